@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.18)
+project(linesight VERSION 0.1.0 LANGUAGES C)
+
+option(LINESIGHT_WERROR "Treat compiler warnings as errors" OFF)
+option(LINESIGHT_TESTS "Build the tests and the test encoder" ON)
+set(LINESIGHT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
+  -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers)
+if(LINESIGHT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(LINESIGHT_SANITIZE)
+  add_compile_options(-fsanitize=${LINESIGHT_SANITIZE} -fno-sanitize-recover=all -O1 -g
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LINESIGHT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf libzstd libxxhash)
+find_library(IBERTY iberty REQUIRED)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM engine_sources ${cli_sources} "")
+
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC src)
+target_link_libraries(engine PUBLIC PkgConfig::LIBS ${IBERTY} Threads::Threads m)
+
+add_executable(linesight ${cli_sources})
+target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(linesight PRIVATE engine)
+
+if(LINESIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+/* Memory that is freed all at once. A zeroed arena is empty. Not thread-safe. */
+#pragma once
+
+#include "base/util.h"
+
+struct ls_arena {
+    struct ls_arena_block *newest;
+    size_t used; /* bytes of the newest block */
+};
+
+/* Zeroed and 16-byte aligned. NULL when memory runs out or the size overflows. */
+void *ls_arena_array(struct ls_arena *arena, size_t count, size_t size);
+/* A copy with a NUL after it. NULL when memory runs out. */
+char *ls_arena_copy(struct ls_arena *arena, const void *bytes, size_t length);
+char *ls_arena_string(struct ls_arena *arena, const char *string);
+LS_PRINTF(2) char *ls_arena_printf(struct ls_arena *arena, const char *format, ...);
+void ls_arena_free(struct ls_arena *arena);

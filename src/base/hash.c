@@ -1,0 +1,59 @@
+#include "base/hash.h"
+
+enum {
+    FIRST_SLOT_BITS = 4,
+    MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
+};
+
+static size_t slot_count(const struct ls_hash *table)
+{
+    return table->slots ? LS_BIT(64 - table->shift) : 0;
+}
+
+bool ls_hash_reserve(struct ls_hash *table, size_t count)
+{
+    if (count <= table->capacity)
+        return true;
+    unsigned bits = FIRST_SLOT_BITS;
+    while (LS_BIT(bits - 1) < count)
+        if (++bits > MOST_SLOT_BITS)
+            return false;
+
+    size_t capacity = LS_BIT(bits - 1);
+    uint8_t *entries = reallocarray(table->entries, capacity, table->entry_size);
+    if (!entries)
+        return false;
+    table->entries = entries;
+    uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
+    if (!slots)
+        return false;
+
+    for (size_t old = 0; old < slot_count(table); old++) {
+        uint64_t slot = table->slots[old];
+        if (!slot)
+            continue;
+        size_t i = slot >> (64 - bits);
+        while (slots[i])
+            i = (i + 1) & (LS_BIT(bits) - 1);
+        slots[i] = slot;
+    }
+    free(table->slots);
+    table->slots = slots;
+    table->shift = 64 - bits;
+    table->capacity = capacity;
+    return true;
+}
+
+void ls_hash_clear(struct ls_hash *table)
+{
+    if (table->count)
+        memset(table->slots, 0, slot_count(table) * sizeof(*table->slots));
+    table->count = 0;
+}
+
+void ls_hash_free(struct ls_hash *table)
+{
+    free(table->slots);
+    free(table->entries);
+    *table = (struct ls_hash){.key_words = table->key_words, .entry_size = table->entry_size};
+}

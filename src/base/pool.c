@@ -1,0 +1,114 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+struct job {
+    ls_task_fn *task;
+    ls_task_fn *finish;
+    void *context;
+    size_t count;
+
+    pthread_mutex_t lock; /* guards the members below */
+    pthread_cond_t turn_passed;
+    size_t next;
+    size_t turn; /* the task to be finished next */
+    size_t failed_task;
+    struct ls_error *error;
+};
+
+struct worker {
+    struct job *job;
+    unsigned index;
+    pthread_t thread;
+};
+
+static void keep_lowest_error(struct job *job, size_t task, struct ls_error *error)
+{
+    if (job->error && job->failed_task < task) {
+        ls_error_destroy(error);
+        return;
+    }
+    ls_error_destroy(job->error);
+    job->error = error;
+    job->failed_task = task;
+}
+
+/* Called with the lock held. Gives up once an earlier task has failed. */
+static struct ls_error *finish_in_turn(struct job *job, unsigned worker, size_t task)
+{
+    while (job->turn != task) {
+        if (job->error && job->failed_task < task)
+            return NULL;
+        pthread_cond_wait(&job->turn_passed, &job->lock);
+    }
+    pthread_mutex_unlock(&job->lock);
+    struct ls_error *error = job->finish(job->context, worker, task);
+    pthread_mutex_lock(&job->lock);
+    if (!error)
+        job->turn++;
+    return error;
+}
+
+static void *work(void *argument)
+{
+    const struct worker *worker = argument;
+    struct job *job = worker->job;
+
+    pthread_mutex_lock(&job->lock);
+    while (!job->error && job->next < job->count) {
+        size_t task = job->next++;
+        pthread_mutex_unlock(&job->lock);
+        struct ls_error *error = job->task(job->context, worker->index, task);
+        pthread_mutex_lock(&job->lock);
+        if (!error && job->finish)
+            error = finish_in_turn(job, worker->index, task);
+        if (error)
+            keep_lowest_error(job, task, error);
+        pthread_cond_broadcast(&job->turn_passed);
+    }
+    pthread_mutex_unlock(&job->lock);
+    return NULL;
+}
+
+struct ls_error *ls_parallel_ordered(unsigned threads, size_t count, ls_task_fn *task,
+                                     ls_task_fn *finish, void *context)
+{
+    struct job job = {
+        .task = task,
+        .finish = finish,
+        .context = context,
+        .count = count,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .turn_passed = PTHREAD_COND_INITIALIZER,
+    };
+    size_t wanted = LS_MIN(count, threads);
+    ls_auto_free struct worker *workers = calloc(wanted + 1, sizeof(*workers));
+    LS_NEED(workers);
+
+    /* A thread that cannot be started leaves its share to the others. */
+    unsigned started = 1;
+    for (; started < wanted; started++) {
+        workers[started] = (struct worker){.job = &job, .index = started};
+        if (pthread_create(&workers[started].thread, NULL, work, &workers[started]))
+            break;
+    }
+    workers[0].job = &job;
+    work(&workers[0]);
+    for (unsigned i = 1; i < started; i++)
+        pthread_join(workers[i].thread, NULL);
+    return job.error;
+}
+
+struct ls_error *ls_parallel_for(unsigned threads, size_t count, ls_task_fn *task, void *context)
+{
+    return ls_parallel_ordered(threads, count, task, NULL, context);
+}
+
+unsigned ls_available_threads(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof(allowed), &allowed))
+        return LS_MAX_THREADS; /* the machine has more CPUs than a cpu_set_t holds */
+    return (unsigned)CPU_COUNT(&allowed);
+}
