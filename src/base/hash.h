@@ -1,7 +1,8 @@
 /*
  * A flat hash table on integer keys. An entry is a struct that begins with its key, a whole number
  * of 64-bit words with no padding. Entries stand in one array in order of insertion, so an entry's
- * index is a dense, stable id; its address lasts until the next insertion. Not thread-safe to write.
+ * index is a dense, stable id; its address lasts until the next insertion. Not thread-safe to
+ * write.
  */
 #pragma once
 

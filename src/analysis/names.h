@@ -1,0 +1,51 @@
+/*
+ * Names for the addresses of a capture: joins the timeline's mappings to the files that hold their
+ * symbols. Files load on first use. Any thread may ask, passing its own worker number, and the
+ * results last as long as the names do. What cannot be named, for whatever cause, has no name.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "symbols/options.h"
+#include "timeline/timeline.h"
+
+struct ls_names;
+
+struct ls_name {
+    /* Unique to the symbol, and 0 when there is none. Never order by it: it varies between runs. */
+    uint64_t id;
+    uint64_t offset;      /* of the address from the symbol's start */
+    uint64_t size;        /* of the symbol */
+    uint64_t map_address; /* what perf prints for want of a symbol: mostly the file offset */
+    /* The file that the address belongs to. For a .bss, that is not the mapping's own. */
+    uint32_t file;
+    bool is_data; /* an object, not a function */
+};
+
+struct ls_source_line {
+    const char *path; /* NULL when unknown */
+    unsigned line;
+};
+
+LS_MUST_USE struct ls_error *ls_names_create(const struct ls_capture *capture,
+                                             const struct ls_timeline *timeline,
+                                             const struct ls_symbol_options *options,
+                                             unsigned threads, const struct ls_log *log,
+                                             struct ls_names **names);
+void ls_names_destroy(struct ls_names *names);
+
+/* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
+struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,
+                             uint64_t address);
+/* The name of a symbol that ls_names_find gave, demangled on first use. `id` is not 0. */
+const char *ls_names_text(struct ls_names *names, uint64_t id);
+
+/* Reads DWARF: ask once for each distinct address, and only for those that are shown. */
+struct ls_source_line ls_names_line(struct ls_names *names, unsigned worker, uint32_t mapping,
+                                    uint64_t address);
+/*
+ * Appends perf's `srcline` text: "file.c:12", else "symbol+0x10" if `symbol_will_do`, else
+ * "file[offset]", else "??:0".
+ */
+void ls_names_put_srcline(struct ls_names *names, unsigned worker, uint32_t mapping,
+                          uint64_t address, bool symbol_will_do, struct ls_text *text);

@@ -1,0 +1,40 @@
+/*
+ * The files that hold a capture's bytes, joined into one range of positions. They are read with
+ * pread into the caller's buffer and never mapped: resident memory stays flat, and a file that
+ * shrinks gives an error and not a signal. Any thread may read.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+struct ls_extent {
+    uint64_t position; /* for a capture in one plain file, the file offset */
+    uint64_t size;
+};
+
+struct ls_input_file {
+    int fd;
+    struct ls_extent extent;
+};
+
+struct ls_input {
+    const char *name; /* for messages */
+    LS_VECTOR(struct ls_input_file) files;
+};
+
+/* Adds a file, or standard input for "-". What cannot seek is first copied to a spool. */
+LS_MUST_USE struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
+                                               struct ls_extent *extent);
+/* Adds an open file, and owns it even on failure. */
+LS_MUST_USE struct ls_error *ls_input_add_fd(struct ls_input *input, int fd,
+                                             struct ls_extent *extent);
+/* Reads all of an extent, which must lie in one file. */
+LS_MUST_USE struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent,
+                                           void *buffer);
+void ls_input_close(struct ls_input *input);
+
+static inline uint64_t ls_extent_end(struct ls_extent extent)
+{
+    return extent.position + extent.size;
+}

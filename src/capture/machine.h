@@ -1,0 +1,60 @@
+/* The machine that made a capture, from its feature sections. What is unknown is "" or 0. */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/vector.h"
+
+enum {
+    LS_MAX_CPUS = 16384,
+    LS_MAX_NODES = 1024,
+};
+
+struct ls_cpu {
+    int32_t node;   /* an index into the machine's nodes; 0 when unknown */
+    int32_t socket; /* -1 when unknown, as is the core */
+    int32_t core;
+};
+
+struct ls_node {
+    uint32_t id;
+    uint32_t cpu_count;
+};
+
+/* Physical memory of one node. */
+struct ls_memory_range {
+    uint64_t start;
+    uint64_t end;
+    uint32_t node_id;
+};
+
+struct ls_pmu {
+    uint32_t type;
+    const char *name;
+};
+
+struct ls_recorded_build_id {
+    const char *path;
+    struct ls_build_id id;
+    uint8_t mode; /* enum ls_cpu_mode */
+};
+
+struct ls_machine {
+    const char *hostname;
+    const char *os_release;
+    const char *perf_version;
+    const char *arch;
+    const char *cpu_description;
+    const char *cpuid;
+    uint32_t line_size; /* from CLN_SIZE or CACHE, else 64; a power of two */
+
+    LS_VECTOR(struct ls_cpu) cpus;   /* by CPU number; samples may name CPUs past the end */
+    LS_VECTOR(struct ls_node) nodes; /* at least one */
+    LS_VECTOR(struct ls_memory_range) memory; /* by address */
+    LS_VECTOR(struct ls_pmu) pmus;
+    LS_VECTOR(struct ls_recorded_build_id) build_ids;
+};
+
+/* The id of the node that holds a physical address, or -1. */
+int ls_machine_node_of(const struct ls_machine *machine, uint64_t phys_addr);
+/* The name of the PMU with this attribute type, or "". */
+const char *ls_machine_pmu_name(const struct ls_machine *machine, uint32_t type);

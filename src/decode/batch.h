@@ -1,0 +1,111 @@
+/*
+ * The one access type, whatever hardware reported it: a batch of accesses, held by column. Only the
+ * columns that were asked for are filled, and the others are never touched. What a capture does not
+ * record is 0, or -1 for pid, tid and cpu.
+ */
+#pragma once
+
+#include "timeline/locator.h"
+
+enum {
+    LS_BATCH_ROWS = 1024,
+};
+
+/* Return addresses as recorded, innermost first, with LS_CONTEXT_* markers among them. */
+struct ls_callchain {
+    const uint64_t *ips; /* valid as long as the batch's rows are */
+    size_t count;
+};
+
+/* X(type, member, NAME) */
+#define LS_BATCH_COLUMNS(X)                                                                        \
+    X(uint64_t, when, WHEN)     /* the moment on the timeline; see ls_capture.timed */             \
+    X(uint64_t, time, TIME)     /* nanoseconds */                                                  \
+    X(uint64_t, order, ORDER)   /* unique; (when, order) is the order of events */                 \
+    X(uint16_t, event, EVENT)   /* an index into the capture's events */                           \
+    X(uint16_t, groups, GROUPS) /* enum ls_group */                                                \
+    X(uint8_t, mode, MODE)      /* enum ls_cpu_mode */                                             \
+    X(int32_t, cpu, CPU)                                                                           \
+    X(int32_t, pid, PID)                                                                           \
+    X(int32_t, tid, TID)                                                                           \
+    X(uint64_t, ip, IP)                                                                            \
+    X(uint64_t, addr, ADDR)                                                                        \
+    X(uint64_t, target, TARGET) /* of a branch */                                                  \
+    X(uint64_t, phys_addr, PHYS_ADDR)                                                              \
+    X(uint64_t, data_src, DATA_SRC) /* see decode/data_src.h */                                    \
+    X(uint64_t, period, PERIOD)                                                                    \
+    X(uint64_t, weight, WEIGHT)                                                                    \
+    X(uint16_t, weight2, WEIGHT2) /* instruction latency */                                        \
+    X(uint16_t, weight3, WEIGHT3) /* retire latency, or POWER's pipeline-stage cycles */           \
+    X(uint64_t, transaction, TRANSACTION)                                                          \
+    X(uint64_t, data_page_size, DATA_PAGE_SIZE)                                                    \
+    X(uint64_t, code_page_size, CODE_PAGE_SIZE)                                                    \
+    X(struct ls_callchain, callchain, CALLCHAIN)                                                   \
+    /* The rest are timeline ids, which ls_batch_locate fills. */                                  \
+    X(uint32_t, comm, COMM)                                                                        \
+    X(uint32_t, thread, THREAD)                                                                    \
+    X(uint32_t, space, SPACE)                                                                      \
+    X(uint32_t, code_map, CODE_MAP)                                                                \
+    X(uint32_t, data_map, DATA_MAP)
+
+enum ls_column_index {
+#define X(type, member, NAME) LS_COLUMN_INDEX_##NAME,
+    LS_BATCH_COLUMNS(X)
+#undef X
+};
+
+/* A set of columns is these bits: LS_COLUMN(IP) | LS_COLUMN(ADDR). */
+#define LS_COLUMN(NAME) LS_BIT(LS_COLUMN_INDEX_##NAME)
+/* What ls_batch_locate fills, and what it needs for that. */
+#define LS_LOCATED_COLUMNS                                                                         \
+    (LS_COLUMN(COMM) | LS_COLUMN(THREAD) | LS_COLUMN(SPACE) | LS_COLUMN(CODE_MAP) |                \
+     LS_COLUMN(DATA_MAP))
+#define LS_TASK_COLUMNS (LS_COLUMN(WHEN) | LS_COLUMN(PID) | LS_COLUMN(TID))
+
+struct ls_batch {
+    size_t count;
+    uint64_t columns;           /* those that are filled */
+    struct ls_locator *locator; /* the reading thread's own */
+#define X(type, member, NAME) type member[LS_BATCH_ROWS];
+    LS_BATCH_COLUMNS(X)
+#undef X
+};
+
+/* The columns that a decoder must fill so that all of `columns` can be. */
+uint64_t ls_columns_to_decode(uint64_t columns);
+
+/*
+ * Fills the located columns among `columns`. A pass that wants them for a few rows only can ask for
+ * ls_columns_to_decode(columns), narrow the batch with ls_batch_keep, and then call this.
+ */
+void ls_batch_locate(struct ls_batch *batch, uint64_t columns);
+
+/* Narrows a batch to the given rows, which must ascend. */
+void ls_batch_keep(struct ls_batch *batch, const uint16_t *rows, size_t count);
+
+/* Puts each branch target in place of the data address, and locates it again if it was located. */
+void ls_batch_use_targets(struct ls_batch *batch);
+
+/* Needs LS_TASK_COLUMNS. The result lasts until the next look-up. */
+static inline const struct ls_task *ls_batch_task(const struct ls_batch *batch, size_t row)
+{
+    return ls_locate_task(batch->locator, batch->pid[row], batch->tid[row], batch->when[row]);
+}
+
+/*
+ * The data's mapping as perf finds it, which is none when kernel code touches user memory. Needs
+ * DATA_MAP and MODE.
+ */
+static inline uint32_t ls_batch_data_map_in_mode(const struct ls_batch *batch, size_t row)
+{
+    uint32_t id = batch->data_map[row];
+    bool kernel = batch->locator->timeline->mappings.items[id].kernel;
+    return batch->mode[row] == (kernel ? LS_MODE_KERNEL : LS_MODE_USER) ? id : 0;
+}
+
+/* Needs SPACE, DATA_MAP and ADDR. */
+static inline struct ls_place ls_batch_place(const struct ls_batch *batch, size_t row)
+{
+    return ls_place_of(batch->locator->timeline, batch->space[row], batch->data_map[row],
+                       batch->addr[row]);
+}

@@ -1,0 +1,54 @@
+/*
+ * What each kind of sample source implements. A decoder cuts its data into chunks that can be
+ * decoded in any order, on any thread, and fills every column but the located ones.
+ */
+#pragma once
+
+#include "decode/batch.h"
+#include "decode/itrace.h"
+
+/* One of perf's events, as reports list them: a recorded event, or a group of a trace's records. */
+struct ls_channel {
+    const char *name;
+    uint16_t event;       /* an index into the capture's events */
+    uint16_t group;       /* one enum ls_group, or 0 for the event's own samples */
+    uint64_t sample_type; /* enum ls_sample_bit: the fields that perf has for it */
+    bool addr_is_target;  /* perf shows the branch target as its address */
+};
+
+struct ls_decode_options {
+    struct ls_itrace itrace;
+    /* The reader will merge chunks by time, so each should span few records. */
+    bool small_chunks;
+    unsigned threads;
+    const struct ls_log *log;
+};
+
+struct ls_decoder_ops {
+    /* Makes one thread's reading state, or NULL when memory runs out. */
+    void *(*create_cursor)(const void *state);
+    void (*destroy_cursor)(void *cursor);
+    struct ls_error *(*seek)(void *cursor, size_t chunk);
+    /* Sets the count, and fills batch->columns with the chunk's next rows; 0 rows at its end. */
+    struct ls_error *(*fill)(void *cursor, struct ls_batch *batch);
+    /* Optional. Warns of what was dropped from the chunks read so far, each counted once. */
+    void (*warn_of_losses)(const void *state, const struct ls_log *log);
+    void (*destroy)(void *state);
+};
+
+struct ls_decoder {
+    const struct ls_decoder_ops *ops; /* NULL when the capture holds nothing of its kind */
+    void *state;
+    size_t chunk_count; /* `order` ascends through a chunk, and from each chunk to the next */
+    const struct ls_channel *channels;
+    size_t channel_count;
+};
+
+/* The capture and the timeline must outlive the decoder. The options need not. */
+typedef struct ls_error *ls_decoder_open_fn(const struct ls_capture *capture,
+                                            const struct ls_timeline *timeline,
+                                            const struct ls_decode_options *options,
+                                            struct ls_decoder *decoder);
+
+ls_decoder_open_fn ls_sample_decoder_open; /* SAMPLE records: PEBS, IBS, POWER and the rest */
+ls_decoder_open_fn ls_spe_decoder_open;    /* Arm SPE; its `order` values have bit 63 set */

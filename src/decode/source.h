@@ -1,0 +1,48 @@
+/*
+ * All the accesses of a capture, from whichever decoders it needs, as numbered chunks. A source
+ * never changes once it is open. Each thread reads through a reader of its own.
+ */
+#pragma once
+
+#include "decode/decoder.h"
+
+struct ls_source {
+    const struct ls_capture *capture;
+    const struct ls_timeline *timeline;
+    LS_VECTOR(struct ls_channel) channels; /* in perf's order: recorded events, then groups */
+    LS_VECTOR(struct ls_decoder) decoders;
+    size_t chunk_count;
+};
+
+LS_MUST_USE struct ls_error *ls_source_open(const struct ls_capture *capture,
+                                            const struct ls_timeline *timeline,
+                                            const struct ls_decode_options *options,
+                                            struct ls_source **source);
+void ls_source_destroy(struct ls_source *source);
+LS_DEFINE_CLEANUP(ls_source)
+
+/* Call once, after reading: warns of the records that could not be decoded. */
+void ls_source_warn_of_losses(const struct ls_source *source, const struct ls_log *log);
+
+/* Needs EVENT and GROUPS. */
+static inline bool ls_channel_holds(const struct ls_channel *channel, const struct ls_batch *batch,
+                                    size_t row)
+{
+    return batch->event[row] == channel->event &&
+           (channel->group ? batch->groups[row] & channel->group : !batch->groups[row]);
+}
+
+struct ls_reader;
+
+/* NULL when memory runs out. */
+struct ls_reader *ls_reader_create(const struct ls_source *source);
+void ls_reader_destroy(struct ls_reader *reader);
+LS_DEFINE_CLEANUP(ls_reader)
+
+LS_MUST_USE struct ls_error *ls_reader_seek(struct ls_reader *reader, size_t chunk);
+/*
+ * The chunk's next rows with at least `columns` filled, or NULL at its end. The batch is the
+ * caller's to change until the next call.
+ */
+LS_MUST_USE struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns,
+                                            struct ls_batch **batch);
