@@ -18,7 +18,8 @@ struct ls_session_options {
     const char *path;
     unsigned threads;
     struct ls_itrace itrace;
-    bool small_chunks;
+    bool small_chunks;  /* see ls_decode_options */
+    bool forget_exited; /* see ls_timeline_build */
     struct ls_symbol_options symbols;
     struct ls_filter_options filter;
     struct ls_log log;

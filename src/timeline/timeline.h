@@ -56,7 +56,6 @@ struct ls_task {
     uint32_t space;  /* its address space: a new one after fork and after exec */
     uint32_t maps;   /* the state of that space, for ls_timeline_find */
     uint32_t kernel_maps;
-    bool exited;
 };
 
 struct ls_thread {
@@ -89,7 +88,8 @@ struct ls_timeline {
     struct ls_history *history;
 };
 
-LS_MUST_USE struct ls_error *ls_timeline_build(const struct ls_capture *capture,
+/* With `forget_exited`, a thread loses its name when it exits, as in perf script and perf c2c. */
+LS_MUST_USE struct ls_error *ls_timeline_build(const struct ls_capture *capture, bool forget_exited,
                                                struct ls_timeline **timeline);
 void ls_timeline_destroy(struct ls_timeline *timeline);
 LS_DEFINE_CLEANUP(ls_timeline)
