@@ -1,0 +1,31 @@
+/* An access's recorded call chain as frames: each return address with the mapping that it is in. */
+#pragma once
+
+#include "decode/batch.h"
+
+enum {
+    LS_DEFAULT_MAX_STACK = 127, /* perf's, and the kernel's */
+};
+
+/* What ls_frames_read needs of a batch. */
+#define LS_FRAME_COLUMNS (LS_COLUMN(CALLCHAIN) | LS_TASK_COLUMNS)
+
+struct ls_frame {
+    uint64_t address;
+    uint32_t mapping; /* 0 when there is none */
+    uint32_t mode;    /* enum ls_cpu_mode */
+};
+
+/* Zero it at first, use it for any number of rows, and free it with ls_vector_free. */
+typedef LS_VECTOR(struct ls_frame) ls_frames;
+
+/*
+ * Replaces `frames` with the first `max_stack` frames of a row, counted from the innermost, or from
+ * the outermost with `callers_first`. A chain with an unknown marker is damaged, and has no frames.
+ * False when memory runs out.
+ */
+LS_MUST_USE bool ls_frames_read(const struct ls_batch *batch, size_t row, size_t max_stack,
+                                bool callers_first, ls_frames *frames);
+
+/* Whether any event of the capture records call chains. */
+bool ls_capture_has_call_chains(const struct ls_capture *capture);
