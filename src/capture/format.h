@@ -182,4 +182,5 @@ enum ls_auxtrace_type {
 #define LS_CONTEXT_HYPERVISOR ((uint64_t)-32)
 #define LS_CONTEXT_KERNEL ((uint64_t)-128)
 #define LS_CONTEXT_USER ((uint64_t)-512)
+#define LS_CONTEXT_USER_DEFERRED ((uint64_t)-640) /* what follows is a cookie, not an address */
 #define LS_CONTEXT_FIRST ((uint64_t)-4095)

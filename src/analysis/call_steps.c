@@ -1,0 +1,124 @@
+#include "analysis/call_steps.h"
+
+struct known_frame {
+    struct ls_frame frame;
+    size_t first;
+    size_t count;
+};
+
+/* A function that is running at a frame, and where in its source it is. */
+struct activation {
+    const char *function; /* NULL when the frame has no symbol */
+    struct ls_source_line line;
+    bool inlined;
+};
+
+struct ls_call_steps ls_call_steps_of(struct ls_session *session,
+                                      const struct ls_call_options *options, unsigned worker)
+{
+    return (struct ls_call_steps){
+        .session = session,
+        .options = options,
+        .worker = worker,
+        .steps = ls_hash_of(sizeof(struct ls_call_step_key), sizeof(struct ls_call_step)),
+        .frames = ls_hash_of(sizeof(struct ls_frame), sizeof(struct known_frame)),
+    };
+}
+
+void ls_call_steps_free(struct ls_call_steps *steps)
+{
+    ls_hash_free(&steps->steps);
+    ls_hash_free(&steps->frames);
+    ls_vector_free(&steps->ids);
+    ls_interner_free(&steps->labels);
+    ls_text_free(&steps->scratch);
+}
+
+static void put_label(struct ls_text *text, enum ls_call_key key, const struct ls_frame *frame,
+                      const struct ls_name *name, const struct activation *activation)
+{
+    if (!activation->function) {
+        ls_text_put(text, frame->address ? "0x" : "");
+        ls_text_hex(text, frame->address, 0, ' ');
+        return;
+    }
+    ls_text_put(text, activation->function);
+    if (activation->line.path) {
+        const char *slash = strrchr(activation->line.path, '/');
+        ls_text_printf(text, " %s:%u", slash ? slash + 1 : activation->line.path,
+                       activation->line.line);
+    } else if (key == LS_CALLS_BY_ADDRESS && !activation->inlined) {
+        ls_text_put(text, " +");
+        ls_text_unsigned(text, name->offset, 0, ' ');
+    } else if (key != LS_CALLS_BY_FUNCTION) {
+        ls_text_put(text, " ??:0");
+    }
+    if (activation->inlined)
+        ls_text_put(text, " (inlined)");
+}
+
+static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
+                     const struct ls_name *name, struct activation activation)
+{
+    enum ls_call_key by = steps->options->key;
+    if (by == LS_CALLS_BY_FUNCTION)
+        activation.line.path = NULL;
+    struct ls_text *text = &steps->scratch;
+    text->length = 0;
+    put_label(text, by, frame, name, &activation);
+
+    struct ls_call_step_key key = {0};
+    if (text->failed || !ls_intern(&steps->labels, text->bytes, text->length, &key.label_id))
+        return false;
+    bool by_address = by == LS_CALLS_BY_ADDRESS || !activation.function;
+    bool by_text = !by_address && (by == LS_CALLS_BY_SRCLINE || activation.inlined);
+    if (!by_text) {
+        key.address = by_address ? frame->address : name->map_address - name->offset;
+        key.file = steps->session->timeline->mappings.items[frame->mapping].file;
+    }
+
+    struct ls_call_step *step = ls_hash_put(&steps->steps, &key);
+    if (!step)
+        return false;
+    step->label = step->rank_text = ls_interned(&steps->labels, key.label_id)->bytes;
+    if (by == LS_CALLS_BY_SRCLINE && activation.function)
+        step->rank_text += strlen(activation.function);
+    step->ranks_by_text = by_text;
+    return LS_PUSH(&steps->ids, (uint32_t)ls_hash_index(&steps->steps, step));
+}
+
+/* Adds a frame's steps to `ids`, outermost first. */
+static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame)
+{
+    struct ls_names *names = steps->session->names;
+    struct ls_name name = ls_names_find(names, steps->worker, frame->mapping, frame->address);
+    if (!name.id)
+        return steps->options->hide_unresolved ||
+               add_step(steps, frame, &name, (struct activation){0});
+
+    struct activation activation = {.function = ls_names_text(names, name.id)};
+    if (steps->options->key != LS_CALLS_BY_FUNCTION)
+        activation.line = ls_names_line(names, steps->worker, frame->mapping, frame->address);
+    return add_step(steps, frame, &name, activation);
+}
+
+bool ls_call_steps_append(struct ls_call_steps *steps, const struct ls_frame *frame,
+                          ls_call_ids *path)
+{
+    struct known_frame *known = ls_hash_find(&steps->frames, frame);
+    if (!known) {
+        size_t first = steps->ids.count;
+        known = name_frame(steps, frame) ? ls_hash_put(&steps->frames, frame) : NULL;
+        if (!known)
+            return false;
+        known->first = first;
+        known->count = steps->ids.count - first;
+    }
+    if (!LS_RESERVE(path, known->count))
+        return false;
+    bool callers_first = steps->options->order == LS_CALLS_CALLER;
+    for (size_t i = 0; i < known->count; i++)
+        path->items[path->count++] =
+            steps->ids.items[known->first + (callers_first ? i : known->count - 1 - i)];
+    return true;
+}
