@@ -1,4 +1,141 @@
-int main(void)
+/* Finds the command, runs it, and turns its error into one line and an exit status. */
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+enum {
+    EXIT_USAGE = 2,
+    SHORTEST_SUBCOMMAND = 3, /* perf takes "rep" for "report" */
+};
+
+static const struct ls_command *const commands[] = {
+    &ls_script_command,
+};
+
+/* Lists the commands called `name`, or all of them for NULL. */
+static struct ls_error *print_overview(const char *name)
 {
-    return 2;
+    printf("linesight says which data is slow, from the memory samples in a perf.data file.\n\n"
+           "Examples:\n"
+           "  linesight c2c report                  Contended cache lines in ./perf.data\n"
+           "  linesight mem report -s mem,sym       Where loads were served from, by function\n"
+           "  linesight script -i other.data        Every sample, in time order\n\n"
+           "Usage: linesight COMMAND [OPTION...]\n\n"
+           "Commands:\n");
+    for (size_t i = 0; i < LS_COUNT(commands); i++) {
+        const struct ls_command *command = commands[i];
+        if (!name || !strcmp(name, command->name))
+            printf("  %s %-*s %s\n", command->name, 12 - (int)strlen(command->name),
+                   command->subcommand ? command->subcommand : "", command->summary);
+    }
+    printf("\n`linesight COMMAND --help` lists a command's options.\n");
+    return ls_cli_flush_help();
+}
+
+static bool is_help(const char *word)
+{
+    return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+/* The index of the first word that spells `subcommand`, or 0. Options may stand before it. */
+static int find_subcommand(struct ls_arguments arguments, const char *subcommand)
+{
+    for (int i = 1; i < arguments.count; i++) {
+        size_t length = strlen(arguments.words[i]);
+        if (length >= SHORTEST_SUBCOMMAND && !strncmp(arguments.words[i], subcommand, length))
+            return i;
+    }
+    return 0;
+}
+
+/* Sets the command, and takes its subcommand out of the arguments. Returns one of the same name. */
+static const struct ls_command *choose_command(struct ls_cli *cli)
+{
+    struct ls_arguments *arguments = &cli->arguments;
+    const struct ls_command *namesake = NULL;
+    int earliest = arguments->count;
+    for (size_t i = 0; i < LS_COUNT(commands); i++) {
+        if (strcmp(commands[i]->name, arguments->words[0]) != 0)
+            continue;
+        namesake = commands[i];
+        int at = namesake->subcommand ? find_subcommand(*arguments, namesake->subcommand) : 0;
+        if (at < earliest && (at || !namesake->subcommand)) {
+            cli->command = namesake;
+            earliest = at;
+        }
+    }
+    if (cli->command && earliest) {
+        memmove(arguments->words + 1, arguments->words, earliest * sizeof(*arguments->words));
+        arguments->words++;
+        arguments->count--;
+    }
+    return namesake;
+}
+
+static struct ls_error *run_command(struct ls_cli *cli)
+{
+    const struct ls_command *namesake = choose_command(cli);
+    if (cli->command) {
+        LS_TRY(cli->command->run(cli));
+        ls_console_end_progress(&cli->console);
+        return ls_sink_flush(&cli->output);
+    }
+    const char *name = cli->arguments.words[0];
+    if (!namesake)
+        return ls_fail(LS_ERROR_USAGE, "unknown %s '%s': `linesight --help` lists the commands",
+                       *name == '-' ? "option" : "command", name);
+    const char *next = cli->arguments.count > 1 ? cli->arguments.words[1] : "-";
+    if (is_help(next))
+        return print_overview(name);
+    if (*next != '-')
+        return ls_fail(LS_ERROR_USAGE, "unknown command '%s %s': try `linesight %s %s`", name, next,
+                       name, namesake->subcommand);
+    return ls_fail(LS_ERROR_USAGE, "%s needs a subcommand: try `linesight %s %s`", name, name,
+                   namesake->subcommand);
+}
+
+/* Handles what may stand before the command. */
+static struct ls_error *run(struct ls_cli *cli)
+{
+    struct ls_arguments *arguments = &cli->arguments;
+    for (; arguments->count > 0; arguments->words++, arguments->count--) {
+        char **words = arguments->words;
+        if (!strcmp(*words, "--version") || !strcmp(*words, "-v") || !strcmp(*words, "version")) {
+            printf("linesight %s\n", LINESIGHT_VERSION);
+            return ls_cli_flush_help();
+        }
+        if (is_help(*words)) {
+            if (arguments->count == 1 || is_help(words[1]))
+                return print_overview(NULL);
+            memmove(words, words + 1, (arguments->count - 1) * sizeof(*words));
+            words[arguments->count - 1] = (char *)"--help";
+            return run_command(cli);
+        }
+        if (!strcmp(*words, "--buildid-dir") && arguments->count > 1) {
+            cli->session.symbols.build_id_cache = *++arguments->words;
+            arguments->count--;
+        } else if (strcmp(*words, "--no-pager") != 0) {
+            return run_command(cli);
+        }
+    }
+    return ls_fail(LS_ERROR_USAGE, "no command: try `linesight c2c report` or `linesight --help`");
+}
+
+int main(int argc, char **argv)
+{
+    /* A failed write is then an error like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    LS_AUTO(ls_cli_free) struct ls_cli cli;
+    ls_cli_init(&cli);
+    cli.arguments = (struct ls_arguments){argv + 1, argc - 1};
+
+    LS_AUTO(ls_error_cleanup) struct ls_error *error = run(&cli);
+    ls_console_end_progress(&cli.console);
+    if (!error || ls_sink_reader_left(error))
+        return EXIT_SUCCESS;
+    ls_console_say(&cli.console, error->message);
+    return error->code == LS_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -1,0 +1,154 @@
+#include "cli/cli.h"
+
+#include "base/pool.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#define DEFAULT_INPUT "perf.data"
+#define SESSION(member) offsetof(struct ls_cli, session.member)
+
+static struct ls_error *parse_itrace(void *target, const char *value)
+{
+    struct ls_cli *cli = target;
+    cli->itrace_given = true;
+    return ls_itrace_parse(value, &cli->session.itrace);
+}
+
+static struct ls_error *parse_threads(void *threads, const char *value)
+{
+    return ls_option_number("threads", value, 1, LS_MAX_THREADS, threads);
+}
+
+static struct ls_error *add_binaries(void *target, const char *folder)
+{
+    struct ls_cli *cli = target;
+    LS_NEED(LS_PUSH(&cli->binaries, folder));
+    cli->session.symbols.binaries = cli->binaries.items;
+    cli->session.symbols.binaries_count = cli->binaries.count;
+    return NULL;
+}
+
+static const struct ls_option input_options[] = {
+    {"input", 'i', LS_OPTION_TEXT, SESSION(path), "FILE",
+     "The capture, or - for standard input (default: " DEFAULT_INPUT ")"},
+    {"itrace", 0, LS_OPTION_PARSED_ATTACHED, 0, "GROUPS",
+     "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; iNi keeps every "
+     "Nth record",
+     parse_itrace},
+    {"threads", 'j', LS_OPTION_PARSED, SESSION(threads), "N",
+     "Work on N threads (default: one for each CPU)", parse_threads},
+    {"force", 'f', LS_OPTION_IGNORED},
+    {"verbose", 'v', LS_OPTION_REFUSED},
+    {0},
+};
+
+static const struct ls_option filter_options[] = {
+    {"time", 0, LS_OPTION_TEXT, SESSION(filter.time), "RANGES",
+     "Only these times: START,STOP in seconds, 10%/2, or 0%-10%"},
+    {"pid", 0, LS_OPTION_TEXT, SESSION(filter.pids), "LIST", "Only these processes"},
+    {"tid", 0, LS_OPTION_TEXT, SESSION(filter.tids), "LIST", "Only these threads"},
+    {"comms", 0, LS_OPTION_TEXT, SESSION(filter.comms), "LIST", "Only threads with these names"},
+    {"cpu", 0, LS_OPTION_TEXT, SESSION(filter.cpus), "LIST", "Only these CPUs, such as 0,4-7"},
+    {"dsos", 0, LS_OPTION_TEXT, SESSION(filter.dsos), "LIST", "Only code in these binaries"},
+    {"symbols", 0, LS_OPTION_TEXT, SESSION(filter.symbols), "LIST", "Only code in these functions"},
+    {0},
+};
+
+static const struct ls_option name_options[] = {
+    {"vmlinux", 'k', LS_OPTION_TEXT, SESSION(symbols.vmlinux), "FILE",
+     "The recorded kernel's image"},
+    {"kallsyms", 0, LS_OPTION_TEXT, SESSION(symbols.kallsyms), "FILE",
+     "A copy of the recorded machine's /proc/kallsyms"},
+    {"symfs", 0, LS_OPTION_TEXT, SESSION(symbols.symfs), "DIR",
+     "Look for binaries under DIR, by their recorded paths"},
+    {"binaries", 0, LS_OPTION_PARSED, 0, "DIR",
+     "Look for binaries anywhere under DIR, by build-id; may be repeated", add_binaries},
+    {"buildid-dir", 0, LS_OPTION_TEXT, SESSION(symbols.build_id_cache), "DIR",
+     "perf's build-id cache (default: ~/.debug)"},
+    {"no-demangle", 0, LS_OPTION_FLAG, SESSION(symbols.no_demangle), NULL,
+     "Leave C++ and Rust names mangled"},
+    {0},
+};
+
+void ls_cli_init(struct ls_cli *cli)
+{
+    *cli = (struct ls_cli){
+        .session.threads = LS_MIN(ls_available_threads(), LS_MAX_THREADS),
+        .session.itrace = {.groups = LS_GROUP_MEMORY, .period = 1},
+        .session.log = {ls_console_say, &cli->console},
+        .session.progress = {ls_console_progress, &cli->console},
+        .output = {.fd = STDOUT_FILENO, .name = "standard output"},
+    };
+    ls_console_init(&cli->console);
+}
+
+void ls_cli_free(struct ls_cli *cli)
+{
+    ls_vector_free(&cli->binaries);
+    ls_sink_free(&cli->output);
+}
+
+struct ls_error *ls_cli_flush_help(void)
+{
+    return fflush(stdout) || ferror(stdout) ? ls_fail_errno("cannot write to standard output")
+                                            : NULL;
+}
+
+static struct ls_error *print_help(const struct ls_command *command,
+                                   const struct ls_option_group *groups)
+{
+    printf("%s.\n\nExamples:\n%s\nUsage: linesight %s", command->summary, command->examples,
+           command->name);
+    if (command->subcommand)
+        printf(" %s", command->subcommand);
+    printf(" [OPTION...]");
+    if (command->operands)
+        printf(" %s", command->operands);
+    printf("\n\n");
+    LS_TRY(ls_options_print(groups));
+    return ls_cli_flush_help();
+}
+
+struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options, void *target)
+{
+    static const struct ls_option help_options[] = {{"help", 'h', LS_OPTION_FLAG}, {0}};
+    bool help = false;
+    const struct ls_option_group groups[] = {
+        {"Options:", options, target},     {"Input:", input_options, cli},
+        {"Filters:", filter_options, cli}, {"Names:", name_options, cli},
+        {NULL, help_options, &help},       {0},
+    };
+    LS_TRY(ls_options_parse(groups, &cli->arguments));
+    if (help) {
+        LS_TRY(print_help(cli->command, groups));
+        exit(EXIT_SUCCESS);
+    }
+    if (cli->arguments.count && !cli->command->operands)
+        return ls_fail(LS_ERROR_USAGE, "unexpected argument '%s': name the capture with -i",
+                       cli->arguments.words[0]);
+    return NULL;
+}
+
+static bool has_type(int fd, mode_t type)
+{
+    struct stat status;
+    return !fstat(fd, &status) && (status.st_mode & S_IFMT) == type;
+}
+
+struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
+{
+    if (!cli->session.path) {
+        bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
+        cli->session.path = piped ? "-" : DEFAULT_INPUT;
+    }
+    return ls_session_open(&cli->session, session);
+}
+
+struct ls_sink *ls_cli_output(struct ls_cli *cli)
+{
+    /* Anything but a file may end up on the bar's terminal. */
+    if (!has_type(cli->output.fd, S_IFREG))
+        ls_console_end_progress(&cli->console);
+    return &cli->output;
+}

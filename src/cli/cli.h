@@ -1,0 +1,53 @@
+/*
+ * What every command is given. A command sets its defaults, calls ls_cli_parse and ls_cli_open,
+ * runs one analysis, and writes to ls_cli_output. Errors are returned, and main prints them.
+ * To add a command: define its ls_command, declare it below, and list it in main.c.
+ */
+#pragma once
+
+#include "analysis/session.h"
+#include "cli/console.h"
+#include "cli/options.h"
+#include "output/sink.h"
+
+struct ls_cli;
+
+struct ls_command {
+    const char *name;
+    const char *subcommand; /* "report" in `c2c report`, or NULL */
+    const char *summary;    /* one line, with no full stop */
+    const char *examples;   /* whole lines, indented by two spaces */
+    const char *operands;   /* for the usage line; NULL if it takes none */
+    struct ls_error *(*run)(struct ls_cli *cli);
+};
+
+extern const struct ls_command ls_script_command;
+
+struct ls_cli {
+    const struct ls_command *command;
+    struct ls_arguments arguments; /* after parsing, the operands */
+    /* What the shared options fill. Without --itrace, it selects the memory group. */
+    struct ls_session_options session;
+    bool itrace_given;
+    LS_VECTOR(const char *) binaries;
+    struct ls_console console;
+    struct ls_sink output;
+};
+
+void ls_cli_init(struct ls_cli *cli);
+void ls_cli_free(struct ls_cli *cli);
+
+/*
+ * Parses the command's own options, which fill `target`, and those that all readers of a capture
+ * share. Only -i, -f, -k, -j and -v have letters of their own: give others with LS_OPTION_LETTER.
+ * For --help, it prints and exits.
+ */
+LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
+                                          void *target);
+/* Opens the capture that the options name. */
+LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session);
+/* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
+ */
+struct ls_sink *ls_cli_output(struct ls_cli *cli);
+/* Flushes help that was printed through stdio. */
+LS_MUST_USE struct ls_error *ls_cli_flush_help(void);

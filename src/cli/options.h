@@ -1,0 +1,55 @@
+/*
+ * Options as tables, parsed as perf parses them: long names may be shortened, and --no-NAME undoes
+ * --NAME (as --NAME undoes an option called no-NAME).
+ */
+#pragma once
+
+#include "base/error.h"
+
+enum ls_option_kind {
+    LS_OPTION_FLAG,    /* sets a bool */
+    LS_OPTION_COUNTER, /* adds one to an unsigned */
+    LS_OPTION_NUMBER,  /* sets an unsigned */
+    LS_OPTION_TEXT,    /* sets a const char * */
+    /* These three call `parse`, with NULL for an absent value. They have no --no- form. */
+    LS_OPTION_PARSED,          /* must have a value if the row names one, and otherwise has none */
+    LS_OPTION_PARSED_ATTACHED, /* may have one, only as --name=VALUE or -xVALUE */
+    LS_OPTION_PARSED_OPTIONAL, /* also takes the next word, unless that starts with '-' */
+    LS_OPTION_LETTER,          /* only gives a letter to the option of this name in a later group */
+    LS_OPTION_IGNORED,         /* perf's, and cannot change the result */
+    LS_OPTION_REFUSED,         /* perf's, and we lack it; `help`, if any, says what to do instead */
+};
+
+/* A table of these ends with a row of zeros. */
+struct ls_option {
+    const char *name;
+    char letter; /* or 0 */
+    enum ls_option_kind kind;
+    size_t offset;     /* of the member that it sets, within its group's target */
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;  /* NULL leaves it out of the help */
+    struct ls_error *(*parse)(void *member, const char *value);
+};
+
+/* A list of these ends with a row of zeros. Of two options with one name or letter, the first wins.
+ */
+struct ls_option_group {
+    const char *title;
+    const struct ls_option *options;
+    void *target;
+};
+
+struct ls_arguments {
+    char **words; /* words[0] is not parsed */
+    int count;
+};
+
+/* Applies the options, and leaves only the other words, from words[0] on, in `arguments`. */
+LS_MUST_USE struct ls_error *ls_options_parse(const struct ls_option_group *groups,
+                                              struct ls_arguments *arguments);
+/* Lists the options on standard output. */
+LS_MUST_USE struct ls_error *ls_options_print(const struct ls_option_group *groups);
+
+/* Reads a decimal option value. `name` is the option's long name. */
+LS_MUST_USE struct ls_error *ls_option_number(const char *name, const char *value, unsigned least,
+                                              unsigned most, unsigned *number);
