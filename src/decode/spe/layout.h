@@ -1,0 +1,72 @@
+/*
+ * The quick way through Arm SPE records. A core writes the same few sequences of packet headers
+ * again and again. Each sequence that the packet decoder meets is kept as a layout; later records
+ * are recognised by comparing their header bytes, and their fields are loaded from known offsets.
+ */
+#pragma once
+
+#include "decode/spe/record.h"
+
+enum {
+    LS_SPE_MAX_LAYOUTS = 64,  /* a set of layouts is one word */
+    LS_SPE_LAYOUT_SPAN = 128, /* the longest record that can have a layout */
+    LS_SPE_MAX_PROBES = 40,
+};
+
+/* A field is (the word at its offset & mask) | tag. */
+struct ls_spe_layout {
+    _Alignas(64) uint8_t headers[LS_SPE_LAYOUT_SPAN]; /* zero where `fixed` is */
+    uint8_t fixed[LS_SPE_LAYOUT_SPAN];                /* 0xff at headers and padding */
+    uint64_t masks[LS_SPE_FIELDS];
+    uint64_t tags[LS_SPE_FIELDS - LS_SPE_FIRST_TAGGED];
+    uint8_t offsets[LS_SPE_FIELDS];
+    uint8_t body_size; /* up to the end of the last packet */
+};
+
+/* Zeroed, it knows no layouts. */
+struct ls_spe_layouts {
+    unsigned count;
+    unsigned probe_count;
+    unsigned misses; /* records that could not be learned */
+    unsigned stride; /* the size that all layouts have, or 0 */
+    bool wide;       /* some layout is longer than half the span */
+    /* With the least padding that has been seen to follow. */
+    uint8_t sizes[LS_SPE_MAX_LAYOUTS];
+    /* Offsets at which the bytes tell all layouts apart, and the layouts that each rules out. */
+    uint8_t probes[LS_SPE_MAX_PROBES];
+    uint64_t ruled_out[LS_SPE_MAX_PROBES][UINT8_MAX + 1];
+    struct ls_spe_layout items[LS_SPE_MAX_LAYOUTS];
+};
+
+/* A record, where it lies. */
+struct ls_spe_view {
+    const uint8_t *bytes;
+    const struct ls_spe_layout *layout;
+};
+
+static inline uint64_t ls_spe_get(struct ls_spe_view view, enum ls_spe_field field)
+{
+    const struct ls_spe_layout *layout = view.layout;
+    uint64_t value = ls_spe_load(view.bytes + layout->offsets[field]) & layout->masks[field];
+    return field < LS_SPE_FIRST_TAGGED ? value : value | layout->tags[field - LS_SPE_FIRST_TAGGED];
+}
+
+/* A record that has no layout, in a form that can be viewed. */
+struct ls_spe_spill {
+    uint64_t little_endian[LS_SPE_FIELDS];
+};
+
+/* The layout of every spill. */
+struct ls_spe_layout ls_spe_spill_layout(void);
+
+/* Learns from a whole record with a span of readable bytes. Views stay valid. */
+void ls_spe_layouts_learn(struct ls_spe_layouts *layouts, const uint8_t *bytes);
+/* Starts afresh if many records have not fitted. Views are then invalid. */
+void ls_spe_layouts_refresh(struct ls_spe_layouts *layouts);
+
+/*
+ * Views up to `limit` records from `*at` on, and moves `*at` past them. It stops at the start of an
+ * unknown record, or less than a span before `end`. Getting a field may read 8 bytes past `end`.
+ */
+size_t ls_spe_layouts_match(const struct ls_spe_layouts *layouts, const uint8_t **at,
+                            const uint8_t *end, struct ls_spe_view *views, size_t limit);

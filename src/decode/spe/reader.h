@@ -1,0 +1,51 @@
+/*
+ * Reads the records in a run of Arm SPE bytes, a block at a time: by layout where it can, and
+ * packet by packet otherwise. A reader belongs to one thread.
+ */
+#pragma once
+
+#include "capture/input.h"
+#include "decode/spe/layout.h"
+
+enum {
+    LS_SPE_BLOCK_RECORDS = 128,    /* a block's bytes stay in the L1 cache */
+    LS_SPE_PIECE_SIZE = 128 << 10, /* and a piece of the input in the L2 cache */
+};
+
+struct ls_spe_losses {
+    uint64_t malformed;
+    uint64_t cut_off;
+};
+
+struct ls_spe_reader {
+    /* The block that was read last. It is valid until the next read. */
+    size_t count;
+    struct ls_spe_view views[LS_SPE_BLOCK_RECORDS];
+    struct ls_spe_losses losses; /* since the last seek */
+
+    const struct ls_input *input;
+    uint64_t origin;
+    uint64_t end;
+    struct ls_extent loaded;
+    const uint8_t *at;
+    struct ls_spe_layouts layouts;
+    struct ls_spe_layout spill_layout;
+    struct ls_spe_spill spills[LS_SPE_BLOCK_RECORDS];
+    uint8_t piece[LS_SPE_PIECE_SIZE + sizeof(uint64_t)];
+};
+
+/* NULL when memory runs out. */
+struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input);
+void ls_spe_reader_destroy(struct ls_spe_reader *reader);
+LS_DEFINE_CLEANUP(ls_spe_reader)
+
+/* The extent starts between records. Alignment packets count from the position `origin`. */
+void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin);
+/* Reads a block of 1 to `limit` records, or of none at the end. */
+LS_MUST_USE struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit);
+
+/* Where reading will go on. */
+static inline uint64_t ls_spe_reader_position(const struct ls_spe_reader *reader)
+{
+    return reader->loaded.position + (uint64_t)(reader->at - reader->piece);
+}
