@@ -1,0 +1,368 @@
+#include "output/script_line.h"
+
+#include "decode/data_src_text.h"
+
+enum {
+    WIDE = 16,             /* the width of most fields */
+    DATA_SRC_LIMIT = 99,   /* perf cuts the field here */
+    MAX_PHRASES = 1 << 18, /* a worker forgets them all past either limit */
+    MAX_PHRASE_BYTES = 1 << 24,
+};
+
+#define NAME_FIELDS (LS_FIELD(SYM) | LS_FIELD(SYMOFF) | LS_FIELD(DSO))
+
+struct ls_script_line {
+    struct ls_script_printer *printer;
+    const struct ls_script_layout *layout;
+    const struct ls_batch *batch;
+    size_t row;
+    struct ls_text *text;
+    struct ls_script_gap gap;
+};
+
+/* A phrase depends on nothing but its key. */
+struct phrase_key {
+    uint64_t value;
+    uint64_t id_and_style; /* a comm or mapping, above the fields that shape it and its kind */
+};
+
+struct phrase {
+    struct phrase_key key;
+    uint32_t offset;
+    uint32_t length;
+};
+
+enum phrase_kind {
+    PHRASE_TASK,
+    PHRASE_TASK_UNPADDED,
+    PHRASE_DATA_SRC,
+    PHRASE_PLACE,
+    PHRASE_KIND_BITS = 2,
+};
+
+struct phrase_request {
+    enum phrase_kind kind;
+    uint64_t value;
+    uint32_t id;
+    uint64_t fields;
+};
+
+static void put_printable(struct ls_text *text, const char *string)
+{
+    ls_text_printable(text, string, strlen(string));
+}
+
+static void make_task(const struct ls_script_printer *printer, const struct phrase_request *request,
+                      struct ls_text *text)
+{
+    int32_t pid = (int32_t)(request->value >> 32), tid = (int32_t)request->value;
+    if (request->fields & LS_FIELD(COMM)) {
+        size_t start = text->length;
+        if (request->id)
+            put_printable(text, printer->session->timeline->comms.items[request->id]);
+        else
+            ls_text_printf(text, ":%d", tid);
+        ls_text_align(text, start, request->kind == PHRASE_TASK ? WIDE : 0);
+        ls_text_char(text, ' ');
+    }
+    if (request->fields & LS_FIELD(PID) && request->fields & LS_FIELD(TID))
+        ls_text_printf(text, "%7d/%-7d ", pid, tid);
+    else if (request->fields & (LS_FIELD(PID) | LS_FIELD(TID)))
+        ls_text_printf(text, "%7d ", request->fields & LS_FIELD(PID) ? pid : tid);
+}
+
+static void make_data_src(uint64_t data_src, struct ls_text *text)
+{
+    size_t start = text->length;
+    ls_text_hex(text, data_src, WIDE, ' ');
+    ls_text_char(text, ' ');
+    ls_src_put_all(text, data_src);
+    text->length = LS_MIN(text->length, start + DATA_SRC_LIMIT);
+}
+
+static const char *file_label(const struct ls_file *file)
+{
+    if (file->kind == LS_FILE_NONE)
+        return "[unknown]";
+    return file->kind == LS_FILE_KERNEL || file->kind == LS_FILE_MODULE ? file->short_name
+                                                                        : file->path;
+}
+
+static void make_place(struct ls_script_printer *printer, const struct phrase_request *request,
+                       struct ls_text *text)
+{
+    struct ls_names *names = printer->session->names;
+    const struct ls_timeline *timeline = printer->session->timeline;
+    uint32_t file = timeline->mappings.items[request->id].file;
+    ls_text_hex(text, request->value, WIDE, ' ');
+    if (request->fields & LS_FIELD(SYM)) {
+        struct ls_name name = ls_names_find(names, printer->worker, request->id, request->value);
+        ls_text_char(text, ' ');
+        put_printable(text, name.id ? ls_names_text(names, name.id) : "[unknown]");
+        if (name.id && request->fields & LS_FIELD(SYMOFF)) {
+            ls_text_put(text, "+0x");
+            ls_text_hex(text, name.offset, 0, ' ');
+        }
+        file = name.id ? name.file : file;
+    }
+    if (request->fields & LS_FIELD(DSO)) {
+        ls_text_put(text, " (");
+        put_printable(text, file_label(&timeline->files.items[file]));
+        ls_text_char(text, ')');
+    }
+    if (request->fields & LS_FIELD(SRCLINE) && request->id) {
+        struct ls_text *line = &printer->scratch;
+        line->length = 0;
+        ls_names_put_srcline(names, printer->worker, request->id, request->value, false, line);
+        ls_text_put(text, "\n  ");
+        ls_text_printable(text, line->bytes, line->length);
+        text->failed |= line->failed;
+    }
+}
+
+/* NULL when memory runs out. */
+static const struct phrase *learn_phrase(struct ls_script_printer *printer, struct phrase_key key,
+                                         const struct phrase_request *request)
+{
+    struct ls_text *bytes = &printer->phrase_bytes;
+    if (!printer->phrases.entry_size)
+        printer->phrases = ls_hash_of(sizeof(key), sizeof(struct phrase));
+    if (printer->phrases.count == MAX_PHRASES || bytes->length > MAX_PHRASE_BYTES) {
+        ls_hash_clear(&printer->phrases);
+        bytes->length = 0;
+    }
+    size_t start = bytes->length;
+    if (request->kind == PHRASE_PLACE)
+        make_place(printer, request, bytes);
+    else if (request->kind == PHRASE_DATA_SRC)
+        make_data_src(request->value, bytes);
+    else
+        make_task(printer, request, bytes);
+
+    struct phrase *phrase = bytes->failed ? NULL : ls_hash_put(&printer->phrases, &key);
+    if (phrase)
+        *phrase = (struct phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
+    return phrase;
+}
+
+static inline void put_phrase(struct ls_script_line *line, struct phrase_request request)
+{
+    struct ls_script_printer *printer = line->printer;
+    struct phrase_key key = {
+        request.value,
+        (uint64_t)request.id << 32 | request.fields << PHRASE_KIND_BITS | request.kind,
+    };
+    const struct phrase *phrase = ls_hash_find(&printer->phrases, &key);
+    if (LS_UNLIKELY(!phrase))
+        phrase = learn_phrase(printer, key, &request);
+    if (phrase)
+        ls_text_bytes(line->text, printer->phrase_bytes.bytes + phrase->offset, phrase->length);
+    else
+        line->text->failed = true;
+}
+
+static void put_task(struct ls_script_line *line)
+{
+    const struct ls_batch *batch = line->batch;
+    uint64_t fields = line->layout->fields & (LS_FIELD(COMM) | LS_FIELD(PID) | LS_FIELD(TID));
+    put_phrase(line, (struct phrase_request){
+                         .kind = line->layout->call_chains ? PHRASE_TASK_UNPADDED : PHRASE_TASK,
+                         .value = (uint64_t)(uint32_t)batch->pid[line->row] << 32 |
+                                  (uint32_t)batch->tid[line->row],
+                         .id = fields & LS_FIELD(COMM) ? batch->comm[line->row] : 0,
+                         .fields = fields,
+                     });
+}
+
+static void put_cpu(struct ls_script_line *line)
+{
+    ls_text_char(line->text, '[');
+    ls_text_signed(line->text, line->batch->cpu[line->row], 3, '0');
+    ls_text_put(line->text, "] ");
+}
+
+static void put_time(struct ls_script_line *line)
+{
+    uint64_t time = line->batch->time[line->row];
+    ls_text_unsigned(line->text, time / 1000000000, 5, ' ');
+    ls_text_char(line->text, '.');
+    if (line->layout->nanoseconds)
+        ls_text_unsigned(line->text, time % 1000000000, 9, '0');
+    else
+        ls_text_unsigned(line->text, time % 1000000000 / 1000, 6, '0');
+    ls_text_put(line->text, ": ");
+}
+
+static void put_period(struct ls_script_line *line)
+{
+    ls_text_unsigned(line->text, line->batch->period[line->row], 10, ' ');
+    ls_text_char(line->text, ' ');
+}
+
+static void put_event(struct ls_script_line *line)
+{
+    ls_text_bytes(line->text, line->layout->event_label.bytes, line->layout->event_label.length);
+}
+
+static void put_addr(struct ls_script_line *line)
+{
+    const struct ls_script_layout *layout = line->layout;
+    const struct ls_batch *batch = line->batch;
+    uint64_t address = (layout->channel->addr_is_target ? batch->target : batch->addr)[line->row];
+    if (layout->names_addr)
+        put_phrase(line, (struct phrase_request){PHRASE_PLACE, address, batch->data_map[line->row],
+                                                 layout->fields & NAME_FIELDS});
+    else
+        ls_text_hex(line->text, address, WIDE, ' ');
+}
+
+/* A branch sample says nothing about memory, whatever else its record holds. */
+static uint64_t memory_value(const struct ls_script_line *line, const uint64_t *column)
+{
+    return line->layout->channel->group == LS_GROUP_BRANCH ? 0 : column[line->row];
+}
+
+static void put_data_src(struct ls_script_line *line)
+{
+    size_t start = line->text->length;
+    put_phrase(line,
+               (struct phrase_request){PHRASE_DATA_SRC, memory_value(line, line->batch->data_src)});
+    line->gap = (struct ls_script_gap){line->text->length, line->text->length - start};
+}
+
+static void put_weight(struct ls_script_line *line)
+{
+    ls_text_unsigned(line->text, line->batch->weight[line->row], WIDE, ' ');
+}
+
+static void put_ins_lat(struct ls_script_line *line)
+{
+    ls_text_unsigned(line->text, line->batch->weight2[line->row], WIDE, ' ');
+}
+
+static void put_retire_lat(struct ls_script_line *line)
+{
+    ls_text_unsigned(line->text, line->batch->weight3[line->row], WIDE, ' ');
+}
+
+static void put_code(struct ls_script_line *line)
+{
+    const struct ls_batch *batch = line->batch;
+    uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_FIELD(SRCLINE));
+    if (!line->layout->call_chains) {
+        ls_text_char(line->text, ' ');
+        if (fields)
+            put_phrase(line, (struct phrase_request){PHRASE_PLACE, batch->ip[line->row],
+                                                     batch->code_map[line->row], fields});
+        else
+            ls_text_hex(line->text, batch->ip[line->row], WIDE, ' ');
+        return;
+    }
+    ls_frames *frames = &line->printer->frames;
+    line->text->failed |= !ls_frames_read(batch, line->row, line->layout->max_stack, false, frames);
+    ls_text_char(line->text, '\n');
+    LS_FOR_EACH(frame, frames) {
+        ls_text_char(line->text, '\t');
+        put_phrase(line,
+                   (struct phrase_request){PHRASE_PLACE, frame->address, frame->mapping, fields});
+        ls_text_char(line->text, '\n');
+    }
+}
+
+static void put_phys_addr(struct ls_script_line *line)
+{
+    ls_text_hex(line->text, memory_value(line, line->batch->phys_addr), WIDE, ' ');
+}
+
+static void put_data_page_size(struct ls_script_line *line)
+{
+    ls_text_char(line->text, ' ');
+    ls_put_page_size(line->text, line->batch->data_page_size[line->row]);
+}
+
+static void put_code_page_size(struct ls_script_line *line)
+{
+    ls_text_char(line->text, ' ');
+    ls_put_page_size(line->text, line->batch->code_page_size[line->row]);
+}
+
+/* The parts of a line, in order. Each is there if any of its fields is. */
+static const struct {
+    uint64_t fields;
+    uint64_t columns;
+    ls_script_part_fn *put;
+} parts[] = {
+    {LS_FIELD(COMM) | LS_FIELD(PID) | LS_FIELD(TID), LS_COLUMN(PID) | LS_COLUMN(TID), put_task},
+    {LS_FIELD(CPU), LS_COLUMN(CPU), put_cpu},
+    {LS_FIELD(TIME), LS_COLUMN(TIME), put_time},
+    {LS_FIELD(PERIOD), LS_COLUMN(PERIOD), put_period},
+    {LS_FIELD(EVENT), 0, put_event},
+    {LS_FIELD(ADDR), LS_COLUMN(ADDR), put_addr},
+    {LS_FIELD(DATA_SRC), LS_COLUMN(DATA_SRC), put_data_src},
+    {LS_FIELD(WEIGHT), LS_COLUMN(WEIGHT), put_weight},
+    {LS_FIELD(INS_LAT), LS_COLUMN(WEIGHT2), put_ins_lat},
+    {LS_FIELD(RETIRE_LAT), LS_COLUMN(WEIGHT3), put_retire_lat},
+    {LS_FIELD(IP), LS_COLUMN(IP), put_code},
+    {LS_FIELD(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},
+    {LS_FIELD(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},
+    {LS_FIELD(CODE_PAGE_SIZE), LS_COLUMN(CODE_PAGE_SIZE), put_code_page_size},
+};
+_Static_assert(LS_COUNT(parts) < LS_SCRIPT_MAX_PARTS, "a layout must have room for every part");
+
+static bool is_page_fault(const struct ls_attr *attr)
+{
+    return attr->type == LS_EVENT_SOFTWARE &&
+           (attr->config == LS_SOFTWARE_PAGE_FAULTS || attr->config == LS_SOFTWARE_MINOR_FAULTS ||
+            attr->config == LS_SOFTWARE_MAJOR_FAULTS);
+}
+
+bool ls_script_layout_finish(struct ls_script_layout *layout, const struct ls_capture *capture)
+{
+    const struct ls_channel *channel = layout->channel;
+    uint64_t fields = layout->fields;
+    size_t count = 0;
+    for (size_t i = 0; i < LS_COUNT(parts); i++) {
+        if (fields & parts[i].fields) {
+            layout->parts[count++] = parts[i].put;
+            layout->columns |= parts[i].columns;
+        }
+    }
+    layout->call_chains &= fields & LS_FIELD(IP) && channel->sample_type & LS_SAMPLE_CALLCHAIN;
+    layout->names_addr = fields & LS_FIELD(ADDR) && fields & NAME_FIELDS &&
+                         is_page_fault(&capture->events.items[channel->event].attr);
+    layout->columns |= (fields & LS_FIELD(COMM) ? LS_COLUMN(COMM) : 0) |
+                       (fields & (NAME_FIELDS | LS_FIELD(SRCLINE)) ? LS_COLUMN(CODE_MAP) : 0) |
+                       (layout->call_chains ? LS_FRAME_COLUMNS : 0) |
+                       (layout->names_addr ? LS_COLUMN(DATA_MAP) : 0) |
+                       (channel->addr_is_target ? LS_COLUMN(TARGET) : 0);
+
+    put_printable(&layout->event_label, channel->name);
+    ls_text_align(&layout->event_label, 0, layout->event_width);
+    ls_text_put(&layout->event_label, ": ");
+    return !layout->event_label.failed;
+}
+
+void ls_script_layout_free(struct ls_script_layout *layout)
+{
+    ls_text_free(&layout->event_label);
+}
+
+void ls_script_printer_free(struct ls_script_printer *printer)
+{
+    ls_hash_free(&printer->phrases);
+    ls_text_free(&printer->phrase_bytes);
+    ls_text_free(&printer->scratch);
+    ls_vector_free(&printer->frames);
+}
+
+struct ls_script_gap ls_script_put_sample(struct ls_script_printer *printer,
+                                          const struct ls_script_layout *layout,
+                                          const struct ls_batch *batch, size_t row,
+                                          struct ls_text *text)
+{
+    struct ls_script_line line = {printer, layout, batch, row, text, {.offset = text->length}};
+    for (ls_script_part_fn *const *part = layout->parts; *part; part++)
+        (*part)(&line);
+    ls_text_char(text, '\n');
+    return line.gap;
+}
