@@ -28,7 +28,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf libzstd libxxhash)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash)
 find_library(IBERTY iberty REQUIRED)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)

@@ -7,8 +7,10 @@
 
 #include "base/text.h"
 #include "symbols/options.h"
+#include "symbols/source_line.h"
 #include "timeline/timeline.h"
 
+struct ls_module;
 struct ls_names;
 
 struct ls_name {
@@ -22,17 +24,15 @@ struct ls_name {
     bool is_data; /* an object, not a function */
 };
 
-struct ls_source_line {
-    const char *path; /* NULL when unknown */
-    unsigned line;
-};
-
 LS_MUST_USE struct ls_error *ls_names_create(const struct ls_capture *capture,
                                              const struct ls_timeline *timeline,
                                              const struct ls_symbol_options *options,
                                              unsigned threads, const struct ls_log *log,
                                              struct ls_names **names);
+/* Warns of the files that were needed and lacking or unverified, so the timeline must still exist.
+ */
 void ls_names_destroy(struct ls_names *names);
+LS_DEFINE_CLEANUP(ls_names)
 
 /* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,
@@ -40,12 +40,16 @@ struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t m
 /* The name of a symbol that ls_names_find gave, demangled on first use. `id` is not 0. */
 const char *ls_names_text(struct ls_names *names, uint64_t id);
 
+/* The ELF file that an address belongs to, or NULL, and the link-time address in it. Not cached. */
+struct ls_module *ls_names_module(struct ls_names *names, uint32_t mapping, uint64_t address,
+                                  uint64_t *module_address);
+
 /* Reads DWARF: ask once for each distinct address, and only for those that are shown. */
 struct ls_source_line ls_names_line(struct ls_names *names, unsigned worker, uint32_t mapping,
                                     uint64_t address);
 /*
- * Appends perf's `srcline` text: "file.c:12", else "symbol+0x10" if `symbol_will_do`, else
- * "file[offset]", else "??:0".
+ * Appends perf's `srcline` text: "file.c:12", else "symbol+16" if `symbol_will_do`, else
+ * "file[offset]", else "??:0". The text is as the files give it, and may not be printable.
  */
 void ls_names_put_srcline(struct ls_names *names, unsigned worker, uint32_t mapping,
                           uint64_t address, bool symbol_will_do, struct ls_text *text);

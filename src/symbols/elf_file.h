@@ -1,0 +1,52 @@
+/*
+ * One open ELF file, of any class, byte order and machine. Functions that open one yield NULL when
+ * they cannot. libelf fills in a handle as it is read, so only one thread may use it at a time.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "base/text.h"
+
+#include <gelf.h>
+
+enum {
+    LS_BUILD_ID_TEXT_SIZE = 2 * LS_BUILD_ID_MAX + 1,
+};
+
+struct ls_elf {
+    Elf *handle;
+    GElf_Ehdr header;
+    struct ls_build_id build_id;
+    struct ls_text image; /* the bytes, when they do not come from a file */
+};
+
+struct ls_section {
+    Elf_Scn *handle; /* NULL when absent; the header is then zero */
+    GElf_Shdr header;
+};
+
+struct ls_elf *ls_elf_open(const char *path);
+/* The descriptor may be -1, and may be closed afterwards. */
+struct ls_elf *ls_elf_open_fd(int fd);
+/* This process's vDSO. */
+struct ls_elf *ls_elf_open_vdso(void);
+/* The small file of symbols that a stripped one may carry in .gnu_debugdata. */
+struct ls_elf *ls_elf_open_embedded(const struct ls_elf *elf);
+void ls_elf_destroy(struct ls_elf *elf);
+LS_DEFINE_CLEANUP(ls_elf)
+
+struct ls_section ls_elf_section(const struct ls_elf *elf, const char *name);
+struct ls_section ls_elf_section_at(const struct ls_elf *elf, size_t index);
+/* "" when it has none. */
+const char *ls_elf_section_name(const struct ls_elf *elf, const struct ls_section *section);
+/* NULL when the section is absent or its contents were stripped. */
+Elf_Data *ls_section_data(const struct ls_section *section);
+
+/* Older captures pad every build-id to 20 bytes, so sizes are not compared. */
+static inline bool ls_same_build_id(const struct ls_build_id *a, const struct ls_build_id *b)
+{
+    return a->size && b->size && memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
+}
+
+struct ls_build_id ls_build_id_of(const void *bytes, size_t size);
+void ls_build_id_text(const struct ls_build_id *id, char text[LS_BUILD_ID_TEXT_SIZE]);

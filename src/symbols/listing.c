@@ -1,0 +1,162 @@
+#include "symbols/listing.h"
+
+#include "symbols/file.h"
+
+#include <elf.h>
+
+enum {
+    MAX_MODULES = 8192,
+};
+
+static bool is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static char *skip_blanks(char *at)
+{
+    while (is_blank(*at))
+        at++;
+    return at;
+}
+
+/* Reads the file and returns its first line. Every line then ends with a newline. */
+static char *read_lines(struct ls_listing *listing, const char *path)
+{
+    struct ls_text *text = &listing->text;
+    if (!ls_read_regular(path, text))
+        return NULL;
+    ls_text_char(text, '\n');
+    if (text->failed)
+        return NULL;
+    return text->bytes + (text->length > 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+}
+
+/* Makes the line at `*next` a string with no space at its end, and steps over it. */
+static char *take_line(const struct ls_listing *listing, char **next)
+{
+    char *line = *next;
+    char *end = line ? memchr(line, '\n', listing->text.bytes + listing->text.length - line) : NULL;
+    if (!end)
+        return NULL;
+    *next = end + 1;
+    while (end > line && (is_blank(end[-1]) || end[-1] == '\r'))
+        end--;
+    *end = '\0';
+    return line;
+}
+
+/* Takes a number and the blanks around it. strtoull would double the time to read kallsyms. */
+static bool take_hex(char **line, uint64_t *value)
+{
+    char *first = skip_blanks(*line);
+    if (first[0] == '0' && (first[1] | 0x20) == 'x')
+        first += 2;
+    uint64_t number = 0;
+    char *at = first;
+    for (; (unsigned)(*at - '0') < 10 || (unsigned)((*at | 0x20) - 'a') < 6; at++)
+        number = number << 4 | ((*at & 15) + (*at >> 6) * 9);
+    *value = number;
+    *line = skip_blanks(at);
+    return at > first && at - first <= 16 && is_blank(*at);
+}
+
+static bool finish(struct ls_listing *listing, bool succeeded)
+{
+    if (succeeded && listing->symtab.symbols.count)
+        return true;
+    ls_listing_free(listing);
+    return false;
+}
+
+bool ls_listing_read_jit_map(struct ls_listing *listing, const char *path)
+{
+    listing->symtab.last_wins = true;
+    for (char *next = read_lines(listing, path), *line; (line = take_line(listing, &next));) {
+        struct ls_symbol symbol = {.type = STT_FUNC};
+        if (!take_hex(&line, &symbol.start) || !take_hex(&line, &symbol.end))
+            continue;
+        symbol.end += symbol.start;
+        symbol.name = line;
+        if (!LS_PUSH(&listing->symtab.symbols, symbol))
+            return finish(listing, false);
+    }
+    return finish(listing, ls_symtab_sort(&listing->symtab));
+}
+
+struct ls_listed_module *ls_listing_module(const struct ls_listing *listing, const char *name)
+{
+    /* From the end: while reading, the module is nearly always the last. */
+    for (size_t i = listing->modules.count; i-- > 0;)
+        if (strcmp(listing->modules.items[i].name, name) == 0)
+            return &listing->modules.items[i];
+    return NULL;
+}
+
+/* Local labels, Arm's mapping symbols, and the placeholders of live patches. */
+static bool is_marker(const char *name)
+{
+    return name[0] == '$' || strncmp(name, ".L", 2) == 0 || strncmp(name, "L0", 2) == 0 ||
+           strncmp(name, ".klp.sym.", 9) == 0;
+}
+
+static bool add_kernel_symbol(struct ls_listing *listing, uint64_t address, char letter,
+                              const char *name, const char *module_name)
+{
+    if (!strchr("tTwWdDbBrR", letter) || is_marker(name))
+        return true;
+    struct ls_symbol symbol = {
+        .start = address,
+        .end = address,
+        .name = name,
+        .type = strchr("tTwW", letter) ? STT_FUNC : STT_OBJECT,
+        .binding = letter == 'W' ? STB_WEAK : (letter < 'a' ? STB_GLOBAL : STB_LOCAL),
+    };
+    if (!module_name[0])
+        return LS_PUSH(&listing->symtab.symbols, symbol);
+
+    struct ls_listed_module *module = ls_listing_module(listing, module_name);
+    if (!module) {
+        if (listing->modules.count == MAX_MODULES ||
+            !LS_PUSH(&listing->modules, (struct ls_listed_module){module_name, UINT64_MAX}))
+            return false;
+        module = &listing->modules.items[listing->modules.count - 1];
+    }
+    if (symbol.type == STT_FUNC)
+        module->first_code = LS_MIN(module->first_code, address);
+    return LS_PUSH(&module->symtab.symbols, symbol);
+}
+
+bool ls_listing_read_kallsyms(struct ls_listing *listing, const char *path, const char *reference,
+                              uint64_t *reference_address)
+{
+    *reference_address = 0;
+    for (char *next = read_lines(listing, path), *line; (line = take_line(listing, &next));) {
+        /* Every address is 0 for a reader who may not see them. */
+        uint64_t address;
+        if (!take_hex(&line, &address) || !address || !is_blank(line[1]))
+            continue;
+        char *name = skip_blanks(line + 1);
+        char *name_end = name + strcspn(name, " \t");
+        const char *module = skip_blanks(name_end);
+        *name_end = '\0';
+        if (!*reference_address && !module[0] && strcmp(name, reference) == 0)
+            *reference_address = address;
+        if (!add_kernel_symbol(listing, address, line[0], name, module))
+            return finish(listing, false);
+    }
+    bool settled = ls_symtab_settle(&listing->symtab);
+    LS_FOR_EACH(module, &listing->modules)
+        settled = settled && ls_symtab_settle(&module->symtab);
+    return finish(listing, settled);
+}
+
+void ls_listing_free(struct ls_listing *listing)
+{
+    LS_FOR_EACH(module, &listing->modules)
+        ls_symtab_free(&module->symtab);
+    ls_vector_free(&listing->modules);
+    ls_symtab_free(&listing->symtab);
+    ls_text_free(&listing->text);
+    *listing = (struct ls_listing){0};
+}
