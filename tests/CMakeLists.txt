@@ -7,3 +7,9 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE engine PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The encoder is built on base/ alone, so that it cannot share a misreading with the decoder.
+file(GLOB encoder_sources CONFIGURE_DEPENDS encoder/*.c ${PROJECT_SOURCE_DIR}/src/base/*.c)
+add_executable(linesight-encode ${encoder_sources})
+target_include_directories(linesight-encode PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(linesight-encode PRIVATE PkgConfig::LIBS Threads::Threads m)
