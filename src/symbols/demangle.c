@@ -38,7 +38,7 @@ bool ls_demangle(const char *name, struct ls_text *text)
 {
     /* Rust goes first: its older scheme is valid C++ too. */
     return name[0] == '_' && (try_scheme(rust_demangle_callback, DMGL_NO_OPTS, name, text) ||
-                              try_scheme(cplus_demangle_v3_callback, DMGL_NO_OPTS, name, text));
+                              try_scheme(cplus_demangle_v3_callback, DMGL_PARAMS, name, text));
 }
 
 void ls_symbol_text(const struct ls_symbol *symbol, struct ls_text *text)
