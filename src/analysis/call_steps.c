@@ -1,5 +1,8 @@
 #include "analysis/call_steps.h"
 
+#include "symbols/demangle.h"
+#include "symbols/module.h"
+
 struct known_frame {
     struct ls_frame frame;
     size_t first;
@@ -31,6 +34,8 @@ void ls_call_steps_free(struct ls_call_steps *steps)
     ls_hash_free(&steps->frames);
     ls_vector_free(&steps->ids);
     ls_interner_free(&steps->labels);
+    ls_inlines_free(&steps->inlines);
+    ls_text_free(&steps->demangled);
     ls_text_free(&steps->scratch);
 }
 
@@ -44,9 +49,7 @@ static void put_label(struct ls_text *text, enum ls_call_key key, const struct l
     }
     ls_text_put(text, activation->function);
     if (activation->line.path) {
-        const char *slash = strrchr(activation->line.path, '/');
-        ls_text_printf(text, " %s:%u", slash ? slash + 1 : activation->line.path,
-                       activation->line.line);
+        ls_text_printf(text, " %s:%u", basename(activation->line.path), activation->line.line);
     } else if (key == LS_CALLS_BY_ADDRESS && !activation->inlined) {
         ls_text_put(text, " +");
         ls_text_unsigned(text, name->offset, 0, ' ');
@@ -87,6 +90,16 @@ static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
     return LS_PUSH(&steps->ids, (uint32_t)ls_hash_index(&steps->steps, step));
 }
 
+/* The result lasts until the next call. */
+static const char *shown_name(struct ls_call_steps *steps, const struct ls_module *module,
+                              const char *name)
+{
+    steps->demangled.length = 0;
+    bool demangled =
+        !ls_finder_options(module->finder)->no_demangle && ls_demangle(name, &steps->demangled);
+    return demangled ? ls_text_string(&steps->demangled) : name;
+}
+
 /* Adds a frame's steps to `ids`, outermost first. */
 static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame)
 {
@@ -96,7 +109,22 @@ static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame
         return steps->options->hide_unresolved ||
                add_step(steps, frame, &name, (struct activation){0});
 
-    struct activation activation = {.function = ls_names_text(names, name.id)};
+    uint64_t address;
+    struct ls_module *module = ls_names_module(names, frame->mapping, frame->address, &address);
+    struct ls_debug_info *info =
+        module && steps->options->inlines ? ls_module_debug_info(module) : NULL;
+    if (!ls_inlines_find(&steps->inlines, info, steps->worker, address))
+        return false;
+
+    const char *symbol = ls_names_text(names, name.id);
+    struct activation activation = {.function = symbol};
+    LS_FOR_EACH(call, &steps->inlines.calls) {
+        activation.line = call->site;
+        if (!add_step(steps, frame, &name, activation))
+            return false;
+        activation.function = shown_name(steps, module, call->function);
+        activation.inlined = strcmp(activation.function, symbol) != 0;
+    }
     if (steps->options->key != LS_CALLS_BY_FUNCTION)
         activation.line = ls_names_line(names, steps->worker, frame->mapping, frame->address);
     return add_step(steps, frame, &name, activation);
