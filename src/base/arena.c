@@ -70,6 +70,18 @@ char *ls_arena_printf(struct ls_arena *arena, const char *format, ...)
     return copy;
 }
 
+void ls_arena_adopt(struct ls_arena *arena, struct ls_arena *other)
+{
+    if (!other->newest)
+        return;
+    struct ls_arena_block *oldest = other->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (struct ls_arena){0};
+}
+
 void ls_arena_free(struct ls_arena *arena)
 {
     while (arena->newest) {

@@ -14,4 +14,6 @@ void *ls_arena_array(struct ls_arena *arena, size_t count, size_t size);
 char *ls_arena_copy(struct ls_arena *arena, const void *bytes, size_t length);
 char *ls_arena_string(struct ls_arena *arena, const char *string);
 LS_PRINTF(2) char *ls_arena_printf(struct ls_arena *arena, const char *format, ...);
+/* Takes over all of `other`'s memory, and leaves it empty. */
+void ls_arena_adopt(struct ls_arena *arena, struct ls_arena *other);
 void ls_arena_free(struct ls_arena *arena);

@@ -3,6 +3,8 @@
 
 #include "base/util.h"
 
+#include <string.h>
+
 #define LS_VECTOR(type)                                                                            \
     struct {                                                                                       \
         __typeof__(type) *items;                                                                   \
@@ -20,6 +22,13 @@
 #define LS_PUSH(vector, ...)                                                                       \
     (LS_RESERVE(vector, 1) &&                                                                      \
      ((vector)->items[(vector)->count] = (__VA_ARGS__), (vector)->count++, true))
+
+/* Appends all the items of another vector. False when memory runs out. */
+#define LS_APPEND(vector, other)                                                                   \
+    (!(other)->count || (LS_RESERVE(vector, (other)->count) &&                                     \
+                         (memcpy((vector)->items + (vector)->count, (other)->items,                \
+                                 (other)->count * sizeof(*(vector)->items)),                       \
+                          (vector)->count += (other)->count, true)))
 
 /* Declares `item` as a pointer to each item in turn. */
 #define LS_FOR_EACH(item, vector)                                                                  \

@@ -68,7 +68,7 @@ struct ls_capture {
     LS_VECTOR(struct ls_extent) chunks;          /* runs of whole records that hold every sample */
     LS_VECTOR(struct ls_aux_buffer) aux_buffers; /* in file order */
     LS_VECTOR(struct ls_record) records;         /* by `when`, then position */
-    uint64_t record_counts[LS_RECORD_TYPES];
+    uint64_t record_counts[LS_RECORD_TYPES];     /* unknown types count under 0 */
 
     uint32_t auxtrace_type;         /* enum ls_auxtrace_type; 0 when there is no trace */
     struct ls_cursor auxtrace_info; /* the 64-bit words that follow the type */
@@ -89,6 +89,9 @@ LS_MUST_USE struct ls_error *ls_capture_open(const struct ls_capture_options *op
                                              struct ls_capture **capture);
 void ls_capture_destroy(struct ls_capture *capture);
 LS_DEFINE_CLEANUP(ls_capture)
+
+/* The index of the event that a sample id belongs to, or -1. */
+int ls_capture_event_of(const struct ls_capture *capture, uint64_t id);
 
 static inline struct ls_cursor ls_record_cursor(const struct ls_capture *capture,
                                                 const struct ls_record *record)

@@ -1,4 +1,4 @@
-/* One recorded event, and where its samples keep each field. */
+/* One recorded event. */
 #pragma once
 
 #include "base/util.h"
@@ -28,5 +28,4 @@ struct ls_event {
     uint32_t leader;        /* the index of its group's leader; its own when it has no group */
     uint32_t group_size;    /* on a leader: its members, itself included; otherwise 0 */
     const char *group_name; /* on a leader */
-    uint64_t samples;       /* SAMPLE records */
 };

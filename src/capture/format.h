@@ -4,6 +4,10 @@
  */
 #pragma once
 
+enum {
+    LS_RECORD_HEADER_SIZE = 8, /* a 32-bit type, 16 bits of `misc`, and a 16-bit size */
+};
+
 enum ls_record_type {
     LS_RECORD_MMAP = 1,
     LS_RECORD_LOST = 2,

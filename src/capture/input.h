@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
 
@@ -32,7 +33,14 @@ LS_MUST_USE struct ls_error *ls_input_add_fd(struct ls_input *input, int fd,
 /* Reads all of an extent, which must lie in one file. */
 LS_MUST_USE struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent,
                                            void *buffer);
+/* The same, into memory from an arena. */
+LS_MUST_USE struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
+                                           struct ls_arena *arena, const uint8_t **bytes);
 void ls_input_close(struct ls_input *input);
+
+/* An unlinked temporary file, for data that has to be read more than once. */
+LS_MUST_USE struct ls_error *ls_spool_create(int *fd);
+LS_MUST_USE struct ls_error *ls_spool_write(int fd, const void *bytes, size_t size);
 
 static inline uint64_t ls_extent_end(struct ls_extent extent)
 {

@@ -22,6 +22,7 @@ struct ls_locator {
     } spans[1 << LS_LOCATOR_SPAN_BITS][2]; /* newest first */
 };
 
+/* The locator must be zeroed. Its pages are then touched only as they are used. */
 void ls_locator_init(struct ls_locator *locator, const struct ls_timeline *timeline);
 uint32_t ls_locator_refill(struct ls_locator *locator, struct ls_cached_span *set, uint32_t maps,
                            uint64_t address);

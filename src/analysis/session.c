@@ -1,0 +1,106 @@
+#include "analysis/session.h"
+
+#include "base/pool.h"
+
+#include <stdatomic.h>
+
+static struct ls_error *open_parts(struct ls_session *session,
+                                   const struct ls_session_options *options)
+{
+    session->readers = calloc(session->threads, sizeof(*session->readers));
+    LS_NEED(session->readers);
+
+    struct ls_capture_options capture_options = {options->path, session->threads, &session->log};
+    LS_TRY(ls_capture_open(&capture_options, &session->capture));
+    LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
+    struct ls_decode_options decode_options = {
+        .itrace = options->itrace,
+        .small_chunks = options->small_chunks,
+        .threads = session->threads,
+        .log = &session->log,
+    };
+    LS_TRY(ls_source_open(session->capture, session->timeline, &decode_options, &session->source));
+    LS_TRY(ls_names_create(session->capture, session->timeline, &options->symbols, session->threads,
+                           &session->log, &session->names));
+    return ls_filter_create(session, &options->filter, &session->filter);
+}
+
+struct ls_error *ls_session_open(const struct ls_session_options *options,
+                                 struct ls_session **session)
+{
+    LS_AUTO(ls_session_cleanup) struct ls_session *opened = calloc(1, sizeof(*opened));
+    LS_NEED(opened);
+    opened->threads = options->threads ? options->threads : ls_available_threads();
+    opened->log = options->log;
+    opened->progress = options->progress;
+    LS_TRY(open_parts(opened, options));
+    *session = LS_STEAL(opened);
+    return NULL;
+}
+
+void ls_session_destroy(struct ls_session *session)
+{
+    if (!session)
+        return;
+    for (unsigned i = 0; session->readers && i < session->threads; i++)
+        ls_reader_destroy(session->readers[i]);
+    free(session->readers);
+    ls_filter_destroy(session->filter);
+    ls_names_destroy(session->names);
+    ls_source_destroy(session->source);
+    ls_timeline_destroy(session->timeline);
+    ls_capture_destroy(session->capture);
+    free(session);
+}
+
+struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct ls_pass *pass,
+                                       unsigned worker, size_t chunk)
+{
+    struct ls_reader **reader = &session->readers[worker];
+    if (!*reader)
+        *reader = ls_reader_create(session->source);
+    LS_NEED(*reader);
+    LS_TRY(ls_reader_seek(*reader, chunk));
+
+    const struct ls_filter *filter = pass->unfiltered ? NULL : session->filter;
+    uint64_t columns = pass->columns;
+    if (filter)
+        columns = ls_columns_to_decode(columns) | ls_filter_columns(filter);
+    for (;;) {
+        struct ls_batch *batch;
+        LS_TRY(ls_reader_next(*reader, columns, &batch));
+        if (!batch)
+            return NULL;
+        if (filter) {
+            uint16_t rows[LS_BATCH_ROWS];
+            unsigned stages = LS_FILTER_DROP | LS_FILTER_HIDE;
+            ls_batch_keep(batch, rows, ls_filter_select(filter, stages, worker, batch, rows));
+            ls_batch_locate(batch, pass->columns);
+        }
+        if (batch->count)
+            LS_TRY(pass->visit(pass->context, worker, batch));
+    }
+}
+
+struct scan {
+    struct ls_session *session;
+    const struct ls_pass *pass;
+    atomic_size_t done;
+};
+
+static struct ls_error *scan_chunk(void *context, unsigned worker, size_t chunk)
+{
+    struct scan *scan = context;
+    LS_TRY(ls_session_scan_chunk(scan->session, scan->pass, worker, chunk));
+    const struct ls_progress *progress = &scan->session->progress;
+    if (progress->update)
+        progress->update(progress->context, scan->pass->stage, ++scan->done,
+                         scan->session->source->chunk_count);
+    return NULL;
+}
+
+struct ls_error *ls_session_scan(struct ls_session *session, const struct ls_pass *pass)
+{
+    struct scan scan = {.session = session, .pass = pass};
+    return ls_parallel_for(session->threads, session->source->chunk_count, scan_chunk, &scan);
+}

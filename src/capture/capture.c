@@ -1,0 +1,78 @@
+#include "capture/capture.h"
+
+#include "capture/events.h"
+#include "capture/features.h"
+#include "capture/header.h"
+#include "capture/index.h"
+#include "capture/records.h"
+
+#include <inttypes.h>
+
+/* One warning, for the first thing that went wrong. */
+static void warn_of_shortfall(const struct ls_capture *capture, const struct ls_header *header,
+                              const struct ls_shortfall *shortfall, const struct ls_log *log)
+{
+    const char *name = capture->input.name;
+    if (header->unfinished && header->data.size)
+        ls_warn(log, "%s was not finished, as when perf record is killed; using its whole records",
+                name);
+    else if (shortfall->ending == LS_WALK_DAMAGED && shortfall->in_compressed_data)
+        ls_warn(log, "%s has damaged compressed data; using the records before it", name);
+    else if (shortfall->ending == LS_WALK_DAMAGED)
+        ls_warn(log, "%s has a damaged record at offset %#" PRIx64 "; using the records before it",
+                name, shortfall->position);
+    else if (header->cut_short || shortfall->ending)
+        ls_warn(log, "%s is cut short; using its whole records", name);
+}
+
+static struct ls_error *read_capture(struct ls_capture *capture,
+                                     const struct ls_capture_options *options)
+{
+    struct ls_extent file;
+    LS_TRY(ls_input_add_path(&capture->input, capture->path, &file));
+    struct ls_header header;
+    LS_TRY(ls_header_read(capture, file, &header));
+    struct ls_shortfall shortfall = {0};
+    LS_TRY(ls_index_records(capture, header.data, options->threads, &shortfall));
+
+    LS_TRY(ls_records_apply_metadata(capture));
+    if (!capture->events.count)
+        return ls_fail(LS_ERROR_INPUT, "%s describes no events", capture->input.name);
+    LS_TRY(ls_events_describe(capture));
+    LS_TRY(ls_features_read(capture));
+    ls_records_order(capture);
+    warn_of_shortfall(capture, &header, &shortfall, options->log);
+    return NULL;
+}
+
+struct ls_error *ls_capture_open(const struct ls_capture_options *options,
+                                 struct ls_capture **capture)
+{
+    LS_AUTO(ls_capture_cleanup) struct ls_capture *opened = calloc(1, sizeof(*opened));
+    LS_NEED(opened);
+    opened->path = ls_arena_string(&opened->arena, options->path);
+    LS_NEED(opened->path);
+    opened->input.name = strcmp(opened->path, "-") ? opened->path : "standard input";
+    LS_TRY(read_capture(opened, options));
+    *capture = LS_STEAL(opened);
+    return NULL;
+}
+
+void ls_capture_destroy(struct ls_capture *capture)
+{
+    if (!capture)
+        return;
+    ls_vector_free(&capture->machine.cpus);
+    ls_vector_free(&capture->machine.nodes);
+    ls_vector_free(&capture->machine.memory);
+    ls_vector_free(&capture->machine.pmus);
+    ls_vector_free(&capture->machine.build_ids);
+    ls_vector_free(&capture->events);
+    ls_vector_free(&capture->chunks);
+    ls_vector_free(&capture->aux_buffers);
+    ls_vector_free(&capture->records);
+    ls_hash_free(&capture->event_of_id);
+    ls_input_close(&capture->input);
+    ls_arena_free(&capture->arena);
+    free(capture);
+}

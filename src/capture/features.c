@@ -1,0 +1,122 @@
+#include "capture/features.h"
+
+enum {
+    USUAL_LINE_SIZE = 64,
+};
+
+struct ls_cursor ls_feature(const struct ls_capture *capture, enum ls_feature feature)
+{
+    struct ls_cursor cursor = capture->features[feature];
+    return cursor.at ? cursor : ls_cursor_over(NULL, 0, false);
+}
+
+const char *ls_feature_string(struct ls_cursor *cursor, struct ls_arena *arena)
+{
+    struct ls_cursor text = ls_cursor_slice(cursor, ls_cursor_u32(cursor));
+    return ls_arena_copy(arena, text.at, ls_cursor_text_length(&text));
+}
+
+static struct ls_error *read_strings(struct ls_capture *capture)
+{
+    struct ls_machine *machine = &capture->machine;
+    const struct {
+        enum ls_feature feature;
+        const char **string;
+    } strings[] = {
+        {LS_FEATURE_HOSTNAME, &machine->hostname},
+        {LS_FEATURE_OS_RELEASE, &machine->os_release},
+        {LS_FEATURE_VERSION, &machine->perf_version},
+        {LS_FEATURE_ARCH, &machine->arch},
+        {LS_FEATURE_CPU_DESC, &machine->cpu_description},
+        {LS_FEATURE_CPUID, &machine->cpuid},
+    };
+    for (size_t i = 0; i < LS_COUNT(strings); i++) {
+        struct ls_cursor cursor = ls_feature(capture, strings[i].feature);
+        *strings[i].string = ls_feature_string(&cursor, &capture->arena);
+        LS_NEED(*strings[i].string);
+    }
+    return NULL;
+}
+
+static bool is_line_size(uint32_t size)
+{
+    return size >= 16 && size <= 1024 && !(size & (size - 1));
+}
+
+static uint32_t read_line_size(const struct ls_capture *capture)
+{
+    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_CLN_SIZE);
+    uint32_t size = ls_cursor_u32(&cursor);
+    if (is_line_size(size))
+        return size;
+
+    /* The caches are sorted by level: version, count, then the first one's level and line size. */
+    cursor = ls_feature(capture, LS_FEATURE_CACHE);
+    ls_cursor_take_array(&cursor, 3, sizeof(uint32_t));
+    size = ls_cursor_u32(&cursor);
+    return is_line_size(size) ? size : USUAL_LINE_SIZE;
+}
+
+static struct ls_error *read_pmus(struct ls_capture *capture)
+{
+    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_PMU_MAPPINGS);
+    for (uint32_t count = ls_cursor_u32(&cursor); count; count--) {
+        struct ls_pmu pmu = {.type = ls_cursor_u32(&cursor)};
+        pmu.name = ls_feature_string(&cursor, &capture->arena);
+        LS_NEED(pmu.name);
+        if (cursor.overrun)
+            break;
+        LS_NEED(LS_PUSH(&capture->machine.pmus, pmu));
+    }
+    return NULL;
+}
+
+const char *ls_machine_pmu_name(const struct ls_machine *machine, uint32_t type)
+{
+    LS_FOR_EACH(pmu, &machine->pmus)
+        if (pmu->type == type)
+            return pmu->name;
+    return "";
+}
+
+struct ls_error *ls_build_id_read(struct ls_capture *capture, uint16_t misc, struct ls_cursor body)
+{
+    ls_cursor_u32(&body); /* pid */
+    const uint8_t *bytes = ls_cursor_take(&body, LS_BUILD_ID_MAX);
+    uint8_t size = ls_cursor_u8(&body);
+    ls_cursor_take(&body, 3);
+
+    struct ls_recorded_build_id entry = {.mode = misc & LS_MODE_MASK};
+    bool guest = entry.mode != LS_MODE_KERNEL && entry.mode != LS_MODE_USER;
+    if (!bytes || body.overrun || guest)
+        return NULL;
+
+    entry.id.size = misc & LS_MISC_BUILD_ID_SIZE ? LS_MIN(size, LS_BUILD_ID_MAX) : LS_BUILD_ID_MAX;
+    memcpy(entry.id.bytes, bytes, entry.id.size);
+    entry.path = ls_arena_copy(&capture->arena, body.at, ls_cursor_text_length(&body));
+    LS_NEED(entry.path && LS_PUSH(&capture->machine.build_ids, entry));
+    return NULL;
+}
+
+static struct ls_error *read_build_ids(struct ls_capture *capture)
+{
+    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_BUILD_ID);
+    for (;;) {
+        ls_cursor_u32(&cursor); /* type */
+        uint16_t misc = ls_cursor_u16(&cursor);
+        uint64_t size = ls_cursor_u16(&cursor);
+        struct ls_cursor body = ls_cursor_slice(&cursor, size - LS_RECORD_HEADER_SIZE);
+        if (cursor.overrun)
+            return NULL;
+        LS_TRY(ls_build_id_read(capture, misc, body));
+    }
+}
+
+struct ls_error *ls_features_read(struct ls_capture *capture)
+{
+    capture->machine.line_size = read_line_size(capture);
+    LS_TRY(read_strings(capture));
+    LS_TRY(read_pmus(capture));
+    LS_TRY(read_build_ids(capture));
+    return ls_topology_read(capture);
+}

@@ -1,0 +1,20 @@
+/*
+ * Reading a capture's feature sections. One that is absent, empty or damaged tells nothing, and is
+ * never an error.
+ */
+#pragma once
+
+#include "capture/capture.h"
+
+/* An absent feature gives an empty cursor. */
+struct ls_cursor ls_feature(const struct ls_capture *capture, enum ls_feature feature);
+/* Reads a counted string, which is "" on overrun. NULL when memory runs out. */
+const char *ls_feature_string(struct ls_cursor *cursor, struct ls_arena *arena);
+
+/* Fills in the capture's machine. */
+LS_MUST_USE struct ls_error *ls_features_read(struct ls_capture *capture);
+/* The CPUs, nodes and memory of the machine. */
+LS_MUST_USE struct ls_error *ls_topology_read(struct ls_capture *capture);
+/* Adds one BUILD_ID record, or one entry of the feature, to the machine. */
+LS_MUST_USE struct ls_error *ls_build_id_read(struct ls_capture *capture, uint16_t misc,
+                                              struct ls_cursor body);

@@ -1,0 +1,132 @@
+#include "capture/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    COPY_SIZE = 256 << 10,
+};
+
+static const char *spool_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+struct ls_error *ls_spool_create(int *fd)
+{
+    ls_auto_free char *path = NULL;
+    LS_NEED(asprintf(&path, "%s/linesight-XXXXXX", spool_folder()) >= 0);
+    *fd = mkostemp(path, O_CLOEXEC);
+    if (*fd < 0)
+        return ls_fail_errno("cannot create a temporary file in %s", spool_folder());
+    unlink(path);
+    return NULL;
+}
+
+struct ls_error *ls_spool_write(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        if (written < 0)
+            return ls_fail_errno("cannot write a temporary file in %s", spool_folder());
+        done += written;
+    }
+    return NULL;
+}
+
+struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_extent *extent)
+{
+    ls_auto_close int owned = fd;
+    struct stat status;
+    if (fstat(fd, &status))
+        return ls_fail_errno("cannot read %s", input->name);
+
+    size_t count = input->files.count;
+    extent->position = count ? ls_extent_end(input->files.items[count - 1].extent) : 0;
+    extent->size = status.st_size;
+    LS_NEED(LS_PUSH(&input->files, (struct ls_input_file){fd, *extent}));
+    owned = -1;
+    return NULL;
+}
+
+static struct ls_error *copy_to_spool(int from, const char *name, int spool)
+{
+    ls_auto_free char *buffer = malloc(COPY_SIZE);
+    LS_NEED(buffer);
+    for (;;) {
+        ssize_t size = TEMP_FAILURE_RETRY(read(from, buffer, COPY_SIZE));
+        if (size < 0)
+            return ls_fail_errno("cannot read %s", name);
+        if (!size)
+            return NULL;
+        LS_TRY(ls_spool_write(spool, buffer, size));
+    }
+}
+
+struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
+                                   struct ls_extent *extent)
+{
+    ls_auto_close int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY)
+                                             : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status))
+        return ls_fail_errno("cannot open %s", path);
+    if (S_ISREG(status.st_mode))
+        return ls_input_add_fd(input, dup(fd), extent);
+    if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
+        return ls_fail(LS_ERROR_INPUT, "%s is neither a file nor a pipe", input->name);
+
+    ls_auto_close int spool = -1;
+    LS_TRY(ls_spool_create(&spool));
+    LS_TRY(copy_to_spool(fd, input->name, spool));
+    return ls_input_add_fd(input, dup(spool), extent);
+}
+
+static const struct ls_input_file *file_at(const struct ls_input *input, uint64_t position)
+{
+    size_t low = 0;
+    for (size_t high = input->files.count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        if (input->files.items[middle].extent.position <= position)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &input->files.items[low];
+}
+
+struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent, void *buffer)
+{
+    const struct ls_input_file *file = file_at(input, extent.position);
+    uint64_t offset = extent.position - file->extent.position;
+    for (uint64_t done = 0; done < extent.size;) {
+        ssize_t size = TEMP_FAILURE_RETRY(
+            pread(file->fd, (char *)buffer + done, extent.size - done, (off_t)(offset + done)));
+        if (size < 0)
+            return ls_fail_errno("cannot read %s", input->name);
+        if (!size)
+            return ls_fail(LS_ERROR_INPUT, "%s shrank while it was being read", input->name);
+        done += size;
+    }
+    return NULL;
+}
+
+struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
+                               struct ls_arena *arena, const uint8_t **bytes)
+{
+    uint8_t *buffer = ls_arena_array(arena, extent.size, 1);
+    LS_NEED(buffer);
+    *bytes = buffer;
+    return ls_input_read(input, extent, buffer);
+}
+
+void ls_input_close(struct ls_input *input)
+{
+    LS_FOR_EACH(file, &input->files)
+        close(file->fd);
+    ls_vector_free(&input->files);
+}

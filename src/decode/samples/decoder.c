@@ -1,0 +1,302 @@
+/* Decodes SAMPLE records in two steps: find each sample's parts, then gather column by column. */
+#include "decode/decoder.h"
+
+#include "capture/record_header.h"
+#include "decode/samples/layout.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+enum {
+    ID_CACHE_SIZE = 1024,
+    SLACK = 2 * sizeof(uint64_t),
+};
+
+struct samples {
+    const struct ls_capture *capture;
+    struct ls_sample_layout *layouts; /* for each event */
+    bool same_place[LS_FIELDS];       /* in all events */
+    struct ls_channel *channels;
+    size_t largest_chunk;
+    atomic_uint *dropped; /* for each chunk */
+};
+
+struct cursor {
+    const struct samples *samples;
+    size_t chunk;
+    uint8_t *bytes;
+    size_t at;
+    unsigned dropped;
+    uint64_t *callchains; /* room for all of one chunk's, aligned and in our byte order */
+    struct {
+        uint64_t id;
+        int event;
+    } id_cache[ID_CACHE_SIZE];
+    uint32_t runs[LS_RUNS][LS_BATCH_ROWS]; /* offsets into `bytes` */
+};
+
+static void destroy_cursor(void *opaque)
+{
+    struct cursor *cursor = opaque;
+    free(cursor->bytes);
+    free(cursor->callchains);
+    free(cursor);
+}
+
+static void *create_cursor(const void *state)
+{
+    struct cursor *cursor = calloc(1, sizeof(*cursor));
+    if (!cursor)
+        return NULL;
+    cursor->samples = state;
+    cursor->bytes =
+        calloc(cursor->samples->largest_chunk + SLACK + LS_FIELDS * sizeof(uint64_t), 1);
+    cursor->callchains = malloc(cursor->samples->largest_chunk + SLACK);
+    if (cursor->bytes && cursor->callchains)
+        return cursor;
+    destroy_cursor(cursor);
+    return NULL;
+}
+
+static struct ls_error *seek(void *opaque, size_t chunk)
+{
+    struct cursor *cursor = opaque;
+    const struct ls_capture *capture = cursor->samples->capture;
+    cursor->chunk = chunk;
+    cursor->at = 0;
+    cursor->dropped = 0;
+    return ls_input_read(&capture->input, capture->chunks.items[chunk], cursor->bytes);
+}
+
+/* A zeroed cache entry is true as it stands: id 0 belongs to the first event. */
+static int event_of(struct cursor *cursor, uint64_t id)
+{
+    __auto_type cached = &cursor->id_cache[id % ID_CACHE_SIZE];
+    if (LS_UNLIKELY(cached->id != id)) {
+        cached->id = id;
+        cached->event = ls_capture_event_of(cursor->samples->capture, id);
+    }
+    return cached->event;
+}
+
+static struct ls_callchain copy_callchain(struct cursor *cursor, struct ls_cursor recorded)
+{
+    uint64_t *ips = cursor->callchains + (recorded.at - cursor->bytes) / sizeof(uint64_t);
+    size_t count = ls_cursor_left(&recorded) / sizeof(uint64_t);
+    memcpy(ips, recorded.at, count * sizeof(uint64_t));
+    for (size_t i = 0; recorded.swap && i < count; i++)
+        ips[i] = __builtin_bswap64(ips[i]);
+    return (struct ls_callchain){ips, count};
+}
+
+/* Notes where a sample's runs are. False if it is too short. */
+static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layout *layout,
+                             uint32_t body, uint32_t size, struct ls_batch *batch, size_t row)
+{
+    if (layout->fixed_size) {
+        cursor->runs[LS_RUN_HEAD][row] = body;
+        cursor->runs[LS_RUN_WEIGHTS][row] = body += layout->run_sizes[LS_RUN_HEAD];
+        cursor->runs[LS_RUN_PAGES][row] = body + layout->run_sizes[LS_RUN_WEIGHTS];
+        if (batch->columns & LS_COLUMN(CALLCHAIN))
+            batch->callchain[row] = (struct ls_callchain){0};
+        return size >= layout->fixed_size;
+    }
+
+    struct ls_sample_parts parts;
+    bool swap = cursor->samples->capture->swap;
+    if (!ls_sample_split(layout, ls_cursor_over(cursor->bytes + body, size, swap), &parts))
+        return false;
+    for (int run = 0; run < LS_RUNS; run++)
+        cursor->runs[run][row] = (uint32_t)(parts.runs[run] - cursor->bytes);
+    if (batch->columns & LS_COLUMN(CALLCHAIN))
+        batch->callchain[row] = copy_callchain(cursor, parts.callchain);
+    return true;
+}
+
+/* Fills the event and mode columns too, whether or not they were asked for. */
+static struct ls_error *find_samples(struct cursor *cursor, struct ls_batch *batch)
+{
+    const struct ls_capture *capture = cursor->samples->capture;
+    const struct ls_sample_layout *layouts = cursor->samples->layouts;
+    const struct ls_field_place id = layouts[0].fields[LS_FIELD_ID];
+    const uint8_t *bytes = cursor->bytes;
+    size_t end = capture->chunks.items[cursor->chunk].size;
+    bool swap = capture->swap;
+
+    size_t at = cursor->at;
+    size_t row = 0;
+    while (at < end && row < LS_BATCH_ROWS) {
+        struct ls_record_header header = ls_record_header_at(bytes + at, swap);
+        if (LS_UNLIKELY(header.size < LS_RECORD_HEADER_SIZE || header.size > end - at))
+            return ls_fail(LS_ERROR_INPUT, "%s changed while it was being read",
+                           capture->input.name);
+        uint32_t body = (uint32_t)at + LS_RECORD_HEADER_SIZE;
+        at += header.size;
+        if (header.type != LS_RECORD_SAMPLE)
+            continue;
+
+        int event = event_of(cursor, ls_sample_field(&id, bytes + body, swap));
+        if (LS_UNLIKELY(event < 0 || !find_runs(cursor, &layouts[event], body,
+                                                header.size - LS_RECORD_HEADER_SIZE, batch, row))) {
+            cursor->dropped++;
+            continue;
+        }
+        batch->event[row] = (uint16_t)event;
+        batch->mode[row++] = header.misc & LS_MODE_MASK;
+    }
+    cursor->at = at;
+    batch->count = row;
+    return NULL;
+}
+
+/* Inlined, so that each column's loop stores a constant size. The host is little-endian. */
+__attribute__((always_inline)) static inline void gather(const struct cursor *cursor,
+                                                         const struct ls_batch *batch,
+                                                         enum ls_sample_field field, void *column,
+                                                         size_t size)
+{
+    const struct samples *samples = cursor->samples;
+    const uint8_t *bytes = cursor->bytes;
+    size_t count = batch->count;
+
+    if (samples->same_place[field] && !samples->capture->swap) {
+        const struct ls_field_place place = samples->layouts[0].fields[field];
+        const uint32_t *runs = cursor->runs[place.run];
+        for (size_t row = 0; row < count; row++) {
+            uint64_t value = ls_sample_field(&place, bytes + runs[row], false);
+            memcpy((uint8_t *)column + row * size, &value, size);
+        }
+        return;
+    }
+    for (size_t row = 0; row < count; row++) {
+        const struct ls_field_place *place = &samples->layouts[batch->event[row]].fields[field];
+        uint64_t value =
+            ls_sample_field(place, bytes + cursor->runs[place->run][row], samples->capture->swap);
+        memcpy((uint8_t *)column + row * size, &value, size);
+    }
+}
+
+static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *column)
+{
+    uint64_t chunk = cursor->samples->capture->chunks.items[cursor->chunk].position;
+    for (size_t row = 0; row < count; row++)
+        column[row] = chunk + cursor->runs[LS_RUN_HEAD][row] - LS_RECORD_HEADER_SIZE;
+}
+
+static struct ls_error *fill(void *opaque, struct ls_batch *batch)
+{
+    struct cursor *cursor = opaque;
+    LS_TRY(find_samples(cursor, batch));
+    if (!batch->count)
+        cursor->samples->dropped[cursor->chunk] = cursor->dropped;
+
+#define GATHER(member, NAME)                                                                       \
+    if (batch->columns & LS_COLUMN(NAME))                                                          \
+    gather(cursor, batch, LS_FIELD_##NAME, batch->member, sizeof(*batch->member))
+    GATHER(time, TIME);
+    GATHER(cpu, CPU);
+    GATHER(pid, PID);
+    GATHER(tid, TID);
+    GATHER(ip, IP);
+    GATHER(addr, ADDR);
+    GATHER(phys_addr, PHYS_ADDR);
+    GATHER(data_src, DATA_SRC);
+    GATHER(period, PERIOD);
+    GATHER(weight, WEIGHT);
+    GATHER(weight2, WEIGHT2);
+    GATHER(weight3, WEIGHT3);
+    GATHER(transaction, TRANSACTION);
+    GATHER(data_page_size, DATA_PAGE_SIZE);
+    GATHER(code_page_size, CODE_PAGE_SIZE);
+#undef GATHER
+
+    if (batch->columns & LS_COLUMN(WHEN) && cursor->samples->capture->timed)
+        gather(cursor, batch, LS_FIELD_TIME, batch->when, sizeof(*batch->when));
+    else if (batch->columns & LS_COLUMN(WHEN))
+        fill_positions(cursor, batch->count, batch->when);
+    if (batch->columns & LS_COLUMN(ORDER))
+        fill_positions(cursor, batch->count, batch->order);
+    if (batch->columns & LS_COLUMN(GROUPS))
+        memset(batch->groups, 0, batch->count * sizeof(*batch->groups));
+    if (batch->columns & LS_COLUMN(TARGET))
+        memset(batch->target, 0, batch->count * sizeof(*batch->target));
+    return NULL;
+}
+
+static void warn_of_losses(const void *state, const struct ls_log *log)
+{
+    const struct samples *samples = state;
+    uint64_t dropped = 0;
+    for (size_t i = 0; i < samples->capture->chunks.count; i++)
+        dropped += samples->dropped[i];
+    if (dropped)
+        ls_warn(log, "dropped %" PRIu64 " samples that are too short or belong to no event",
+                dropped);
+}
+
+static void samples_destroy(struct samples *samples)
+{
+    if (!samples)
+        return;
+    free(samples->layouts);
+    free(samples->channels);
+    free(samples->dropped);
+    free(samples);
+}
+LS_DEFINE_CLEANUP(samples)
+
+static void destroy(void *state)
+{
+    samples_destroy(state);
+}
+
+static const struct ls_decoder_ops ops = {
+    create_cursor, destroy_cursor, seek, fill, warn_of_losses, destroy,
+};
+
+static void describe_events(struct samples *samples)
+{
+    const struct ls_capture *capture = samples->capture;
+    memset(samples->same_place, true, sizeof(samples->same_place));
+    for (size_t i = 0; i < capture->events.count; i++) {
+        const struct ls_event *event = &capture->events.items[i];
+        samples->channels[i] = (struct ls_channel){
+            .name = event->name,
+            .event = (uint16_t)i,
+            .sample_type = event->attr.sample_type,
+        };
+        samples->layouts[i] = ls_sample_layout_of(&event->attr, capture->swap);
+        for (int field = 0; field < LS_FIELDS; field++)
+            samples->same_place[field] &=
+                !memcmp(&samples->layouts[i].fields[field], &samples->layouts[0].fields[field],
+                        sizeof(struct ls_field_place));
+    }
+}
+
+struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
+                                        const struct ls_timeline *timeline,
+                                        const struct ls_decode_options *options,
+                                        struct ls_decoder *decoder)
+{
+    (void)timeline;
+    (void)options;
+    LS_AUTO(samples_cleanup) struct samples *samples = calloc(1, sizeof(*samples));
+    LS_NEED(samples);
+    samples->capture = capture;
+    samples->layouts = calloc(capture->events.count, sizeof(*samples->layouts));
+    samples->channels = calloc(capture->events.count, sizeof(*samples->channels));
+    samples->dropped = calloc(capture->chunks.count + 1, sizeof(*samples->dropped));
+    LS_NEED(samples->layouts && samples->channels && samples->dropped);
+
+    describe_events(samples);
+    LS_FOR_EACH(chunk, &capture->chunks)
+        samples->largest_chunk = LS_MAX(samples->largest_chunk, chunk->size);
+    *decoder = (struct ls_decoder){
+        .ops = &ops,
+        .chunk_count = capture->chunks.count,
+        .channels = samples->channels,
+        .channel_count = capture->events.count,
+    };
+    decoder->state = LS_STEAL(samples);
+    return NULL;
+}
