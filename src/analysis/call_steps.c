@@ -1,19 +1,9 @@
 #include "analysis/call_steps.h"
 
-#include "symbols/demangle.h"
-#include "symbols/module.h"
-
 struct known_frame {
     struct ls_frame frame;
     size_t first;
     size_t count;
-};
-
-/* A function that is running at a frame, and where in its source it is. */
-struct activation {
-    const char *function; /* NULL when the frame has no symbol */
-    struct ls_source_line line;
-    bool inlined;
 };
 
 struct ls_call_steps ls_call_steps_of(struct ls_session *session,
@@ -34,13 +24,12 @@ void ls_call_steps_free(struct ls_call_steps *steps)
     ls_hash_free(&steps->frames);
     ls_vector_free(&steps->ids);
     ls_interner_free(&steps->labels);
-    ls_inlines_free(&steps->inlines);
-    ls_text_free(&steps->demangled);
+    ls_activations_free(&steps->activations);
     ls_text_free(&steps->scratch);
 }
 
 static void put_label(struct ls_text *text, enum ls_call_key key, const struct ls_frame *frame,
-                      const struct ls_name *name, const struct activation *activation)
+                      const struct ls_name *name, const struct ls_activation *activation)
 {
     if (!activation->function) {
         ls_text_put(text, frame->address ? "0x" : "");
@@ -61,7 +50,7 @@ static void put_label(struct ls_text *text, enum ls_call_key key, const struct l
 }
 
 static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
-                     const struct ls_name *name, struct activation activation)
+                     const struct ls_name *name, struct ls_activation activation)
 {
     enum ls_call_key by = steps->options->key;
     if (by == LS_CALLS_BY_FUNCTION)
@@ -90,44 +79,24 @@ static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
     return LS_PUSH(&steps->ids, (uint32_t)ls_hash_index(&steps->steps, step));
 }
 
-/* The result lasts until the next call. */
-static const char *shown_name(struct ls_call_steps *steps, const struct ls_module *module,
-                              const char *name)
-{
-    steps->demangled.length = 0;
-    bool demangled =
-        !ls_finder_options(module->finder)->no_demangle && ls_demangle(name, &steps->demangled);
-    return demangled ? ls_text_string(&steps->demangled) : name;
-}
-
 /* Adds a frame's steps to `ids`, outermost first. */
 static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame)
 {
     struct ls_names *names = steps->session->names;
     struct ls_name name = ls_names_find(names, steps->worker, frame->mapping, frame->address);
-    if (!name.id)
-        return steps->options->hide_unresolved ||
-               add_step(steps, frame, &name, (struct activation){0});
+    if (!name.id && steps->options->hide_unresolved)
+        return true;
 
-    uint64_t address;
-    struct ls_module *module = ls_names_module(names, frame->mapping, frame->address, &address);
-    struct ls_debug_info *info =
-        module && steps->options->inlines ? ls_module_debug_info(module) : NULL;
-    if (!ls_inlines_find(&steps->inlines, info, steps->worker, address))
+    struct ls_activations *running = &steps->activations;
+    if (!ls_activations_find(running, names, steps->worker, frame, steps->options->inlines))
         return false;
-
-    const char *symbol = ls_names_text(names, name.id);
-    struct activation activation = {.function = symbol};
-    LS_FOR_EACH(call, &steps->inlines.calls) {
-        activation.line = call->site;
-        if (!add_step(steps, frame, &name, activation))
+    if (name.id && steps->options->key != LS_CALLS_BY_FUNCTION)
+        running->list.items[running->list.count - 1].line =
+            ls_names_line(names, steps->worker, frame->mapping, frame->address);
+    LS_FOR_EACH(activation, &running->list)
+        if (!add_step(steps, frame, &name, *activation))
             return false;
-        activation.function = shown_name(steps, module, call->function);
-        activation.inlined = strcmp(activation.function, symbol) != 0;
-    }
-    if (steps->options->key != LS_CALLS_BY_FUNCTION)
-        activation.line = ls_names_line(names, steps->worker, frame->mapping, frame->address);
-    return add_step(steps, frame, &name, activation);
+    return true;
 }
 
 bool ls_call_steps_append(struct ls_call_steps *steps, const struct ls_frame *frame,

@@ -4,11 +4,11 @@
  */
 #pragma once
 
+#include "analysis/activations.h"
 #include "analysis/call_options.h"
 #include "analysis/frames.h"
 #include "analysis/session.h"
 #include "base/intern.h"
-#include "symbols/inlines.h"
 
 typedef LS_VECTOR(uint32_t) ls_call_ids;
 
@@ -31,8 +31,7 @@ struct ls_call_steps {
     struct ls_hash frames; /* from a frame to its run of `ids` */
     ls_call_ids ids;
     struct ls_interner labels;
-    struct ls_inlines inlines;
-    struct ls_text demangled;
+    struct ls_activations activations;
     struct ls_text scratch;
 };
 

@@ -20,6 +20,8 @@ static const struct ls_option options[] = {
      "Leave out call chains"},
     {"max-stack", 0, LS_OPTION_NUMBER, MEMBER(max_stack), "N",
      "Print at most N frames of a call chain (default: 127)"},
+    {"inline", 0, LS_OPTION_FLAG, MEMBER(inlines), NULL,
+     "Show inlined functions in call chains (the default; --no-inline hides them)"},
     {"comms", 'c', LS_OPTION_LETTER},
     {"cpu", 'C', LS_OPTION_LETTER},
     {"symbols", 'S', LS_OPTION_LETTER},
@@ -77,7 +79,7 @@ static const struct ls_option options[] = {
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    struct ls_script_options script = {.max_stack = LS_DEFAULT_MAX_STACK};
+    struct ls_script_options script = {.inlines = true, .max_stack = LS_DEFAULT_MAX_STACK};
     cli->session.itrace.groups = LS_GROUP_ALL;
     cli->session.small_chunks = true;
     cli->session.forget_exited = true;

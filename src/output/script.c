@@ -88,6 +88,7 @@ static struct ls_error *make_layouts(struct script *script, const struct ls_scri
         .event_width = widest_event_name(source),
         .nanoseconds = options->nanoseconds,
         .call_chains = !options->hide_call_chains,
+        .inlines = options->inlines,
         .max_stack = options->max_stack,
     };
     for (size_t i = 0; i < source->channels.count; i++) {
@@ -110,7 +111,7 @@ struct ls_error *ls_script_write(struct ls_session *session,
                                     session->threads * sizeof(*script.printers));
     LS_NEED(script.printers);
     for (unsigned i = 0; i < session->threads; i++)
-        script.printers[i] = (struct ls_script_printer){.session = session, .worker = i};
+        script.printers[i] = (struct ls_script_printer){.phrases = ls_phrases_of(session, i)};
 
     struct ls_ordered_pass pass = {
         .stage = "Writing samples",

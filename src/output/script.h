@@ -9,6 +9,7 @@ struct ls_script_options {
     struct ls_script_request fields;
     bool nanoseconds;
     bool hide_call_chains;
+    bool inlines;
     unsigned max_stack;
 };
 

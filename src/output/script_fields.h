@@ -31,6 +31,7 @@ enum ls_script_field_index {
 #define X(NAME, name, needs, excused) LS_FIELD_INDEX_##NAME,
     LS_SCRIPT_FIELDS(X)
 #undef X
+    LS_FIELD_COUNT,
 };
 
 /* A set of fields is these bits: LS_FIELD(IP) | LS_FIELD(SYM). */

@@ -2,13 +2,6 @@
 
 #include "decode/data_src_text.h"
 
-enum {
-    WIDE = 16,             /* the width of most fields */
-    DATA_SRC_LIMIT = 99,   /* perf cuts the field here */
-    MAX_PHRASES = 1 << 18, /* a worker forgets them all past either limit */
-    MAX_PHRASE_BYTES = 1 << 24,
-};
-
 #define NAME_FIELDS (LS_FIELD(SYM) | LS_FIELD(SYMOFF) | LS_FIELD(DSO))
 
 struct ls_script_line {
@@ -20,158 +13,23 @@ struct ls_script_line {
     struct ls_script_gap gap;
 };
 
-/* A phrase depends on nothing but its key. */
-struct phrase_key {
-    uint64_t value;
-    uint64_t id_and_style; /* a comm or mapping, above the fields that shape it and its kind */
-};
-
-struct phrase {
-    struct phrase_key key;
-    uint32_t offset;
-    uint32_t length;
-};
-
-enum phrase_kind {
-    PHRASE_TASK,
-    PHRASE_TASK_UNPADDED,
-    PHRASE_DATA_SRC,
-    PHRASE_PLACE,
-    PHRASE_KIND_BITS = 2,
-};
-
-struct phrase_request {
-    enum phrase_kind kind;
-    uint64_t value;
-    uint32_t id;
-    uint64_t fields;
-};
-
-static void put_printable(struct ls_text *text, const char *string)
+static inline void put_phrase(struct ls_script_line *line, struct ls_phrase_request request)
 {
-    ls_text_printable(text, string, strlen(string));
-}
-
-static void make_task(const struct ls_script_printer *printer, const struct phrase_request *request,
-                      struct ls_text *text)
-{
-    int32_t pid = (int32_t)(request->value >> 32), tid = (int32_t)request->value;
-    if (request->fields & LS_FIELD(COMM)) {
-        size_t start = text->length;
-        if (request->id)
-            put_printable(text, printer->session->timeline->comms.items[request->id]);
-        else
-            ls_text_printf(text, ":%d", tid);
-        ls_text_align(text, start, request->kind == PHRASE_TASK ? WIDE : 0);
-        ls_text_char(text, ' ');
-    }
-    if (request->fields & LS_FIELD(PID) && request->fields & LS_FIELD(TID))
-        ls_text_printf(text, "%7d/%-7d ", pid, tid);
-    else if (request->fields & (LS_FIELD(PID) | LS_FIELD(TID)))
-        ls_text_printf(text, "%7d ", request->fields & LS_FIELD(PID) ? pid : tid);
-}
-
-static void make_data_src(uint64_t data_src, struct ls_text *text)
-{
-    size_t start = text->length;
-    ls_text_hex(text, data_src, WIDE, ' ');
-    ls_text_char(text, ' ');
-    ls_src_put_all(text, data_src);
-    text->length = LS_MIN(text->length, start + DATA_SRC_LIMIT);
-}
-
-static const char *file_label(const struct ls_file *file)
-{
-    if (file->kind == LS_FILE_NONE)
-        return "[unknown]";
-    return file->kind == LS_FILE_KERNEL || file->kind == LS_FILE_MODULE ? file->short_name
-                                                                        : file->path;
-}
-
-static void make_place(struct ls_script_printer *printer, const struct phrase_request *request,
-                       struct ls_text *text)
-{
-    struct ls_names *names = printer->session->names;
-    const struct ls_timeline *timeline = printer->session->timeline;
-    uint32_t file = timeline->mappings.items[request->id].file;
-    ls_text_hex(text, request->value, WIDE, ' ');
-    if (request->fields & LS_FIELD(SYM)) {
-        struct ls_name name = ls_names_find(names, printer->worker, request->id, request->value);
-        ls_text_char(text, ' ');
-        put_printable(text, name.id ? ls_names_text(names, name.id) : "[unknown]");
-        if (name.id && request->fields & LS_FIELD(SYMOFF)) {
-            ls_text_put(text, "+0x");
-            ls_text_hex(text, name.offset, 0, ' ');
-        }
-        file = name.id ? name.file : file;
-    }
-    if (request->fields & LS_FIELD(DSO)) {
-        ls_text_put(text, " (");
-        put_printable(text, file_label(&timeline->files.items[file]));
-        ls_text_char(text, ')');
-    }
-    if (request->fields & LS_FIELD(SRCLINE) && request->id) {
-        struct ls_text *line = &printer->scratch;
-        line->length = 0;
-        ls_names_put_srcline(names, printer->worker, request->id, request->value, false, line);
-        ls_text_put(text, "\n  ");
-        ls_text_printable(text, line->bytes, line->length);
-        text->failed |= line->failed;
-    }
-}
-
-/* NULL when memory runs out. */
-static const struct phrase *learn_phrase(struct ls_script_printer *printer, struct phrase_key key,
-                                         const struct phrase_request *request)
-{
-    struct ls_text *bytes = &printer->phrase_bytes;
-    if (!printer->phrases.entry_size)
-        printer->phrases = ls_hash_of(sizeof(key), sizeof(struct phrase));
-    if (printer->phrases.count == MAX_PHRASES || bytes->length > MAX_PHRASE_BYTES) {
-        ls_hash_clear(&printer->phrases);
-        bytes->length = 0;
-    }
-    size_t start = bytes->length;
-    if (request->kind == PHRASE_PLACE)
-        make_place(printer, request, bytes);
-    else if (request->kind == PHRASE_DATA_SRC)
-        make_data_src(request->value, bytes);
-    else
-        make_task(printer, request, bytes);
-
-    struct phrase *phrase = bytes->failed ? NULL : ls_hash_put(&printer->phrases, &key);
-    if (phrase)
-        *phrase = (struct phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
-    return phrase;
-}
-
-static inline void put_phrase(struct ls_script_line *line, struct phrase_request request)
-{
-    struct ls_script_printer *printer = line->printer;
-    struct phrase_key key = {
-        request.value,
-        (uint64_t)request.id << 32 | request.fields << PHRASE_KIND_BITS | request.kind,
-    };
-    const struct phrase *phrase = ls_hash_find(&printer->phrases, &key);
-    if (LS_UNLIKELY(!phrase))
-        phrase = learn_phrase(printer, key, &request);
-    if (phrase)
-        ls_text_bytes(line->text, printer->phrase_bytes.bytes + phrase->offset, phrase->length);
-    else
-        line->text->failed = true;
+    ls_phrases_put(&line->printer->phrases, request, line->text);
 }
 
 static void put_task(struct ls_script_line *line)
 {
     const struct ls_batch *batch = line->batch;
     uint64_t fields = line->layout->fields & (LS_FIELD(COMM) | LS_FIELD(PID) | LS_FIELD(TID));
-    put_phrase(line, (struct phrase_request){
-                         .kind = line->layout->call_chains ? PHRASE_TASK_UNPADDED : PHRASE_TASK,
-                         .value = (uint64_t)(uint32_t)batch->pid[line->row] << 32 |
-                                  (uint32_t)batch->tid[line->row],
-                         .id = fields & LS_FIELD(COMM) ? batch->comm[line->row] : 0,
-                         .fields = fields,
-                     });
+    put_phrase(line,
+               (struct ls_phrase_request){
+                   .kind = line->layout->call_chains ? LS_PHRASE_TASK_UNPADDED : LS_PHRASE_TASK,
+                   .value = (uint64_t)(uint32_t)batch->pid[line->row] << 32 |
+                            (uint32_t)batch->tid[line->row],
+                   .id = fields & LS_FIELD(COMM) ? batch->comm[line->row] : 0,
+                   .fields = fields,
+               });
 }
 
 static void put_cpu(struct ls_script_line *line)
@@ -210,10 +68,11 @@ static void put_addr(struct ls_script_line *line)
     const struct ls_batch *batch = line->batch;
     uint64_t address = (layout->channel->addr_is_target ? batch->target : batch->addr)[line->row];
     if (layout->names_addr)
-        put_phrase(line, (struct phrase_request){PHRASE_PLACE, address, batch->data_map[line->row],
-                                                 layout->fields & NAME_FIELDS});
+        put_phrase(line,
+                   (struct ls_phrase_request){LS_PHRASE_PLACE, address, batch->data_map[line->row],
+                                              layout->fields & NAME_FIELDS});
     else
-        ls_text_hex(line->text, address, WIDE, ' ');
+        ls_text_hex(line->text, address, LS_SCRIPT_WIDE, ' ');
 }
 
 /* A branch sample says nothing about memory, whatever else its record holds. */
@@ -225,24 +84,24 @@ static uint64_t memory_value(const struct ls_script_line *line, const uint64_t *
 static void put_data_src(struct ls_script_line *line)
 {
     size_t start = line->text->length;
-    put_phrase(line,
-               (struct phrase_request){PHRASE_DATA_SRC, memory_value(line, line->batch->data_src)});
+    put_phrase(line, (struct ls_phrase_request){LS_PHRASE_DATA_SRC,
+                                                memory_value(line, line->batch->data_src)});
     line->gap = (struct ls_script_gap){line->text->length, line->text->length - start};
 }
 
 static void put_weight(struct ls_script_line *line)
 {
-    ls_text_unsigned(line->text, line->batch->weight[line->row], WIDE, ' ');
+    ls_text_unsigned(line->text, line->batch->weight[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
 static void put_ins_lat(struct ls_script_line *line)
 {
-    ls_text_unsigned(line->text, line->batch->weight2[line->row], WIDE, ' ');
+    ls_text_unsigned(line->text, line->batch->weight2[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
 static void put_retire_lat(struct ls_script_line *line)
 {
-    ls_text_unsigned(line->text, line->batch->weight3[line->row], WIDE, ' ');
+    ls_text_unsigned(line->text, line->batch->weight3[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
 static void put_code(struct ls_script_line *line)
@@ -252,26 +111,24 @@ static void put_code(struct ls_script_line *line)
     if (!line->layout->call_chains) {
         ls_text_char(line->text, ' ');
         if (fields)
-            put_phrase(line, (struct phrase_request){PHRASE_PLACE, batch->ip[line->row],
-                                                     batch->code_map[line->row], fields});
+            put_phrase(line, (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[line->row],
+                                                        batch->code_map[line->row], fields});
         else
-            ls_text_hex(line->text, batch->ip[line->row], WIDE, ' ');
+            ls_text_hex(line->text, batch->ip[line->row], LS_SCRIPT_WIDE, ' ');
         return;
     }
     ls_frames *frames = &line->printer->frames;
     line->text->failed |= !ls_frames_read(batch, line->row, line->layout->max_stack, false, frames);
     ls_text_char(line->text, '\n');
-    LS_FOR_EACH(frame, frames) {
-        ls_text_char(line->text, '\t');
-        put_phrase(line,
-                   (struct phrase_request){PHRASE_PLACE, frame->address, frame->mapping, fields});
-        ls_text_char(line->text, '\n');
-    }
+    enum ls_phrase_kind kind =
+        line->layout->inlines ? LS_PHRASE_FRAME_WITH_INLINES : LS_PHRASE_FRAME;
+    LS_FOR_EACH(frame, frames)
+        put_phrase(line, (struct ls_phrase_request){kind, frame->address, frame->mapping, fields});
 }
 
 static void put_phys_addr(struct ls_script_line *line)
 {
-    ls_text_hex(line->text, memory_value(line, line->batch->phys_addr), WIDE, ' ');
+    ls_text_hex(line->text, memory_value(line, line->batch->phys_addr), LS_SCRIPT_WIDE, ' ');
 }
 
 static void put_data_page_size(struct ls_script_line *line)
@@ -336,7 +193,7 @@ bool ls_script_layout_finish(struct ls_script_layout *layout, const struct ls_ca
                        (layout->names_addr ? LS_COLUMN(DATA_MAP) : 0) |
                        (channel->addr_is_target ? LS_COLUMN(TARGET) : 0);
 
-    put_printable(&layout->event_label, channel->name);
+    ls_text_printable(&layout->event_label, channel->name, strlen(channel->name));
     ls_text_align(&layout->event_label, 0, layout->event_width);
     ls_text_put(&layout->event_label, ": ");
     return !layout->event_label.failed;
@@ -349,9 +206,7 @@ void ls_script_layout_free(struct ls_script_layout *layout)
 
 void ls_script_printer_free(struct ls_script_printer *printer)
 {
-    ls_hash_free(&printer->phrases);
-    ls_text_free(&printer->phrase_bytes);
-    ls_text_free(&printer->scratch);
+    ls_phrases_free(&printer->phrases);
     ls_vector_free(&printer->frames);
 }
 

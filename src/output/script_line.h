@@ -1,9 +1,7 @@
 /* One sample as the text that `perf script` prints for it. */
 #pragma once
 
-#include "analysis/frames.h"
-#include "analysis/session.h"
-#include "output/script_fields.h"
+#include "output/script_phrases.h"
 
 enum {
     LS_SCRIPT_MAX_PARTS = 24,
@@ -19,6 +17,7 @@ struct ls_script_layout {
     int event_width;
     bool nanoseconds;
     bool call_chains;
+    bool inlines;
     size_t max_stack;
     /* ls_script_layout_finish fills the rest. */
     bool names_addr;
@@ -32,13 +31,9 @@ LS_MUST_USE bool ls_script_layout_finish(struct ls_script_layout *layout,
                                          const struct ls_capture *capture);
 void ls_script_layout_free(struct ls_script_layout *layout);
 
-/* One worker's state. Set the first two members, and zero the rest. */
+/* One worker's state. */
 struct ls_script_printer {
-    const struct ls_session *session;
-    unsigned worker;
-    struct ls_hash phrases; /* text that is slow to make and comes up again */
-    struct ls_text phrase_bytes;
-    struct ls_text scratch;
+    struct ls_phrases phrases;
     ls_frames frames;
 } __attribute__((aligned(64)));
 

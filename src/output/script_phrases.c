@@ -1,0 +1,157 @@
+#include "output/script_phrases.h"
+
+#include "decode/data_src_text.h"
+
+enum {
+    DATA_SRC_LIMIT = 99,   /* perf cuts the field here */
+    MAX_PHRASES = 1 << 18, /* all are forgotten past either limit */
+    MAX_BYTES = 1 << 24,
+};
+
+_Static_assert(LS_FIELD_COUNT + LS_PHRASE_KIND_BITS <= 32, "a key must have room for the fields");
+
+struct ls_phrases ls_phrases_of(const struct ls_session *session, unsigned worker)
+{
+    return (struct ls_phrases){
+        .session = session,
+        .worker = worker,
+        .known = ls_hash_of(sizeof(struct ls_phrase_key), sizeof(struct ls_phrase)),
+    };
+}
+
+void ls_phrases_free(struct ls_phrases *phrases)
+{
+    ls_hash_free(&phrases->known);
+    ls_text_free(&phrases->bytes);
+    ls_text_free(&phrases->scratch);
+    ls_activations_free(&phrases->activations);
+}
+
+static void put_printable(struct ls_text *text, const char *string)
+{
+    ls_text_printable(text, string, strlen(string));
+}
+
+static void make_task(const struct ls_phrases *phrases, const struct ls_phrase_request *request,
+                      struct ls_text *text)
+{
+    int32_t pid = (int32_t)(request->value >> 32), tid = (int32_t)request->value;
+    if (request->fields & LS_FIELD(COMM)) {
+        size_t start = text->length;
+        if (request->id)
+            put_printable(text, phrases->session->timeline->comms.items[request->id]);
+        else
+            ls_text_printf(text, ":%d", tid);
+        ls_text_align(text, start, request->kind == LS_PHRASE_TASK ? LS_SCRIPT_WIDE : 0);
+        ls_text_char(text, ' ');
+    }
+    if (request->fields & LS_FIELD(PID) && request->fields & LS_FIELD(TID))
+        ls_text_printf(text, "%7d/%-7d ", pid, tid);
+    else if (request->fields & (LS_FIELD(PID) | LS_FIELD(TID)))
+        ls_text_printf(text, "%7d ", request->fields & LS_FIELD(PID) ? pid : tid);
+}
+
+static void make_data_src(uint64_t data_src, struct ls_text *text)
+{
+    size_t start = text->length;
+    ls_text_hex(text, data_src, LS_SCRIPT_WIDE, ' ');
+    ls_text_char(text, ' ');
+    ls_src_put_all(text, data_src);
+    text->length = LS_MIN(text->length, start + DATA_SRC_LIMIT);
+}
+
+static const char *file_label(const struct ls_file *file)
+{
+    if (file->kind == LS_FILE_NONE)
+        return "[unknown]";
+    return file->kind == LS_FILE_KERNEL || file->kind == LS_FILE_MODULE ? file->short_name
+                                                                        : file->path;
+}
+
+/* `line` is NULL for the address's own. */
+static void put_source_line(struct ls_phrases *phrases, const struct ls_phrase_request *request,
+                            const struct ls_source_line *line, struct ls_text *text)
+{
+    struct ls_text *raw = &phrases->scratch;
+    raw->length = 0;
+    if (line)
+        ls_text_printf(raw, "%s:%u", line->path ? basename(line->path) : "??", line->line);
+    else
+        ls_names_put_srcline(phrases->session->names, phrases->worker, request->id, request->value,
+                             false, raw);
+    ls_text_put(text, "\n  ");
+    ls_text_printable(text, raw->bytes, raw->length);
+    text->failed |= raw->failed;
+}
+
+static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_request *request,
+                           const struct ls_activation *activation, bool innermost,
+                           struct ls_text *text)
+{
+    const struct ls_timeline *timeline = phrases->session->timeline;
+    uint32_t file = timeline->mappings.items[request->id].file;
+    ls_text_hex(text, request->value, LS_SCRIPT_WIDE, ' ');
+    if (request->fields & LS_FIELD(SYM)) {
+        ls_text_char(text, ' ');
+        put_printable(text, activation->function ? activation->function : "[unknown]");
+    }
+    if (activation->function) {
+        struct ls_name name =
+            ls_names_find(phrases->session->names, phrases->worker, request->id, request->value);
+        file = name.file;
+        if (request->fields & LS_FIELD(SYMOFF)) {
+            ls_text_put(text, "+0x");
+            ls_text_hex(text, name.offset, 0, ' ');
+        }
+    }
+    if (request->fields & LS_FIELD(DSO) && !activation->inlined) {
+        ls_text_put(text, " (");
+        put_printable(text, file_label(&timeline->files.items[file]));
+        ls_text_char(text, ')');
+    }
+    if (request->fields & LS_FIELD(SRCLINE) && request->id)
+        put_source_line(phrases, request, innermost ? NULL : &activation->line, text);
+    if (activation->inlined)
+        ls_text_put(text, " (inlined)");
+}
+
+static void make_place(struct ls_phrases *phrases, const struct ls_phrase_request *request,
+                       struct ls_text *text)
+{
+    struct ls_activations *running = &phrases->activations;
+    struct ls_frame frame = {.address = request->value, .mapping = request->id};
+    if (!ls_activations_find(running, phrases->session->names, phrases->worker, &frame,
+                             request->kind == LS_PHRASE_FRAME_WITH_INLINES)) {
+        text->failed = true;
+        return;
+    }
+    bool own_line = request->kind != LS_PHRASE_PLACE;
+    for (size_t i = running->list.count; i--;) {
+        ls_text_put(text, own_line ? "\t" : "");
+        put_activation(phrases, request, &running->list.items[i], i + 1 == running->list.count,
+                       text);
+        ls_text_put(text, own_line ? "\n" : "");
+    }
+}
+
+const struct ls_phrase *ls_phrases_learn(struct ls_phrases *phrases, struct ls_phrase_key key,
+                                         const struct ls_phrase_request *request)
+{
+    struct ls_text *bytes = &phrases->bytes;
+    if (phrases->known.count == MAX_PHRASES || bytes->length > MAX_BYTES) {
+        ls_hash_clear(&phrases->known);
+        bytes->length = 0;
+    }
+    size_t start = bytes->length;
+    if (request->kind == LS_PHRASE_TASK || request->kind == LS_PHRASE_TASK_UNPADDED)
+        make_task(phrases, request, bytes);
+    else if (request->kind == LS_PHRASE_DATA_SRC)
+        make_data_src(request->value, bytes);
+    else
+        make_place(phrases, request, bytes);
+
+    struct ls_phrase *phrase = bytes->failed ? NULL : ls_hash_put(&phrases->known, &key);
+    if (phrase)
+        *phrase = (struct ls_phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
+    return phrase;
+}
