@@ -155,7 +155,7 @@ def random_record(rng):
 def random_capture(perf, encode):
     rng = random.Random(1)
     lines = [f"machine cpus={len(CORES)}"]
-    lines += [f"cpu id={cpu} midr={core}" + " filter=snooped" * (cpu % 2)
+    lines += [f"cpu id={cpu} midr={core}" + " filter=0x800000" * (cpu % 2)
               for cpu, core in enumerate(CORES)]
     lines += ["spe buffer=150000 time_shift=21 time_mult=83886080 time_zero=500", THREADS]
     lines += [f"{random_record(rng)} cpu={rng.randrange(len(CORES))} "
