@@ -148,8 +148,9 @@ static const struct {
     [TROUBLE_NO_KERNEL] = {"no names for", "give that kernel's --vmlinux FILE or --kallsyms FILE"},
     [TROUBLE_MISSING] = {"no names for", "not found; use --binaries DIR or --symfs DIR"},
     [TROUBLE_UNVERIFIED] = {"names are unverified for", "the capture gives no build-id"},
-    [TROUBLE_DWARF] = {"no source lines for", "libdw cannot read the DWARF; if it is compressed "
-                                              "with zstd, run objcopy --decompress-debug-sections"},
+    [TROUBLE_DWARF] = {"no source lines for",
+                       "its DWARF is damaged, lacks its dwz file, or is compressed with zstd "
+                       "(objcopy --decompress-debug-sections undoes that)"},
 };
 
 static bool has_trouble(const struct ls_file *file, const struct ls_symbol_source *source,

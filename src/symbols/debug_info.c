@@ -14,11 +14,15 @@ struct unit_range {
 
 struct ls_debug_info {
     struct ls_elf *elf;
-    pthread_mutex_t lock; /* making a handle reads and changes `elf` */
+    struct ls_elf *shared;
+    pthread_mutex_t lock; /* making a handle reads and changes the files */
     /* Our own index: clang writes no .debug_aranges, which libdw's look-up needs. */
     LS_VECTOR(struct unit_range) ranges;
     unsigned threads;
-    Dwarf *handles[];
+    struct handles {
+        Dwarf *main;
+        Dwarf *shared;
+    } workers[];
 };
 
 /* Among equal starts, the first unit sorts last, where a search finds it. */
@@ -55,15 +59,18 @@ static bool index_units(struct ls_debug_info *info, Dwarf *dwarf)
     return true;
 }
 
-struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, unsigned threads)
+struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shared,
+                                         unsigned threads)
 {
     LS_AUTO(ls_debug_info_cleanup)
-    struct ls_debug_info *info = elf ? calloc(1, sizeof(*info) + threads * sizeof(Dwarf *)) : NULL;
+    struct ls_debug_info *info = calloc(1, sizeof(*info) + threads * sizeof(struct handles));
     if (!info) {
         ls_elf_destroy(elf);
+        ls_elf_destroy(shared);
         return NULL;
     }
     info->elf = elf;
+    info->shared = shared;
     info->threads = threads;
     pthread_mutex_init(&info->lock, NULL);
     Dwarf *dwarf = ls_debug_info_dwarf(info, 0);
@@ -74,22 +81,30 @@ void ls_debug_info_destroy(struct ls_debug_info *info)
 {
     if (!info)
         return;
-    for (unsigned worker = 0; worker < info->threads; worker++)
-        dwarf_end(info->handles[worker]);
+    for (unsigned worker = 0; worker < info->threads; worker++) {
+        dwarf_end(info->workers[worker].main);
+        dwarf_end(info->workers[worker].shared);
+    }
     ls_vector_free(&info->ranges);
     pthread_mutex_destroy(&info->lock);
     ls_elf_destroy(info->elf);
+    ls_elf_destroy(info->shared);
     free(info);
 }
 
 Dwarf *ls_debug_info_dwarf(struct ls_debug_info *info, unsigned worker)
 {
-    if (!info->handles[worker]) {
-        pthread_mutex_lock(&info->lock);
-        info->handles[worker] = dwarf_begin_elf(info->elf->handle, DWARF_C_READ, NULL);
-        pthread_mutex_unlock(&info->lock);
+    struct handles *handles = &info->workers[worker];
+    if (handles->main)
+        return handles->main;
+    pthread_mutex_lock(&info->lock);
+    handles->main = dwarf_begin_elf(info->elf->handle, DWARF_C_READ, NULL);
+    if (handles->main && info->shared) {
+        handles->shared = dwarf_begin_elf(info->shared->handle, DWARF_C_READ, NULL);
+        dwarf_setalt(handles->main, handles->shared);
     }
-    return info->handles[worker];
+    pthread_mutex_unlock(&info->lock);
+    return handles->main;
 }
 
 bool ls_debug_info_unit(struct ls_debug_info *info, unsigned worker, uint64_t address,

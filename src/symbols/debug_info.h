@@ -12,8 +12,9 @@
 
 struct ls_debug_info;
 
-/* Takes the file, which may be NULL. NULL when libdw cannot read it. */
-struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, unsigned threads);
+/* Takes the file and, if dwz moved part of it to another, that one. NULL if libdw cannot read. */
+struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shared,
+                                         unsigned threads);
 void ls_debug_info_destroy(struct ls_debug_info *info);
 LS_DEFINE_CLEANUP(ls_debug_info)
 

@@ -110,13 +110,13 @@ static bool has_section(const struct ls_elf *elf, const char *name)
     return section.handle && section.header.sh_type != SHT_NOBITS;
 }
 
-bool ls_elf_has(const struct ls_elf *elf, enum ls_content content)
+static bool has_content(const struct ls_elf *elf, enum ls_content content)
 {
     if (content == LS_CONTENT_SYMTAB)
         return has_section(elf, ".symtab");
     if (content == LS_CONTENT_DWARF)
         return has_section(elf, ".debug_info") || has_section(elf, ".zdebug_info");
-    return ls_elf_section(elf, ".text").header.sh_type != SHT_NOBITS;
+    return content == LS_CONTENT_ANY || ls_elf_section(elf, ".text").header.sh_type != SHT_NOBITS;
 }
 
 static bool is_right_build(const struct search *search, const struct ls_elf *elf)
@@ -131,7 +131,7 @@ static bool is_right_build(const struct search *search, const struct ls_elf *elf
 /* Takes the file, which may be NULL. True if it ends the search. */
 static bool offer(struct search *search, struct ls_elf *elf)
 {
-    if (elf && ls_elf_has(elf, search->content) && is_right_build(search, elf))
+    if (elf && has_content(elf, search->content) && is_right_build(search, elf))
         search->found = elf;
     else
         ls_elf_destroy(elf);
@@ -168,7 +168,7 @@ static bool try_own_path(struct search *search)
     struct ls_elf *binary = ls_finder_open_path(search->finder, search->wanted);
     if (!binary || (id->size && !ls_same_build_id(id, &binary->build_id)))
         return false;
-    if (!ls_elf_has(binary, search->content))
+    if (!has_content(binary, search->content))
         return try_debug_link(search, binary);
     search->found = LS_STEAL(binary);
     return true;

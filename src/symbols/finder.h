@@ -23,6 +23,7 @@ enum ls_content {
     LS_CONTENT_CODE, /* the file that ran, stripped or not */
     LS_CONTENT_SYMTAB,
     LS_CONTENT_DWARF,
+    LS_CONTENT_ANY, /* of a debug file: what dwz shares may be strings alone */
 };
 
 /* How far the names from a file can be trusted. */
@@ -48,4 +49,3 @@ struct ls_elf *ls_finder_open_path(const struct ls_finder *finder, const struct 
 /* The first file of the right build that has the content, or NULL. */
 struct ls_elf *ls_finder_find(struct ls_finder *finder, const struct ls_wanted *wanted,
                               enum ls_content content);
-bool ls_elf_has(const struct ls_elf *elf, enum ls_content content);

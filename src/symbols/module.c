@@ -180,16 +180,46 @@ const GElf_Phdr *ls_module_segment(const struct ls_module *module, uint64_t addr
     return NULL;
 }
 
+/* The link holds a path, which may be relative to the binary, a NUL, and a build-id. */
+static struct ls_elf *find_shared_dwarf(const struct ls_module *module, const Elf_Data *link)
+{
+    const char *path = link->d_buf;
+    size_t path_size = strnlen(path, link->d_size) + 1;
+    if (path_size >= link->d_size)
+        return NULL;
+    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    if (path[0] != '/')
+        ls_text_bytes(&text, module->wanted.path,
+                      basename(module->wanted.path) - module->wanted.path);
+    ls_text_put(&text, path);
+    struct ls_wanted wanted = {
+        .path = ls_text_string(&text),
+        .build_id = ls_build_id_of(path + path_size, link->d_size - path_size),
+    };
+    return ls_finder_find(module->finder, &wanted, LS_CONTENT_ANY);
+}
+
+static void load_dwarf(struct ls_module *module)
+{
+    LS_AUTO(ls_elf_cleanup)
+    struct ls_elf *elf = ls_finder_find(module->finder, &module->wanted, LS_CONTENT_DWARF);
+    if (!elf)
+        return;
+    /* Left to itself, libdw would take whatever file stands at the link's path. */
+    struct ls_section section = ls_elf_section(elf, ".gnu_debugaltlink");
+    const Elf_Data *link = ls_section_data(&section);
+    struct ls_elf *shared = link ? find_shared_dwarf(module, link) : NULL;
+    if (shared || !link)
+        module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
+    module->unreadable_dwarf = !module->debug_info;
+}
+
 struct ls_debug_info *ls_module_debug_info(struct ls_module *module)
 {
     pthread_mutex_lock(&module->lock);
-    if (!module->sought_dwarf) {
-        struct ls_elf *elf = ls_finder_find(module->finder, &module->wanted, LS_CONTENT_DWARF);
-        bool found = elf;
-        module->debug_info = ls_debug_info_open(elf, module->threads);
-        module->unreadable_dwarf = found && !module->debug_info;
-        module->sought_dwarf = true;
-    }
+    if (!module->sought_dwarf)
+        load_dwarf(module);
+    module->sought_dwarf = true;
     pthread_mutex_unlock(&module->lock);
     return module->debug_info;
 }
