@@ -77,6 +77,10 @@ static void load_module(const struct ls_name_sources *sources, const struct ls_f
         .threads = sources->threads,
     };
     source->module = ls_module_open(sources->finder, &request, &source->verdict);
+    /* The kernel's build-id vouches for its vDSO. */
+    if (source->module && request.is_own_vdso &&
+        sources->timeline->files.items[sources->kernel].build_id.size)
+        source->verdict = LS_VERDICT_FINE;
     /* Nobody misses the symbols of a database's or a locale's file. */
     if (!source->module && file->kind == LS_FILE_REGULAR && !file->build_id.size &&
         !is_ever_executed(sources->timeline, file))

@@ -13,6 +13,8 @@ __attribute__((noinline)) void work(void) { counter++; }
 int main(int count, char **words) { work(); arena[count] = limits[count]; return puts(words[0]); }
 """
 WORK_LINE = 5
+# `script` names the data addresses of this event alone.
+PAGE_FAULTS = "event name=page-faults type=1 config=2\n"
 
 
 def run(*command, **options):

@@ -4,7 +4,8 @@ import random
 import re
 
 import pytest
-from naming import (PROGRAM, WORK_LINE, addresses, names, run, samples, script, source_lines)
+from naming import (PAGE_FAULTS, PROGRAM, WORK_LINE, addresses, names, run, samples, script,
+                    source_lines)
 
 BASE = 0x555555554000
 LAYOUTS = [
@@ -34,7 +35,7 @@ def built(request, compile_c):
 
 def test_code_data_and_all_of_bss_are_named(linesight, encode, built):
     data = ["counter+0x4", "limits+0x10", "arena+0x1", "arena+0xfffff"]
-    capture = encode(f"binary file={built[0]}\n" +
+    capture = encode(f"{PAGE_FAULTS}binary file={built[0]}\n" +
                      "".join(f"sample ip=work addr={name}\n" for name in data))
     lines, warnings = script(linesight, capture, "addr,ip,sym,symoff")
     assert [line.split()[1::2] for line in lines] == [[name, "work+0x0"] for name in data]

@@ -1,7 +1,8 @@
 """Names for the kernel, its modules, BPF programs and JIT code."""
 
 import pytest
-from naming import addresses, build_id, names, place, run, samples, script, source_lines
+from naming import (PAGE_FAULTS, addresses, build_id, names, place, run, samples, script,
+                    source_lines)
 
 LINKED = 0xffffffff81000000
 MOVED = 0xffffffff9a000000
@@ -48,7 +49,8 @@ def test_kallsyms_is_moved_to_the_recorded_place(linesight, encode, kallsyms, st
 def test_kernel_constants_and_data_past_the_mapping(linesight, encode, kallsyms):
     data = {MOVED + 0x308: "sys_call_table", MOVED + 0x2000000: "jiffies",
             0xffff888000001000: "[unknown]"}
-    capture = encode(kernel(MOVED) + "".join(f"sample ip={MOVED} addr={at}\n" for at in data))
+    capture = encode(PAGE_FAULTS + kernel(MOVED) +
+                     "".join(f"sample ip={MOVED} addr={at}\n" for at in data))
     lines = script(linesight, capture, "addr,sym,ip", "--kallsyms", kallsyms)[0]
     assert [line.split()[1] for line in lines] == list(data.values())
 
