@@ -13,9 +13,9 @@ struct ls_console {
 };
 
 void ls_console_init(struct ls_console *console);
-/* Prints "linesight: MESSAGE". Fits ls_log. */
-void ls_console_say(void *console, const char *message);
+/* Prints "linesight: MESSAGE". Fits ls_log, with the console as its context. */
+void ls_console_say(void *context, const char *message);
 /* Fits ls_progress. */
-void ls_console_progress(void *console, const char *stage, size_t done, size_t total);
+void ls_console_progress(void *context, const char *stage, size_t done, size_t total);
 /* Erases the bar for good. */
 void ls_console_end_progress(struct ls_console *console);

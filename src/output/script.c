@@ -14,8 +14,7 @@ struct script {
     struct ls_session *session;
     LS_VECTOR(struct ls_script_layout) layouts; /* of the channels that print anything */
     struct ls_script_printer *printers;         /* by worker */
-    /* Written while merging, so kept away from what the other workers read. */
-    _Alignas(64) struct ls_sink *sink;
+    struct ls_sink *sink;
     size_t gap_width;
 };
 
@@ -58,7 +57,8 @@ static struct ls_error *emit(void *context, const char *item, size_t length)
         memcpy(&header, item, sizeof(header));
         item += sizeof(header);
         if (header.gap_width) {
-            script->gap_width = LS_MAX(script->gap_width, header.gap_width);
+            if (header.gap_width > script->gap_width)
+                script->gap_width = header.gap_width;
             ls_text_bytes(text, item, header.gap_offset);
             ls_text_repeat(text, ' ', (ptrdiff_t)(script->gap_width - header.gap_width));
         }

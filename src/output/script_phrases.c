@@ -60,12 +60,17 @@ static void make_data_src(uint64_t data_src, struct ls_text *text)
     text->length = LS_MIN(text->length, start + DATA_SRC_LIMIT);
 }
 
-static const char *file_label(const struct ls_file *file)
+/* perf knows a module by its path only if the capture's table of build-ids names it. */
+static const char *file_label(const struct ls_machine *machine, const struct ls_file *file)
 {
     if (file->kind == LS_FILE_NONE)
         return "[unknown]";
-    return file->kind == LS_FILE_KERNEL || file->kind == LS_FILE_MODULE ? file->short_name
-                                                                        : file->path;
+    if (file->kind != LS_FILE_KERNEL && file->kind != LS_FILE_MODULE)
+        return file->path;
+    LS_FOR_EACH(recorded, &machine->build_ids)
+        if (!strcmp(recorded->path, file->path))
+            return file->path;
+    return file->short_name;
 }
 
 /* `line` is NULL for the address's own. */
@@ -106,7 +111,8 @@ static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_re
     }
     if (request->fields & LS_FIELD(DSO) && !activation->inlined) {
         ls_text_put(text, " (");
-        put_printable(text, file_label(&timeline->files.items[file]));
+        put_printable(
+            text, file_label(&phrases->session->capture->machine, &timeline->files.items[file]));
         ls_text_char(text, ')');
     }
     if (request->fields & LS_FIELD(SRCLINE) && request->id)

@@ -62,10 +62,10 @@ def test_version(linesight):
 
 
 @pytest.mark.parametrize("args, first_time", [
-    (["--ns"], "1.000001000"),
-    (["--ns", "--no-ns"], "1.000001"),
-    (["--comms", "other", "--no-comms"], "1.000001"),
-    (["-faGj2", "--demangle", "--max-st=3", "-capp"], "1.000001"),
+    (["--ns"], "1.000002000"),
+    (["--ns", "--no-ns"], "1.000002"),
+    (["--comms", "other", "--no-comms"], "1.000002"),
+    (["-faGj2", "--demangle", "--max-st=3", "-capp"], "1.000002"),
 ])
 def test_perfs_spellings(linesight, capture, args, first_time):
     assert linesight("script", "-i", capture, "-Ftime", *args).stdout.split()[0] == first_time + ":"

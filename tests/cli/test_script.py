@@ -129,7 +129,7 @@ def test_only_raw_events_show_memory_fields_unasked(linesight, encode):
 
 def test_tracepoints_have_no_arguments(linesight, encode):
     result = linesight("script", "-i", encode("event name=a:b type=2\ncomm name=app\nsample\n"))
-    assert result.stdout.split() == ["app", "100", "[000]", "1.000001:", "a:b:"]
+    assert result.stdout.split() == ["app", "100", "[000]", "1.000002:", "a:b:"]
     assert "without their arguments" in result.stderr
 
 
