@@ -5,8 +5,10 @@
 #include "events.h"
 #include "machine.h"
 #include "samples.h"
+#include "server.h"
 #include "sideband.h"
 #include "spe.h"
+#include "spe_random.h"
 
 #include <stdarg.h>
 
@@ -36,6 +38,8 @@ static const struct {
     {"spe-record", spe_record_directive},
     {"spe-bytes", spe_bytes_directive},
     {"spe-flush", spe_flush_directive},
+    {"spe-random", spe_random_directive},
+    {"server", server_directive},
 };
 
 static void dispatch(struct encoder *encoder, struct line *line)
