@@ -13,3 +13,7 @@ file(GLOB encoder_sources CONFIGURE_DEPENDS encoder/*.c ${PROJECT_SOURCE_DIR}/sr
 add_executable(linesight-encode ${encoder_sources})
 target_include_directories(linesight-encode PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(linesight-encode PRIVATE PkgConfig::LIBS Threads::Threads m)
+
+add_executable(false-sharing ${PROJECT_SOURCE_DIR}/examples/false-sharing.c)
+target_compile_options(false-sharing PRIVATE -g)
+target_link_libraries(false-sharing PRIVATE Threads::Threads)

@@ -1,0 +1,42 @@
+# A thin front for CMake. Each target first installs the Debian or Ubuntu packages that it lacks.
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+
+# $(call compile,LINESIGHT_TESTS,TARGETS)
+compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
+	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
+
+.PHONY: all demo test lint bench clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	$(call compile,OFF,linesight)
+
+demo:
+	@scripts/install-packages build encoder
+	$(call compile,ON,linesight linesight-encode false-sharing)
+	cd $(BUILD) && ./linesight-encode $(CURDIR)/examples/false-sharing.scenario -o demo.data
+	$(BUILD)/linesight c2c report -i $(BUILD)/demo.data --stdio
+
+test:
+	@scripts/install-packages build encoder test
+	$(call compile,ON,all)
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
+	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
+
+lint:
+	@scripts/install-packages build encoder lint
+	$(call compile,ON,linesight)
+	PYTHON=$(PYTHON) scripts/lint $(BUILD) $(JOBS)
+
+bench:
+	@scripts/install-packages build encoder bench
+	$(call compile,ON,linesight linesight-encode)
+	$(PYTHON) bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+
+clean:
+	rm -rf $(BUILD)
