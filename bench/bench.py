@@ -108,7 +108,7 @@ def main() -> None:
         sys.exit("perf was not found: install it, or set PERF to its path")
     version = subprocess.check_output([perf, "version"], text=True).strip()
     print(f"{version}, {len(os.sched_getaffinity(0))} CPUs\n")
-    print(ROW.format("", "", "", "read", "linesight", "perf", "times", "linesight", "perf", "times"))
+    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2))
     print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less"))
     for shape in options.shapes:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as folder:

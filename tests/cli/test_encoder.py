@@ -29,7 +29,8 @@ def test_sample_fields(perf, encode, event):
     ("", "plain"),
     ("", "neoverse"),
     ("version=1", "neoverse-el1"),
-    ("per_thread", "model"),
+    ("", "model"),
+    ("per_thread", "pc,op,va,lat,ts"),  # perf fails on context packets that have no CPU
     ("time_shift=22 time_mult=167772160", "wide"),
     ("", "+va,pad:3,align:8,op,address:9,events:8,+lat,context:1,pc,ts"),
     ("per_thread timeless", "plain"),
