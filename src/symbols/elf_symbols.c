@@ -85,7 +85,7 @@ bool ls_elf_add_symbols(const struct ls_elf *elf, const char *section_name, bool
 
     uint8_t uses[SHN_HIRESERVE + 1] = {USE_NOTHING};
     for (size_t i = 1; i < SHN_LORESERVE && (section = ls_elf_section_at(elf, i)).handle; i++)
-        uses[i] = use_of(elf, &section);
+        uses[i] = (uint8_t)use_of(elf, &section);
 
     GElf_Sym entry;
     const char *name;
