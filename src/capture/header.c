@@ -9,6 +9,7 @@ enum {
     SECTION_SIZE = 16,
     SMALLEST_ATTR = 48,
     FEATURE_WORDS = LS_FEATURES / 64,
+    TABLE_SIZE = LS_FEATURES * SECTION_SIZE,
     LARGEST_FEATURE = 64 << 20, /* far above any that we read */
 };
 
@@ -78,7 +79,7 @@ static struct ls_error *read_features(struct ls_capture *capture, struct ls_exte
                                       struct ls_header *header)
 {
     struct ls_extent table_section = {.position = ls_extent_end(header->data)};
-    table_section.size = LS_MIN(file.size - table_section.position, LS_FEATURES * SECTION_SIZE);
+    table_section.size = LS_MIN(file.size - table_section.position, TABLE_SIZE);
     struct ls_cursor table;
     LS_TRY(load(capture, table_section, &table));
 

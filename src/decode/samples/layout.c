@@ -14,7 +14,7 @@ enum {
 /* The fixed words of a sample, in order. */
 static const struct {
     uint64_t bits;
-    enum ls_sample_run run;
+    uint16_t run; /* enum ls_sample_run */
     unsigned field;
 } words[] = {
     {LS_SAMPLE_IDENTIFIER, LS_RUN_HEAD, LS_FIELD_ID},
