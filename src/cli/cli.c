@@ -73,7 +73,9 @@ static const struct ls_option name_options[] = {
 
 void ls_cli_init(struct ls_cli *cli)
 {
+    static const struct ls_option no_options[] = {{0}};
     *cli = (struct ls_cli){
+        .family.options = no_options,
         .session.threads = LS_MIN(ls_available_threads(), LS_MAX_THREADS),
         .session.itrace = {.groups = LS_GROUP_MEMORY, .period = 1},
         .session.log = {ls_console_say, &cli->console},
@@ -115,9 +117,13 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     static const struct ls_option help_options[] = {{"help", 'h', LS_OPTION_FLAG}, {0}};
     bool help = false;
     const struct ls_option_group groups[] = {
-        {"Options:", options, target},     {"Input:", input_options, cli},
-        {"Filters:", filter_options, cli}, {"Names:", name_options, cli},
-        {NULL, help_options, &help},       {0},
+        {"Options:", options, target},
+        cli->family,
+        {"Input:", input_options, cli},
+        {"Filters:", filter_options, cli},
+        {"Names:", name_options, cli},
+        {NULL, help_options, &help},
+        {0},
     };
     LS_TRY(ls_options_parse(groups, &cli->arguments));
     if (help) {

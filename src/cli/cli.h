@@ -21,6 +21,7 @@ struct ls_command {
     struct ls_error *(*run)(struct ls_cli *cli);
 };
 
+extern const struct ls_command ls_mem_report_command;
 extern const struct ls_command ls_script_command;
 
 struct ls_cli {
@@ -28,6 +29,7 @@ struct ls_cli {
     struct ls_arguments arguments; /* after parsing, the operands */
     /* What the shared options fill. Without --itrace, it selects the memory group. */
     struct ls_session_options session;
+    struct ls_option_group family; /* options that this command shares with some others */
     bool itrace_given;
     LS_VECTOR(const char *) binaries;
     struct ls_console console;

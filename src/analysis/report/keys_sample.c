@@ -1,0 +1,79 @@
+/* The keys that say when an access was made, and how long it took. */
+#include "analysis/report/key.h"
+
+enum {
+    SECOND = 1000000000,
+    MICROSECOND = 1000,
+};
+
+LS_KEY_FILL(fill_weight, batch->weight[row])
+LS_KEY_FILL(fill_weight2, batch->weight2[row])
+LS_KEY_FILL(fill_weight3, batch->weight3[row])
+
+static struct ls_cell each_cell(const struct ls_key_context *context,
+                                const struct ls_key_value *value, struct ls_text *scratch)
+{
+    (void)context;
+    (void)scratch;
+    return (struct ls_cell){.kind = LS_CELL_COUNT, .count = value->parts[0]};
+}
+
+static struct ls_cell all_cell(const struct ls_key_context *context,
+                               const struct ls_key_value *value, struct ls_text *scratch)
+{
+    (void)context;
+    (void)scratch;
+    return (struct ls_cell){.kind = LS_CELL_COUNT, .count = value->parts[0] * value->samples};
+}
+
+static uint64_t round_down(uint64_t time, uint64_t quantum)
+{
+    return quantum ? time - time % quantum : time;
+}
+
+LS_KEY_FILL(fill_time, round_down(batch->time[row], context->options->time_quantum))
+
+static struct ls_cell time_cell(const struct ls_key_context *context,
+                                const struct ls_key_value *value, struct ls_text *scratch)
+{
+    uint64_t fraction = value->parts[0] % SECOND;
+    ls_text_unsigned(scratch, value->parts[0] / SECOND, 0, ' ');
+    ls_text_char(scratch, '.');
+    if (context->options->nanoseconds)
+        ls_text_unsigned(scratch, fraction, 9, '0');
+    else
+        ls_text_unsigned(scratch, fraction / MICROSECOND, 6, '0');
+    return ls_key_built(scratch);
+}
+
+static size_t measure_time(const struct ls_key_context *context, const struct ls_key_value *value)
+{
+    (void)value;
+    return context->options->nanoseconds ? 16 : 12;
+}
+
+#define WEIGHT(cell) LS_COLUMN(WEIGHT), {64}, fill_weight, NULL, cell, LS_STYLE_PADDED, 12
+#define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {16}, fill_weight2, NULL, cell, LS_STYLE_PADDED, 13
+#define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {16}, fill_weight3, NULL, cell, LS_STYLE_PADDED, 13
+
+/* clang-format off */
+const struct ls_key ls_sample_keys[] = {
+    {"local_weight", "Local Weight", WEIGHT(each_cell), .descending = true},
+    {"weight", "Weight", WEIGHT(all_cell), .descending = true},
+    {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, NULL, time_cell, LS_STYLE_CLIPPED,
+     .measure = measure_time},
+    {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), .descending = true,
+     .power_title = "Finish Cyc"},
+    {"ins_lat", "INSTR Latency", WEIGHT2(all_cell), .descending = true,
+     .power_title = "Global Finish_cyc"},
+    {"local_p_stage_cyc", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), .descending = true,
+     .x86_title = "Local Retire Latency", .power_title = "Dispatch Cyc",
+     .needs_x86_or_power = true},
+    {"p_stage_cyc", "Pipeline Stage Cycle", WEIGHT3(all_cell), .descending = true,
+     .x86_title = "Retire Latency", .power_title = "Global Dispatch_cyc",
+     .needs_x86_or_power = true},
+    {"local_retire_lat", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), .descending = true},
+    {"retire_lat", "Pipeline Stage Cycle", WEIGHT3(all_cell), .descending = true},
+    {0},
+};
+/* clang-format on */

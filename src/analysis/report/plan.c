@@ -1,0 +1,340 @@
+#include "analysis/report/plan.h"
+
+#include "analysis/report/parallelism.h"
+
+#include <strings.h>
+
+enum {
+    MAX_WIDTH = 4096,
+};
+
+struct planner {
+    const struct ls_capture *capture;
+    const struct ls_report_options *options;
+    struct ls_plan *plan;
+    unsigned shown_count;
+};
+
+struct word {
+    const char *start;
+    size_t length;
+};
+
+static bool abbreviates(struct word word, const char *name)
+{
+    return strncasecmp(word.start, name, word.length) == 0;
+}
+
+static struct word word_of(const char *text)
+{
+    return (struct word){text, strlen(text)};
+}
+
+/* A second name for a key or a field, or a short one that the order of the lists would misread. */
+static struct word unalias(struct word word, bool among_fields)
+{
+    static const struct {
+        const char *alias;
+        const char *name;
+        bool among_fields;
+    } aliases[] = {
+        {"tid", "pid"},
+        {"s", "symbol"},
+        {"ins_lat", "weight2", true},
+        {"retire_lat", "weight3", true},
+        {"p_stage_cyc", "weight3", true},
+    };
+    for (size_t i = 0; i < LS_COUNT(aliases); i++)
+        if (aliases[i].among_fields == among_fields && strlen(aliases[i].alias) == word.length &&
+            abbreviates(word, aliases[i].alias))
+            return word_of(aliases[i].name);
+    return word;
+}
+
+static const struct ls_key *find_key(const struct planner *planner, struct word word)
+{
+    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys, ls_sample_keys, ls_memory_keys};
+    size_t count = LS_COUNT(lists) - (planner->options->mode != LS_REPORT_BY_LATENCY);
+    word = unalias(word, false);
+    for (size_t list = 0; list < count; list++)
+        for (const struct ls_key *key = lists[list]; key->name; key++)
+            if (abbreviates(word, key->name))
+                return key;
+    return NULL;
+}
+
+static const struct ls_field *find_field(const struct planner *planner, struct word word)
+{
+    bool has_sources = planner->options->mode == LS_REPORT_BY_LATENCY;
+    word = unalias(word, true);
+    for (const struct ls_field *field = ls_fields; field->name; field++)
+        if (abbreviates(word, field->name) && (has_sources || field->kind != LS_FIELD_BREAKDOWN))
+            return field;
+    return NULL;
+}
+
+/* The term for a key or a field, which is added if it is new. */
+static struct ls_term *term_for(struct ls_plan *plan, const struct ls_key *key,
+                                const struct ls_field *field)
+{
+    for (unsigned i = 0; i < plan->count; i++)
+        if (plan->terms[i].key == key && plan->terms[i].field == field)
+            return &plan->terms[i];
+    struct ls_term *term = &plan->terms[plan->count++];
+    *term = (struct ls_term){.key = key, .field = field, .title = key ? key->title : field->title};
+    if (key)
+        term->level = plan->levels++;
+    return term;
+}
+
+static struct ls_term *field_term(struct planner *planner, const char *name)
+{
+    return term_for(planner->plan, NULL, find_field(planner, word_of(name)));
+}
+
+static void show(struct planner *planner, const struct ls_term *term)
+{
+    uint8_t index = (uint8_t)(term - planner->plan->terms);
+    if (!memchr(planner->plan->shown, index, planner->shown_count))
+        planner->plan->shown[planner->shown_count++] = index;
+}
+
+static bool machine_is(const struct planner *planner, const char *prefix)
+{
+    return strncmp(planner->capture->machine.arch, prefix, strlen(prefix)) == 0;
+}
+
+/* `joins` puts the key on the level of the one before it. */
+static void sort_by_key(struct planner *planner, const struct ls_key *key, bool joins)
+{
+    bool x86 = machine_is(planner, "x86") || machine_is(planner, "i386") ||
+               machine_is(planner, "i686") || !*planner->capture->machine.arch;
+    bool power = machine_is(planner, "ppc") || machine_is(planner, "powerpc");
+    if (key->needs_x86_or_power && !x86 && !power)
+        return;
+    struct ls_plan *plan = planner->plan;
+    unsigned levels = plan->levels;
+    struct ls_term *term = term_for(plan, key, NULL);
+    if (joins && plan->levels > levels) {
+        plan->levels = levels;
+        term->level = levels - 1;
+    }
+    if (x86 && key->x86_title)
+        term->title = key->x86_title;
+    if (power && key->power_title)
+        term->title = key->power_title;
+}
+
+static struct ls_error *unknown(const char *what, struct word word)
+{
+    return ls_fail(LS_ERROR_USAGE, "unknown or unsupported %s '%.*s'", what, (int)word.length,
+                   word.start);
+}
+
+/* Keys in braces share a level of the hierarchy. */
+static struct ls_error *read_keys(struct planner *planner, const char *text)
+{
+    unsigned levels_before_brace = UINT32_MAX;
+    while (*text) {
+        struct word word = {text, strcspn(text, "{}, ")};
+        if (!word.length) {
+            if (*text == '{' || *text == '}')
+                levels_before_brace = *text == '{' ? planner->plan->levels : UINT32_MAX;
+            text++;
+            continue;
+        }
+        const struct ls_key *key = find_key(planner, word);
+        const struct ls_field *field = find_field(planner, word);
+        if (key)
+            sort_by_key(planner, key, planner->plan->levels > levels_before_brace);
+        else if (field)
+            term_for(planner->plan, NULL, field);
+        else
+            return unknown("sort key", word);
+        text += word.length;
+    }
+    return NULL;
+}
+
+static struct ls_error *read_fields(struct planner *planner, const char *text)
+{
+    text += *text == '+';
+    if (!text[strspn(text, ", ")])
+        return ls_fail(LS_ERROR_USAGE, "--fields names no field");
+    while (*(text += strspn(text, ", "))) {
+        struct word word = {text, strcspn(text, ", ")};
+        const struct ls_field *field = find_field(planner, word);
+        const struct ls_key *key = field ? NULL : find_key(planner, word);
+        if (!field && !key)
+            return unknown("field", word);
+        show(planner, term_for(planner->plan, key, field));
+        text += word.length;
+    }
+    return NULL;
+}
+
+static bool replaces_default(const char *list)
+{
+    return list && *list != '+';
+}
+
+static struct ls_error *spell_sort_order(const struct ls_report_options *options,
+                                         struct ls_arena *arena, const char **order)
+{
+    const char *keys = options->keys;
+    if (!keys) {
+        *order = replaces_default(options->fields) ? NULL : options->default_keys;
+        return NULL;
+    }
+    if (!keys[strspn(keys, "+{}, ")])
+        return ls_fail(LS_ERROR_USAGE, "--sort names no key");
+    const char *ipc = strstr(keys, "symbol") ? ",ipc_null" : "";
+    *order = *keys == '+' ? ls_arena_printf(arena, "%s,%s%s", options->default_keys, keys + 1, ipc)
+                          : ls_arena_printf(arena, "%s%s", keys, ipc);
+    LS_NEED(*order);
+    return NULL;
+}
+
+static void show_if_sorted_by(struct planner *planner, const char *name)
+{
+    const struct ls_field *field = find_field(planner, word_of(name));
+    for (unsigned i = 0; i < planner->plan->count; i++)
+        if (planner->plan->terms[i].field == field)
+            show(planner, &planner->plan->terms[i]);
+}
+
+static void show_default_fields(struct planner *planner)
+{
+    show_if_sorted_by(planner, "overhead");
+    show_if_sorted_by(planner, "latency");
+    if (planner->options->show_modes) {
+        show(planner, field_term(planner, "overhead_sys"));
+        show(planner, field_term(planner, "overhead_us"));
+    }
+    if (planner->options->show_samples)
+        show(planner, field_term(planner, "sample"));
+    if (planner->options->show_period)
+        show(planner, field_term(planner, "period"));
+}
+
+static struct ls_error *choose_terms(struct planner *planner, const char *order)
+{
+    const char *fields = planner->options->fields;
+    if (!replaces_default(fields) && !strstr(order, "overhead") && !strstr(order, "latency")) {
+        field_term(planner, "overhead");
+        if (ls_parallelism_recorded(planner->capture))
+            field_term(planner, "latency")->if_parallel = !fields || !strstr(fields, "latency");
+    }
+    if (order)
+        LS_TRY(read_keys(planner, order));
+    if (!replaces_default(fields))
+        show_default_fields(planner);
+    if (fields)
+        LS_TRY(read_fields(planner, fields));
+    for (unsigned i = 0; i < planner->plan->count; i++)
+        show(planner, &planner->plan->terms[i]);
+    if (!planner->plan->count)
+        return ls_fail(LS_ERROR_USAGE, "none of the sort keys applies to this capture's machine");
+    return NULL;
+}
+
+/* Gives each part of a key the first word that has room for it. */
+static void pack_key(struct ls_plan *plan, struct ls_term *term, uint8_t *used_bits)
+{
+    for (; term->part_count < LS_KEY_PARTS && term->key->bits[term->part_count];
+         term->part_count++) {
+        unsigned bits = term->key->bits[term->part_count];
+        unsigned word = 0;
+        while (used_bits[word] + bits > 64)
+            word++;
+        term->parts[term->part_count] =
+            (struct ls_bit_field){word, used_bits[word], UINT64_MAX >> (64 - bits)};
+        used_bits[word] = (uint8_t)(used_bits[word] + bits);
+        plan->key_words = LS_MAX(plan->key_words, word + 1);
+    }
+}
+
+static void lay_out_rows(struct ls_plan *plan)
+{
+    uint8_t used_bits[LS_MAX_TERMS * LS_KEY_PARTS] = {0};
+    plan->key_words = 1;
+    plan->sum_count = LS_COMMON_SUMS;
+    for (struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++) {
+        if (term->key) {
+            plan->columns |= term->key->columns;
+            pack_key(plan, term, used_bits);
+            continue;
+        }
+        const struct ls_field *field = term->field;
+        plan->columns |= field->columns;
+        plan->needs_parallelism |= field->needs_parallelism;
+        term->sum = field->add ? plan->sum_count : field->common;
+        if (field->add)
+            plan->sum_count += LS_MAX(1, ls_field_classes(field));
+    }
+}
+
+static struct ls_error *read_widths(struct ls_plan *plan, const char *widths)
+{
+    const char *text = widths;
+    for (unsigned i = 0; i < plan->count && *text; i++) {
+        char *end;
+        long width = strtol(text, &end, 10);
+        if (width < 0 || width > MAX_WIDTH || (*end && *end != ','))
+            return ls_fail(LS_ERROR_USAGE, "--column-widths takes numbers up to %d, not '%s'",
+                           MAX_WIDTH, widths);
+        plan->terms[plan->shown[i]].user_width = (int)width;
+        text = end + (*end == ',');
+    }
+    return NULL;
+}
+
+/* The one value that the filter allows a key, or NULL. */
+static const char *only_value(const struct ls_filter_options *filter, const struct ls_key *key)
+{
+    const char *list = NULL;
+    if (strcmp(key->name, "symbol") == 0)
+        list = filter->symbols;
+    else if (strcmp(key->name, "dso") == 0)
+        list = filter->dsos;
+    else if (strcmp(key->name, "comm") == 0)
+        list = filter->comms;
+    return list && !strchr(list, ',') && !strstr(list, "file://") ? list : NULL;
+}
+
+static struct ls_error *elide_keys(struct ls_plan *plan, struct ls_report *report)
+{
+    bool any_left = false;
+    for (unsigned i = 0; i < plan->count; i++) {
+        struct ls_term *term = &plan->terms[plan->shown[i]];
+        const char *value = term->key ? only_value(&report->options.filter, term->key) : NULL;
+        if (value)
+            LS_NEED(LS_PUSH(&report->elided, (struct ls_elided_key){term->key->name, value}));
+        term->elided = value;
+        any_left |= term->key && !value;
+    }
+    for (unsigned i = 0; !any_left && i < plan->count; i++)
+        plan->terms[i].elided = false;
+    return NULL;
+}
+
+struct ls_error *ls_plan_make(const struct ls_capture *capture, struct ls_report *report,
+                              struct ls_arena *arena, struct ls_plan *plan)
+{
+    const struct ls_report_options *options = &report->options;
+    struct planner planner = {capture, options, plan};
+    LS_TRY(spell_sort_order(options, arena, &report->sort_order));
+    LS_TRY(choose_terms(&planner, report->sort_order));
+    lay_out_rows(plan);
+    if (plan->needs_parallelism && !ls_parallelism_recorded(capture))
+        return ls_fail(LS_ERROR_INPUT, "the latency field needs context switches in the capture: "
+                                       "record with --switch-events");
+    if (options->hierarchy && !plan->levels)
+        return ls_fail(LS_ERROR_USAGE, "--hierarchy needs a sort key");
+    report->levels = options->hierarchy ? plan->levels : 0;
+    report->symbol_first =
+        !options->fields && options->keys && strncmp(options->keys, "sym", strlen("sym")) == 0;
+    if (options->widths && !options->hierarchy)
+        LS_TRY(read_widths(plan, options->widths));
+    return elide_keys(plan, report);
+}

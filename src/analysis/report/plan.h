@@ -1,0 +1,83 @@
+/*
+ * What -s and -F come to: the keys and fields in the order of sorting and of showing, and where
+ * each stands in a row. A row is an array of words: its packed keys, its first access, and then the
+ * sums for each event of its table.
+ */
+#pragma once
+
+#include "analysis/report/field.h"
+#include "analysis/report/key.h"
+
+enum {
+    LS_MAX_TERMS = 64, /* more than there are keys and fields */
+    LS_WITNESS_WORDS = sizeof(struct ls_witness) / sizeof(uint64_t),
+};
+
+/* Some bits of a row. */
+struct ls_bit_field {
+    unsigned word;
+    unsigned shift;
+    uint64_t mask; /* before the shift */
+};
+
+/* A key or a field. */
+struct ls_term {
+    const struct ls_key *key;
+    const struct ls_field *field;
+    const char *title;
+    struct ls_bit_field parts[LS_KEY_PARTS];
+    unsigned part_count;
+    unsigned sum;   /* a field's first */
+    unsigned level; /* a key's, in a hierarchy */
+    int user_width;
+    bool elided;
+    bool if_parallel; /* shown only if more than one thread ran at a time */
+};
+
+struct ls_plan {
+    struct ls_term terms[LS_MAX_TERMS]; /* in the order of sorting */
+    uint8_t shown[LS_MAX_TERMS];        /* indices of them all, from left to right */
+    unsigned count;
+    unsigned levels;
+    unsigned key_words;
+    unsigned sum_count; /* for one event */
+    uint64_t columns;
+    bool needs_parallelism;
+};
+
+/* Also gives the report its sort order, its elided keys, its levels and `symbol_first`. */
+LS_MUST_USE struct ls_error *ls_plan_make(const struct ls_capture *capture,
+                                          struct ls_report *report, struct ls_arena *arena,
+                                          struct ls_plan *plan);
+
+static inline uint64_t ls_row_bits(const uint64_t *row, const struct ls_bit_field *bits)
+{
+    return row[bits->word] >> bits->shift & bits->mask;
+}
+
+static inline struct ls_witness *ls_row_witness(const struct ls_plan *plan, uint64_t *row)
+{
+    return (struct ls_witness *)(row + plan->key_words);
+}
+
+static inline unsigned ls_sum_word(const struct ls_plan *plan, unsigned member, unsigned sum)
+{
+    return plan->key_words + LS_WITNESS_WORDS + member * plan->sum_count + sum;
+}
+
+static inline struct ls_key_value ls_row_key(const struct ls_plan *plan, const struct ls_term *term,
+                                             uint64_t *row)
+{
+    struct ls_key_value value = {.first = ls_row_witness(plan, row)};
+    value.samples = row[ls_sum_word(plan, value.first->member, LS_SUM_SAMPLES)];
+    for (unsigned part = 0; part < term->part_count; part++)
+        value.parts[part] = ls_row_bits(row, &term->parts[part]);
+    return value;
+}
+
+static inline bool ls_witness_precedes(const struct ls_witness *a, const struct ls_witness *b)
+{
+    if (a->member != b->member)
+        return a->member < b->member;
+    return a->when != b->when ? a->when < b->when : a->order < b->order;
+}

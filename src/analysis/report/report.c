@@ -1,0 +1,231 @@
+#include "analysis/report/state.h"
+
+enum {
+    MISC_LOST_BY_BPF = 1 << 15, /* a filter dropped them on purpose */
+};
+
+static bool has_recorded_groups(const struct ls_capture *capture)
+{
+    LS_FOR_EACH(event, &capture->events)
+        if (event->group_size > 1)
+            return true;
+    return false;
+}
+
+/* The leader of the group whose table a channel shares, or NULL. */
+static const struct ls_event *group_leader(const struct ls_report_state *state,
+                                           const struct ls_channel *channel)
+{
+    const struct ls_event *events = state->session->capture->events.items;
+    const struct ls_event *leader = &events[events[channel->event].leader];
+    if (channel->group || state->options->grouping == LS_GROUP_NONE || leader->group_size < 2)
+        return NULL;
+    /* Some Intel cores need this event at the head of the group, but it measures nothing. */
+    return strstr(leader->name, "mem-loads-aux") ? NULL : leader;
+}
+
+/* The members of a group stand together among the channels. */
+static struct ls_error *assign_channels(struct ls_report_state *state)
+{
+    const struct ls_capture *capture = state->session->capture;
+    bool forced = state->options->grouping == LS_GROUP_FORCED && !has_recorded_groups(capture);
+    const struct ls_event *last_leader = NULL;
+    LS_FOR_EACH(channel, &state->session->source->channels) {
+        const struct ls_event *leader = group_leader(state, channel);
+        if (!state->sheets.count || !(forced || (leader && leader == last_leader))) {
+            struct ls_sheet sheet = {.state = state, .is_group = leader};
+            if (leader)
+                sheet.group_name = leader->group_name ? leader->group_name : "anon group";
+            sheet.is_group |= forced && state->session->source->channels.count > 1;
+            LS_NEED(LS_PUSH(&state->sheets, sheet));
+        }
+        last_leader = leader;
+        struct ls_sheet *sheet = &state->sheets.items[state->sheets.count - 1];
+        if (sheet->member_count == LS_MAX_MEMBERS)
+            return ls_fail(LS_ERROR_INPUT, "a table can hold %d events: use --no-group",
+                           LS_MAX_MEMBERS);
+        sheet->members[sheet->member_count++] = channel;
+    }
+    return NULL;
+}
+
+static struct ls_error *make_sheets(struct ls_report_state *state)
+{
+    LS_TRY(assign_channels(state));
+    unsigned threads = state->session->threads;
+    LS_FOR_EACH(sheet, &state->sheets) {
+        sheet->row_words = ls_sum_word(&state->plan, sheet->member_count, 0);
+        sheet->totals = ls_arena_array(&state->arena, sheet->row_words, sizeof(uint64_t));
+        sheet->gathered = ls_arena_array(&state->arena, threads, sizeof(struct ls_hash));
+        LS_NEED(sheet->totals && sheet->gathered);
+        for (unsigned worker = 0; worker < threads; worker++)
+            sheet->gathered[worker] = ls_sheet_hash(sheet);
+    }
+    return NULL;
+}
+
+/* Call chains know a merged row by its address. */
+static uint64_t merged_id(void *context, unsigned worker, uint64_t gathered_id)
+{
+    const struct ls_report_state *state = context;
+    const struct ls_sheet *sheet = &state->sheets.items[gathered_id >> 32];
+    uint64_t *row = ls_hash_at(&sheet->gathered[worker], (uint32_t)gathered_id);
+    const struct ls_witness *witness = ls_row_witness(&state->plan, row);
+    return (uintptr_t)(witness->merged ? witness->heir : row);
+}
+
+/* Sums the events that have samples, and names them. */
+static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table *table)
+{
+    LS_AUTO(ls_text_free) struct ls_text name = {0};
+    if (sheet->group_name)
+        ls_text_printf(&name, "%s { ", sheet->group_name);
+    for (unsigned member = 0; member < sheet->member_count; member++) {
+        uint64_t samples = ls_sheet_total(sheet, member, LS_SUM_SAMPLES);
+        if (!samples)
+            continue;
+        if (table->samples)
+            ls_text_put(&name, ", ");
+        else
+            sheet->leader = member;
+        ls_text_put(&name, sheet->members[member]->name);
+        table->samples += samples;
+        table->total += ls_sheet_total(sheet, member, LS_SUM_COST);
+    }
+    if (sheet->group_name)
+        ls_text_put(&name, " }");
+    table->is_group = sheet->is_group;
+    table->name = ls_arena_string(&sheet->state->arena, ls_text_string(&name));
+    LS_NEED(table->name && !name.failed);
+    return NULL;
+}
+
+static struct ls_error *add_table(struct ls_report *report, struct ls_sheet *sheet)
+{
+    struct ls_report_table table = {0};
+    LS_TRY(describe(sheet, &table));
+    if (!table.samples)
+        return NULL;
+    if (report->levels) {
+        LS_TRY(ls_sheet_nest(sheet));
+    } else {
+        LS_TRY(ls_sheet_measure(sheet, sheet->list));
+        LS_TRY(ls_sheet_order(sheet, &sheet->list));
+    }
+    LS_TRY(ls_sheet_tabulate(sheet, &table));
+    LS_NEED(LS_PUSH(&report->tables, table));
+    return NULL;
+}
+
+static uint64_t count_lost_samples(const struct ls_capture *capture)
+{
+    uint64_t lost = 0;
+    LS_FOR_EACH(record, &capture->records) {
+        if (record->type == LS_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_BPF)) {
+            struct ls_cursor body = ls_record_cursor(capture, record);
+            lost += ls_cursor_u64(&body);
+        }
+    }
+    return lost;
+}
+
+static const char *explain_emptiness(const struct ls_report_state *state)
+{
+    if (state->memory_accesses)
+        return "the options that select samples leave none";
+    if (state->session->capture->auxtrace_type)
+        return "the trace has no load or store in the groups that --itrace selects; record with "
+               "`perf mem record`, or with load_filter=1,store_filter=1 on the arm_spe event";
+    if (state->accesses)
+        return "no sample is a load or a store with a data source; record with `perf mem record`";
+    return "the capture has no samples; record for longer, or with a shorter period (-c)";
+}
+
+static struct ls_error *prepare(struct ls_report *report)
+{
+    struct ls_report_state *state = report->state;
+    const struct ls_capture *capture = state->session->capture;
+    const struct ls_call_options *calls = &report->options.calls;
+    LS_TRY(ls_plan_make(capture, report, &state->arena, &state->plan));
+    report->has_calls = calls->style != LS_CALLS_NONE && ls_capture_has_call_chains(capture);
+    if (calls->requested && calls->style != LS_CALLS_NONE && !report->has_calls)
+        return ls_fail(LS_ERROR_INPUT, "%s has no call chains for -g: record with -g",
+                       capture->path);
+    if (report->has_calls)
+        LS_TRY(ls_call_chains_create(state->session, calls, &state->chains));
+    if (state->plan.needs_parallelism)
+        LS_TRY(ls_parallelism_build(capture, &state->parallelism));
+    LS_TRY(ls_labels_create(state->session, &state->labels));
+    return make_sheets(state);
+}
+
+struct ls_error *ls_report_build(struct ls_session *session,
+                                 const struct ls_report_options *options, struct ls_report **report)
+{
+    LS_AUTO(ls_report_cleanup) struct ls_report *made = calloc(1, sizeof(*made));
+    LS_NEED(made);
+    struct ls_report_state *state = made->state = calloc(1, sizeof(*state));
+    LS_NEED(state);
+    made->options = *options;
+    state->session = session;
+    state->options = &made->options;
+
+    LS_TRY(prepare(made));
+    LS_TRY(ls_report_gather(state));
+    LS_FOR_EACH(sheet, &state->sheets)
+        LS_TRY(ls_sheet_merge(sheet));
+    if (state->chains)
+        LS_TRY(ls_call_chains_merge(state->chains, merged_id, state));
+    LS_FOR_EACH(sheet, &state->sheets)
+        LS_TRY(add_table(made, sheet));
+    made->lost_samples = count_lost_samples(session->capture);
+    if (!made->tables.count)
+        made->why_empty = explain_emptiness(state);
+    *report = LS_STEAL(made);
+    return NULL;
+}
+
+static void destroy_state(struct ls_report_state *state)
+{
+    if (!state)
+        return;
+    LS_FOR_EACH(sheet, &state->sheets) {
+        for (unsigned worker = 0; sheet->gathered && worker < state->session->threads; worker++)
+            ls_hash_free(&sheet->gathered[worker]);
+        for (unsigned depth = 0; sheet->levels && depth < state->plan.levels; depth++)
+            ls_hash_free(&sheet->levels[depth]);
+        free(sheet->list.rows);
+    }
+    ls_vector_free(&state->sheets);
+    ls_call_chains_destroy(state->chains);
+    ls_parallelism_free(&state->parallelism);
+    ls_labels_destroy(state->labels);
+    ls_arena_free(&state->arena);
+    free(state);
+}
+
+void ls_report_destroy(struct ls_report *report)
+{
+    if (!report)
+        return;
+    destroy_state(report->state);
+    ls_vector_free(&report->tables);
+    ls_vector_free(&report->elided);
+    free(report);
+}
+
+unsigned ls_report_depth(const struct ls_report_table *table, size_t row)
+{
+    const struct ls_sheet *sheet = table->table.data;
+    return ls_row_witness(&sheet->state->plan, sheet->list.rows[row])->depth;
+}
+
+struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker, size_t row,
+                                 struct ls_call_tree *tree)
+{
+    const struct ls_sheet *sheet = table->table.data;
+    const uint64_t *words = sheet->list.rows[row];
+    unsigned cost = ls_sum_word(&sheet->state->plan, 0, LS_SUM_COST);
+    return ls_call_tree_build(sheet->state->chains, worker, (uintptr_t)words, words[cost],
+                              sheet->totals[cost], tree);
+}

@@ -1,0 +1,76 @@
+/*
+ * Groups a session's accesses into rows by sort keys, as perf report does: a table for each event,
+ * or group of events, that has samples. A report never changes once built, and any thread may read.
+ */
+#pragma once
+
+#include "analysis/call_tree.h"
+#include "analysis/report/options.h"
+#include "analysis/session.h"
+#include "analysis/table.h"
+
+/* How perf lays out a column's cells. */
+enum ls_report_style {
+    LS_STYLE_SUMS,      /* a number to the right for each event of the table */
+    LS_STYLE_BREAKDOWN, /* a share for each class of access, under a heading of its own */
+    LS_STYLE_PLAIN,     /* this and the rest are keys, which have one cell */
+    LS_STYLE_PADDED,    /* even at the end of a line */
+    LS_STYLE_CLIPPED,
+    LS_STYLE_FITTED, /* padded or clipped */
+    LS_STYLE_SYMBOL, /* a function's name is clipped, an address is not */
+    LS_STYLE_CPU,
+    LS_STYLE_SOCKET,
+};
+
+/* One key or field, and the run of the table's columns that holds its cells. */
+struct ls_report_item {
+    const char *title;
+    enum ls_report_style style;
+    size_t first_column;
+    size_t column_count;
+    int width;
+    unsigned level; /* in a hierarchy, the depth of the rows that have this key */
+    bool elided;    /* the filter allows one value only, which ls_report.elided names */
+};
+
+struct ls_report_table {
+    struct ls_table table;
+    const char *name;
+    bool is_group;
+    uint64_t samples; /* this and the total include what the filter hides */
+    uint64_t total;
+    const struct ls_report_item *items;
+    size_t item_count;
+};
+
+struct ls_elided_key {
+    const char *name;
+    const char *value;
+};
+
+struct ls_report {
+    struct ls_report_options options;
+    LS_VECTOR(struct ls_report_table) tables;
+    LS_VECTOR(struct ls_elided_key) elided;
+    const char *sort_order; /* NULL when the fields alone give it */
+    unsigned levels;        /* of the hierarchy; 0 when the report is flat */
+    bool has_calls;
+    bool symbol_first; /* the first key is the symbol, and no fields were chosen */
+    uint64_t lost_samples;
+    const char *why_empty; /* with no tables: what the capture lacks, and what to do about it */
+    struct ls_report_state *state;
+};
+
+/* The session, and the strings of the options, must outlast the report. */
+LS_MUST_USE struct ls_error *ls_report_build(struct ls_session *session,
+                                             const struct ls_report_options *options,
+                                             struct ls_report **report);
+void ls_report_destroy(struct ls_report *report);
+LS_DEFINE_CLEANUP(ls_report)
+
+/* In a hierarchy, each row is followed by those below it. Keys of other levels have empty cells. */
+unsigned ls_report_depth(const struct ls_report_table *table, size_t row);
+
+/* Needs has_calls. In a hierarchy, only the deepest rows have chains. */
+LS_MUST_USE struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker,
+                                             size_t row, struct ls_call_tree *tree);

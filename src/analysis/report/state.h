@@ -1,0 +1,103 @@
+/* What the steps of building a report share: gathering, merging, ordering and making columns. */
+#pragma once
+
+#include "analysis/report/parallelism.h"
+#include "analysis/report/plan.h"
+
+enum {
+    LS_MAX_MEMBERS = 64,
+};
+
+struct ls_row_list {
+    uint64_t **rows;
+    size_t count;
+};
+
+/* What one of a table's columns shows. */
+struct ls_column_source {
+    const struct ls_term *term;
+    unsigned word;         /* of a field's sum */
+    unsigned samples_word; /* of the same event */
+    uint64_t whole;        /* what a share is of */
+};
+
+/* One table in the making. */
+struct ls_sheet {
+    struct ls_report_state *state;
+    const struct ls_channel *members[LS_MAX_MEMBERS];
+    unsigned member_count;
+    unsigned leader;        /* the first member that has samples */
+    const char *group_name; /* NULL if it is no recorded group */
+    bool is_group;
+    unsigned row_words;
+    struct ls_hash *gathered; /* each worker's rows */
+    uint64_t *totals;         /* a row that sums every access, hidden or not */
+    struct ls_hash *levels;   /* the rows above the deepest, in a hierarchy */
+    struct ls_row_list list;
+    size_t key_widths[LS_MAX_TERMS];
+    struct ls_column_source *sources;
+};
+
+struct ls_report_state {
+    struct ls_session *session;
+    const struct ls_report_options *options;
+    struct ls_plan plan;
+    struct ls_labels *labels;
+    struct ls_parallelism parallelism;
+    struct ls_call_chains *chains; /* NULL when none are shown */
+    LS_VECTOR(struct ls_sheet) sheets;
+    uint64_t accesses;        /* that the decoders gave, whatever became of them */
+    uint64_t memory_accesses; /* the loads and stores among those */
+    bool ran_in_parallel;
+    struct ls_arena arena;
+};
+
+/* Fills gathered rows, and totals with what is hidden. Chains go under ls_gathered_id. */
+LS_MUST_USE struct ls_error *ls_report_gather(struct ls_report_state *state);
+/* Joins the workers' rows that have equal keys, lists what is left, and completes the totals. */
+LS_MUST_USE struct ls_error *ls_sheet_merge(struct ls_sheet *sheet);
+/* Adds the sums of `other` to `row`, which keeps the earlier of their first accesses. */
+void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other);
+/* Raises the sheet's key widths to what these rows need. */
+LS_MUST_USE struct ls_error *ls_sheet_measure(struct ls_sheet *sheet, struct ls_row_list list);
+/* Drops the rows under the percent limit, and puts the others in order. */
+LS_MUST_USE struct ls_error *ls_sheet_order(const struct ls_sheet *sheet, struct ls_row_list *list);
+/* Measures and orders a hierarchy: each listed row comes to follow the rows that sum it up. */
+LS_MUST_USE struct ls_error *ls_sheet_nest(struct ls_sheet *sheet);
+/* Gives the table its columns and items. */
+LS_MUST_USE struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet,
+                                               struct ls_report_table *table);
+
+static inline uint64_t ls_gathered_id(size_t sheet, size_t index)
+{
+    return (uint64_t)sheet << 32 | index;
+}
+
+static inline struct ls_hash ls_sheet_hash(const struct ls_sheet *sheet)
+{
+    return ls_hash_of(sheet->state->plan.key_words * sizeof(uint64_t),
+                      sheet->row_words * sizeof(uint64_t));
+}
+
+static inline uint64_t ls_sheet_total(const struct ls_sheet *sheet, unsigned member, unsigned sum)
+{
+    return sheet->totals[ls_sum_word(&sheet->state->plan, member, sum)];
+}
+
+static inline struct ls_key_context ls_key_context_of(const struct ls_report_state *state,
+                                                      unsigned worker)
+{
+    return (struct ls_key_context){state->session, state->options, state->labels, worker};
+}
+
+static inline bool ls_term_is_used(const struct ls_report_state *state, const struct ls_term *term)
+{
+    return !term->if_parallel || state->ran_in_parallel;
+}
+
+/* In a hierarchy, a row has only the keys of its own level. */
+static inline bool ls_row_has_key(const struct ls_report_state *state, const struct ls_term *term,
+                                  uint64_t *row)
+{
+    return !state->options->hierarchy || term->level == ls_row_witness(&state->plan, row)->depth;
+}

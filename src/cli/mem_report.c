@@ -1,0 +1,102 @@
+/* `linesight mem report`: loads and stores, grouped by sort keys and weighted by latency. */
+#include "cli/report_options.h"
+#include "output/mem_dump.h"
+
+#include <strings.h>
+
+#define MEMBER(name) offsetof(struct mem_options, name)
+#define LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
+#define STORE_KEYS "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
+
+struct mem_options {
+    bool stores_only;
+    bool phys_addr;
+    bool data_page_size;
+    bool dump;
+};
+
+static struct ls_error *parse_type(void *stores_only, const char *value)
+{
+    bool loads = false;
+    for (const char *word = value;; word++) {
+        size_t length = strcspn(word, ",");
+        if (length == strlen("load") && strncasecmp(word, "load", length) == 0)
+            loads = true;
+        else if (length != strlen("store") || strncasecmp(word, "store", length) != 0)
+            return ls_fail(LS_ERROR_USAGE, "--type takes load, store or both, not '%s'", value);
+        word += length;
+        if (!*word)
+            break;
+    }
+    *(bool *)stores_only = !loads;
+    return NULL;
+}
+
+static const struct ls_option options[] = {
+    {"type", 't', LS_OPTION_PARSED, MEMBER(stores_only), "LIST",
+     "load, store or both: chooses the default keys, and filters nothing", parse_type},
+    {"phys-data", 'p', LS_OPTION_FLAG, MEMBER(phys_addr), NULL, "Add the physical address"},
+    {"data-page-size", 0, LS_OPTION_FLAG, MEMBER(data_page_size), NULL, "Add the data's page size"},
+    {"dump-raw-samples", 'D', LS_OPTION_FLAG, MEMBER(dump), NULL,
+     "Print each sample in place of the table"},
+    {"field-separator", 'x', LS_OPTION_LETTER},
+    {"mem-mode", 0, LS_OPTION_IGNORED},
+    {"type-profile", 'T', LS_OPTION_REFUSED},
+    {0},
+};
+
+/* Writes the keys that the options come to, and returns false if they are the default. */
+static bool choose_keys(const struct mem_options *mem, const char *given, struct ls_text *keys)
+{
+    if (!given && !mem->stores_only && !mem->phys_addr && !mem->data_page_size)
+        return false;
+    const char *implied = mem->stores_only ? STORE_KEYS : LOAD_KEYS;
+    ls_text_printf(keys, "%s%s%s", given ? given : implied, mem->phys_addr ? ",phys_daddr" : "",
+                   mem->data_page_size ? ",data_page_size" : "");
+    return true;
+}
+
+static struct ls_error *dump(const struct mem_options *mem, const struct ls_report_request *request,
+                             struct ls_cli *cli)
+{
+    struct ls_mem_dump_options wanted = {
+        .separator = request->format.separator,
+        .phys_addr = mem->phys_addr,
+        .data_page_size = mem->data_page_size,
+        .hide_unresolved = request->report.hide_unresolved,
+    };
+    cli->session.small_chunks = true;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    LS_TRY(ls_mem_dump_write(session, &wanted, ls_cli_output(cli)));
+    ls_source_warn_of_losses(session->source, &session->log);
+    return NULL;
+}
+
+static struct ls_error *run(struct ls_cli *cli)
+{
+    struct mem_options mem = {0};
+    struct ls_report_request request;
+    ls_report_request_init(&request, LS_REPORT_BY_LATENCY, cli);
+    request.report.default_keys = LOAD_KEYS ",local_ins_lat,local_p_stage_cyc";
+    request.report.show_samples = true;
+    LS_TRY(ls_cli_parse(cli, options, &mem));
+    if (mem.dump)
+        return dump(&mem, &request, cli);
+
+    LS_AUTO(ls_text_free) struct ls_text keys = {0};
+    if (choose_keys(&mem, request.report.keys, &keys))
+        request.report.keys = ls_text_string(&keys);
+    LS_NEED(!keys.failed);
+    return ls_report_request_run(&request, cli);
+}
+
+const struct ls_command ls_mem_report_command = {
+    .name = "mem",
+    .subcommand = "report",
+    .summary = "Show where loads and stores were served from, weighted by latency",
+    .examples = "  linesight mem report -s mem,sym\n"
+                "  linesight mem report -s sym,srcline -F overhead,cache,mem,snoop\n"
+                "  linesight mem report -H -s comm,dso,sym --percent-limit 1\n",
+    .run = run,
+};

@@ -1,0 +1,209 @@
+#include "cli/report_options.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#define MEMBER(name) offsetof(struct ls_report_request, name)
+
+enum {
+    MICROSECOND = 1000,
+    MILLISECOND = 1000 * MICROSECOND,
+    SECOND = 1000 * MILLISECOND,
+};
+
+static struct ls_error *parse_call_graph(void *calls, const char *value)
+{
+    return ls_call_options_parse(calls, value);
+}
+
+static struct ls_error *parse_percent_limit(void *target, const char *value)
+{
+    struct ls_report_options *options = target;
+    char *end;
+    float limit = strtof(value, &end);
+    if (end == value || (*end && strcmp(end, "%") != 0) || !(limit >= 0))
+        return ls_fail(LS_ERROR_USAGE, "--percent-limit takes a percentage, not '%s'", value);
+    options->percent_limit = limit;
+    options->calls.threshold = limit;
+    return NULL;
+}
+
+static struct ls_error *parse_percentage(void *relative, const char *value)
+{
+    *(bool *)relative = strcmp(value, "relative") == 0;
+    if (!*(bool *)relative && strcmp(value, "absolute") != 0)
+        return ls_fail(LS_ERROR_USAGE, "--percentage takes relative or absolute, not '%s'", value);
+    return NULL;
+}
+
+static struct ls_error *parse_time_quantum(void *quantum, const char *value)
+{
+    static const struct {
+        const char *name;
+        uint64_t nanoseconds;
+    } units[] = {{"", 1}, {"ns", 1}, {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}};
+    char *end;
+    errno = 0;
+    uint64_t count = strtoull(value, &end, 10);
+    bool valid = isdigit((unsigned char)*value) && count && !errno;
+    for (size_t i = 0; valid && i < LS_COUNT(units); i++)
+        if (strcmp(end + strspn(end, " "), units[i].name) == 0 &&
+            !__builtin_mul_overflow(count, units[i].nanoseconds, (uint64_t *)quantum))
+            return NULL;
+    return ls_fail(LS_ERROR_USAGE, "--time-quantum takes a time such as 10ms, not '%s'", value);
+}
+
+static struct ls_error *force_group(void *grouping, const char *value)
+{
+    (void)value;
+    *(enum ls_report_grouping *)grouping = LS_GROUP_FORCED;
+    return NULL;
+}
+
+static struct ls_error *split_groups(void *grouping, const char *value)
+{
+    (void)value;
+    *(enum ls_report_grouping *)grouping = LS_GROUP_NONE;
+    return NULL;
+}
+
+static struct ls_error *parse_separator(void *separator, const char *value)
+{
+    if (!*value || strcmp(value, ".") == 0)
+        return ls_fail(LS_ERROR_USAGE, "--field-separator cannot be empty or '.'");
+    *(const char **)separator = value;
+    return NULL;
+}
+
+static const struct ls_option options[] = {
+    {"sort", 's', LS_OPTION_TEXT, MEMBER(report.keys), "KEYS",
+     "What makes a row, or +KEYS to add to the default: pid tid tgid comm cpu socket time dso sym "
+     "srcline addr code_page_size [local_]weight [local_]ins_lat [local_]p_stage_cyc "
+     "[local_]retire_lat; for memory, also mem snoop tlb locked blocked symbol_daddr dso_daddr "
+     "symbol_iaddr dcacheline phys_daddr data_page_size"},
+    {"fields", 'F', LS_OPTION_TEXT, MEMBER(report.fields), "FIELDS",
+     "The columns, or +FIELDS to add some: any key, overhead overhead_sys overhead_us latency "
+     "sample period weight1 weight2 weight3; for memory, also op cache mem snoop dtlb"},
+    {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), NULL,
+     "Nest the rows, a level for each key"},
+    {"percent-limit", 0, LS_OPTION_PARSED, MEMBER(report), "PERCENT",
+     "Leave out the rows below this share", parse_percent_limit},
+    {"percentage", 0, LS_OPTION_PARSED, MEMBER(report.relative), "BASE",
+     "absolute (the default), or relative to what the filters leave", parse_percentage},
+    {"hide-unresolved", 'U', LS_OPTION_FLAG, MEMBER(report.hide_unresolved), NULL,
+     "Only code that has a name"},
+    {"show-nr-samples", 'n', LS_OPTION_FLAG, MEMBER(report.show_samples), NULL,
+     "Show each row's number of samples"},
+    {"show-total-period", 0, LS_OPTION_FLAG, MEMBER(report.show_period), NULL,
+     "Show each row's total"},
+    {"show-cpu-utilization", 0, LS_OPTION_FLAG, MEMBER(report.show_modes), NULL,
+     "Show the kernel's and the user's share of each row"},
+    {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(report.calls), "STYLE",
+     "How to show call chains, or none (default: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
+    {"children", 0, LS_OPTION_FLAG, MEMBER(children), NULL,
+     "Put callers first in call graphs (the default; --no-children puts callees first)"},
+    {"inverted", 'G', LS_OPTION_FLAG, MEMBER(inverted), NULL, "Put callers first in call graphs"},
+    {"max-stack", 0, LS_OPTION_NUMBER, MEMBER(max_stack), "N",
+     "Use at most N frames of a call chain (default: 127)"},
+    {"inline", 0, LS_OPTION_FLAG, MEMBER(report.calls.inlines), NULL,
+     "Show inlined functions in call graphs (the default; --no-inline hides them)"},
+    {"group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), NULL,
+     "Put all events in one table, if none were recorded as a group", force_group},
+    {"no-group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), NULL,
+     "Give each event of a group its own table", split_groups},
+    {"time-quantum", 0, LS_OPTION_PARSED, MEMBER(report.time_quantum), "TIME",
+     "The step of the time key (default: 100ms)", parse_time_quantum},
+    {"ns", 0, LS_OPTION_FLAG, MEMBER(report.nanoseconds), NULL, "Print times to the nanosecond"},
+    {"field-separator", 0, LS_OPTION_PARSED, MEMBER(format.separator), "TEXT",
+     "Put this between columns", parse_separator},
+    {"column-widths", 'w', LS_OPTION_TEXT, MEMBER(report.widths), "LIST",
+     "The widths of the columns, from the left; 0 leaves one as it is"},
+    {"quiet", 'q', LS_OPTION_FLAG, MEMBER(format.quiet), NULL, "Print no headings or warnings"},
+    {"comms", 'c', LS_OPTION_LETTER},
+    {"cpu", 'C', LS_OPTION_LETTER},
+    {"dsos", 'd', LS_OPTION_LETTER},
+    {"symbols", 'S', LS_OPTION_LETTER},
+    {"stdio", 0, LS_OPTION_IGNORED},
+    {"asm-raw", 0, LS_OPTION_IGNORED},
+    {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
+    {"disable-order", 0, LS_OPTION_IGNORED},
+    {"raw-trace", 0, LS_OPTION_IGNORED},
+    {"show-info", 'I', LS_OPTION_IGNORED},
+    {"source", 0, LS_OPTION_IGNORED},
+    {"addr2line", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"addr2line-style", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"objdump", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"percent-type", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"prefix", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"prefix-strip", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"pretty", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"samples", 0, LS_OPTION_IGNORED, 0, "VALUE"},
+    {"branch-stack", 'b', LS_OPTION_REFUSED},
+    {"modules", 'm', LS_OPTION_REFUSED},
+    {"branch-history", 0, LS_OPTION_REFUSED},
+    {"demangle-kernel", 0, LS_OPTION_REFUSED},
+    {"dump-raw-trace", 0, LS_OPTION_REFUSED},
+    {"exclude-other", 0, LS_OPTION_REFUSED},
+    {"full-source-path", 0, LS_OPTION_REFUSED},
+    {"group-sort-idx", 0, LS_OPTION_REFUSED},
+    {"gtk", 0, LS_OPTION_REFUSED},
+    {"header", 0, LS_OPTION_REFUSED},
+    {"header-only", 0, LS_OPTION_REFUSED},
+    {"ignore-callees", 0, LS_OPTION_REFUSED},
+    {"ignore-vmlinux", 0, LS_OPTION_REFUSED},
+    {"latency", 0, LS_OPTION_REFUSED},
+    {"mmaps", 0, LS_OPTION_REFUSED},
+    {"parallelism", 0, LS_OPTION_REFUSED},
+    {"parent", 0, LS_OPTION_REFUSED},
+    {"show-on-off-events", 0, LS_OPTION_REFUSED},
+    {"show-ref-call-graph", 0, LS_OPTION_REFUSED},
+    {"skip-empty", 0, LS_OPTION_REFUSED},
+    {"socket-filter", 0, LS_OPTION_REFUSED},
+    {"stats", 0, LS_OPTION_REFUSED},
+    {"stdio-color", 0, LS_OPTION_REFUSED},
+    {"stitch-lbr", 0, LS_OPTION_REFUSED},
+    {"switch-off", 0, LS_OPTION_REFUSED},
+    {"switch-on", 0, LS_OPTION_REFUSED},
+    {"symbol-filter", 0, LS_OPTION_REFUSED},
+    {"tasks", 0, LS_OPTION_REFUSED},
+    {"total-cycles", 0, LS_OPTION_REFUSED},
+    {"tui", 0, LS_OPTION_REFUSED},
+    {"unwind-style", 0, LS_OPTION_REFUSED},
+    {0},
+};
+
+void ls_report_request_init(struct ls_report_request *request, enum ls_report_mode mode,
+                            struct ls_cli *cli)
+{
+    *request = (struct ls_report_request){
+        .report = {.mode = mode,
+                   .calls = ls_call_options_default(),
+                   .time_quantum = UINT64_C(100) * MILLISECOND},
+        .max_stack = LS_DEFAULT_MAX_STACK,
+        .children = true,
+    };
+    cli->family = (struct ls_option_group){"Report:", options, request};
+}
+
+struct ls_error *ls_report_request_run(struct ls_report_request *request, struct ls_cli *cli)
+{
+    struct ls_report_options *wanted = &request->report;
+    wanted->filter = cli->session.filter;
+    wanted->separated = request->format.separator;
+    wanted->calls.max_stack = request->max_stack;
+    wanted->calls.hide_unresolved = wanted->hide_unresolved;
+    ls_call_options_for_report(&wanted->calls, request->children, request->inverted);
+    if (request->format.quiet)
+        cli->session.log.write = NULL;
+
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    LS_AUTO(ls_report_cleanup) struct ls_report *report = NULL;
+    LS_TRY(ls_report_build(session, wanted, &report));
+    ls_source_warn_of_losses(session->source, &session->log);
+    if (report->why_empty)
+        ls_warn(&session->log, "%s: nothing to report: %s", session->capture->path,
+                report->why_empty);
+    request->format.threads = session->threads;
+    return ls_report_write(report, &request->format, ls_cli_output(cli));
+}

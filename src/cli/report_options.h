@@ -1,0 +1,20 @@
+/* The options of perf report, and the steps from them to text, for each command that takes them. */
+#pragma once
+
+#include "cli/cli.h"
+#include "output/report.h"
+
+struct ls_report_request {
+    struct ls_report_options report;
+    struct ls_report_format format;
+    unsigned max_stack;
+    bool children;
+    bool inverted;
+};
+
+/* Sets the defaults, but for the default keys, and has ls_cli_parse fill the request. */
+void ls_report_request_init(struct ls_report_request *request, enum ls_report_mode mode,
+                            struct ls_cli *cli);
+/* Opens the capture, and builds and prints the report. */
+LS_MUST_USE struct ls_error *ls_report_request_run(struct ls_report_request *request,
+                                                   struct ls_cli *cli);

@@ -1,0 +1,15 @@
+/* A report as the text that `perf report --stdio` prints. */
+#pragma once
+
+#include "analysis/report/report.h"
+#include "output/sink.h"
+
+struct ls_report_format {
+    const char *separator; /* between columns; NULL for two spaces */
+    bool quiet;            /* rows only */
+    unsigned threads;      /* no more than the report's session has */
+};
+
+LS_MUST_USE struct ls_error *ls_report_write(const struct ls_report *report,
+                                             const struct ls_report_format *format,
+                                             struct ls_sink *sink);

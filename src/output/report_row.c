@@ -1,0 +1,177 @@
+#include "output/report_parts.h"
+
+#include <math.h>
+
+enum {
+    SOCKET_MARGIN = 3,
+    LEVEL_WIDTH = 4,         /* of the "[.] " before a symbol */
+    LARGEST_QUICK = 1 << 30, /* below this, scaling a number errs by less than NEAR_TIE */
+};
+
+#define NEAR_TIE 1e-6
+
+struct line {
+    const struct ls_report_view *view;
+    unsigned worker;
+    size_t row;
+    struct ls_text *scratch;
+    struct ls_text *text;
+};
+
+static struct ls_cell cell_at(const struct line *line, size_t column)
+{
+    const struct ls_table *table = &line->view->table->table;
+    line->scratch->length = 0;
+    return table->cell(table, line->worker, line->row, column, line->scratch);
+}
+
+/* printf's "%*.*f", for one or two decimals. printf itself settles what is close to a tie. */
+static void put_real(struct ls_text *text, double value, int width, int decimals)
+{
+    unsigned scale = decimals == 1 ? 10 : 100;
+    double raised = value * scale + 0.5;
+    unsigned units = raised < LARGEST_QUICK ? (unsigned)raised : 0;
+    if (fabs(raised - units - 0.5) > 0.5 - NEAR_TIE) {
+        ls_text_printf(text, "%*.*f", width, decimals, value);
+        return;
+    }
+    ls_text_unsigned(text, units / scale, width - 1 - decimals, ' ');
+    ls_text_char(text, '.');
+    ls_text_unsigned(text, units % scale, decimals, '0');
+}
+
+static void put_numbers(const struct line *line, const struct ls_report_item *item)
+{
+    bool breakdown = item->style == LS_STYLE_BREAKDOWN;
+    bool tight = line->view->format->separator && !breakdown;
+    for (size_t column = item->first_column; column < item->first_column + item->column_count;
+         column++) {
+        struct ls_cell cell = cell_at(line, column);
+        int width = tight ? 0 : line->view->table->table.columns[column].width - 1;
+        ls_text_char(line->text, ' ');
+        if (cell.kind == LS_CELL_COUNT) {
+            ls_text_unsigned(line->text, cell.count, width, ' ');
+        } else if (cell.kind == LS_CELL_REAL) {
+            put_real(line->text, cell.real, width, 1);
+        } else {
+            put_real(line->text, cell.real, width - 1, breakdown ? 1 : 2);
+            ls_text_char(line->text, '%');
+        }
+    }
+}
+
+static bool is_clipped(enum ls_report_style style, const char *bytes, size_t length)
+{
+    if (style != LS_STYLE_SYMBOL)
+        return style == LS_STYLE_CLIPPED || style == LS_STYLE_FITTED;
+    /* Part of an address, or of an offset, would be a wrong one. */
+    return length > LEVEL_WIDTH && bytes[LEVEL_WIDTH] != '0' && !memmem(bytes, length, "0x", 2);
+}
+
+static void put_zero_filled(struct ls_text *text, int64_t value, int digits, int width)
+{
+    size_t start = text->length;
+    ls_text_put(text, value < 0 ? "-" : "");
+    ls_text_unsigned(text, value < 0 ? -(uint64_t)value : (uint64_t)value, digits, '0');
+    ls_text_align(text, start, width);
+}
+
+static void put_key_cell(struct ls_text *text, const struct ls_report_item *item,
+                         struct ls_cell cell)
+{
+    if (cell.kind == LS_CELL_TEXT) {
+        size_t length = cell.text.length;
+        if (length > (size_t)item->width && is_clipped(item->style, cell.text.bytes, length))
+            length = item->width;
+        ls_text_printable(text, cell.text.bytes, length);
+    } else if (cell.kind == LS_CELL_INTEGER) {
+        int margin = item->style == LS_STYLE_SOCKET ? SOCKET_MARGIN : 0;
+        put_zero_filled(text, cell.integer, item->width - margin, item->width);
+    } else if (cell.kind == LS_CELL_ADDRESS) {
+        ls_text_put(text, cell.count ? "0x" : "");
+        ls_text_hex(text, cell.count, 0, ' ');
+    } else {
+        ls_text_unsigned(text, cell.count, 0, ' ');
+    }
+}
+
+static void pad(struct ls_text *text, size_t start, int width)
+{
+    ls_text_repeat(text, ' ', width - (ptrdiff_t)(text->length - start));
+}
+
+/* As in perf, the separator's first character becomes a dot wherever it stands in a key. */
+static void put_key(const struct line *line, const struct ls_report_item *item)
+{
+    struct ls_text *text = line->text;
+    size_t start = text->length;
+    put_key_cell(text, item, cell_at(line, item->first_column));
+    if (item->style == LS_STYLE_PADDED || item->style == LS_STYLE_FITTED)
+        pad(text, start, item->width);
+    const char *separator = line->view->format->separator;
+    for (size_t i = start; separator && i < text->length; i++)
+        if (text->bytes[i] == *separator)
+            text->bytes[i] = '.';
+}
+
+/* Returns where the item's text starts. */
+static size_t put_item(const struct line *line, const struct ls_report_item *item, bool is_first)
+{
+    if (!is_first || !line->view->format->separator)
+        ls_report_put_gap(line->view, line->text);
+    size_t start = line->text->length;
+    if (ls_item_is_key(item))
+        put_key(line, item);
+    else
+        put_numbers(line, item);
+    return start;
+}
+
+static void put_flat(const struct line *line)
+{
+    const struct ls_report_table *table = line->view->table;
+    for (size_t i = 0; i < table->item_count; i++) {
+        size_t start = put_item(line, &table->items[i], i == 0);
+        if (i + 1 < table->item_count)
+            pad(line->text, start, table->items[i].width);
+    }
+}
+
+static void drop_leading_spaces(struct ls_text *text, size_t start)
+{
+    size_t end = start;
+    while (end < text->length && text->bytes[end] == ' ')
+        end++;
+    if (end > start)
+        memmove(text->bytes + start, text->bytes + end, text->length - end);
+    text->length -= end - start;
+}
+
+static void put_nested(const struct line *line)
+{
+    const struct ls_report_table *table = line->view->table;
+    unsigned depth = ls_report_depth(table, line->row);
+    ls_text_repeat(line->text, ' ', (ptrdiff_t)depth * LS_LEVEL_INDENT);
+    bool is_first = true;
+    LS_FOR_EACH_ITEM(item, table) {
+        if (ls_item_is_key(item))
+            continue;
+        pad(line->text, put_item(line, item, is_first), item->width);
+        is_first = false;
+    }
+    ls_text_repeat(line->text, ' ', ls_report_indent(line->view));
+    LS_FOR_EACH_ITEM(item, table)
+        if (ls_item_is_key(item) && item->level == depth)
+            drop_leading_spaces(line->text, put_item(line, item, false));
+}
+
+void ls_report_put_row(const struct ls_report_view *view, unsigned worker, size_t row,
+                       struct ls_text *scratch, struct ls_text *text)
+{
+    struct line line = {view, worker, row, scratch, text};
+    if (view->report->levels)
+        put_nested(&line);
+    else
+        put_flat(&line);
+    ls_text_char(text, '\n');
+}
