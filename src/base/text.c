@@ -2,8 +2,16 @@
 
 #include "base/vector.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+enum {
+    SHORT_LIMIT = 100000000, /* the digits of a smaller number fit in a word */
+    SHORT_WIDTH = 16,
+};
+
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 void ls_text_free(struct ls_text *text)
 {
@@ -20,18 +28,6 @@ bool ls_text_grow(struct ls_text *text, size_t extra)
     return !text->failed;
 }
 
-/* Adds the fill and room for `digits` more, and returns the end of that room. */
-static char *extend_for_number(struct ls_text *text, int digits, int width, char fill)
-{
-    int length = LS_MAX(digits, width);
-    char *room = ls_text_extend(text, length);
-    if (!room)
-        return NULL;
-    if (length > digits)
-        memset(room, fill, length - digits);
-    return room + length;
-}
-
 static int decimal_digits(uint64_t value)
 {
     int digits = 1;
@@ -40,15 +36,48 @@ static int decimal_digits(uint64_t value)
     return digits + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
+/* Stores a word's highest byte first. */
+static void store_in_order(char *bytes, uint64_t word)
+{
+    word = htobe64(word);
+    memcpy(bytes, &word, sizeof(word));
+}
+
+/* The eight digits of a number below 10^8, one in each byte, the last lowest. */
+static uint64_t spread_decimal(uint64_t value)
+{
+    uint64_t fours = value / 10000 << 32 | value % 10000;
+    uint64_t high = fours * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t twos = high << 16 | (fours - high * 100);
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return tens << 8 | (twos - tens * 10);
+}
+
+/* Adds a number below 10^8 with no branch on its length, which is hard to predict. */
+static void put_short_decimal(struct ls_text *text, uint64_t value, int width, char fill)
+{
+    uint64_t spread = spread_decimal(value);
+    int digits = (71 - __builtin_clzll(spread | 1)) / 8;
+    int length = LS_MAX(digits, width);
+    char *room = ls_text_extend(text, SHORT_WIDTH + 8);
+    if (!room)
+        return;
+    text->length -= SHORT_WIDTH + 8 - length;
+    memset(room, fill, SHORT_WIDTH);
+    store_in_order(room + length - digits, (spread + '0' * EACH_BYTE) << (64 - 8 * digits));
+}
+
 void ls_text_unsigned(struct ls_text *text, uint64_t value, int width, char fill)
 {
-    char *end = extend_for_number(text, decimal_digits(value), width, fill);
-    if (!end)
-        return;
-    do {
-        *--end = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
+    if (value < SHORT_LIMIT && width <= SHORT_WIDTH) {
+        put_short_decimal(text, value, width, fill);
+    } else if (value < SHORT_LIMIT) {
+        ls_text_repeat(text, fill, width - SHORT_WIDTH);
+        put_short_decimal(text, value, SHORT_WIDTH, fill);
+    } else {
+        ls_text_unsigned(text, value / SHORT_LIMIT, width - 8, fill);
+        put_short_decimal(text, value % SHORT_LIMIT, 8, '0');
+    }
 }
 
 void ls_text_signed(struct ls_text *text, int64_t value, int width, char fill)
@@ -64,15 +93,29 @@ void ls_text_signed(struct ls_text *text, int64_t value, int width, char fill)
     ls_text_unsigned(text, magnitude, fill == '0' ? width - 1 : 0, fill);
 }
 
+/* The eight hex digits of a number, as characters, the last lowest. */
+static uint64_t hex_characters(uint32_t value)
+{
+    uint64_t spread = ((uint64_t)value << 16 | value) & 0x0000ffff0000ffff;
+    spread = (spread << 8 | spread) & 0x00ff00ff00ff00ff;
+    spread = (spread << 4 | spread) & 0x0f0f0f0f0f0f0f0f;
+    uint64_t letters = (spread + 6 * EACH_BYTE) >> 4 & EACH_BYTE;
+    return spread + '0' * EACH_BYTE + letters * ('a' - '0' - 10);
+}
+
 void ls_text_hex(struct ls_text *text, uint64_t value, int width, char fill)
 {
-    char *end = extend_for_number(text, (67 - __builtin_clzll(value | 1)) / 4, width, fill);
-    if (!end)
+    ls_text_repeat(text, fill, (ptrdiff_t)width - SHORT_WIDTH);
+    int digits = (67 - __builtin_clzll(value | 1)) / 4;
+    int length = LS_MAX(digits, LS_MIN(width, SHORT_WIDTH));
+    char *room = ls_text_extend(text, SHORT_WIDTH + 16);
+    if (!room)
         return;
-    do {
-        *--end = "0123456789abcdef"[value & 15];
-        value >>= 4;
-    } while (value);
+    text->length -= SHORT_WIDTH + 16 - length;
+    memset(room, fill, SHORT_WIDTH);
+    value <<= 64 - 4 * digits;
+    store_in_order(room + length - digits, hex_characters((uint32_t)(value >> 32)));
+    store_in_order(room + length - digits + 8, hex_characters((uint32_t)value));
 }
 
 void ls_text_align(struct ls_text *text, size_t start, int width)

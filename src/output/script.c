@@ -107,11 +107,9 @@ struct ls_error *ls_script_write(struct ls_session *session,
 {
     LS_AUTO(free_script) struct script script = {.session = session, .sink = sink};
     LS_TRY(make_layouts(&script, options));
-    script.printers = aligned_alloc(_Alignof(struct ls_script_printer),
-                                    session->threads * sizeof(*script.printers));
-    LS_NEED(script.printers);
+    LS_NEED(script.printers = calloc(session->threads, sizeof(*script.printers)));
     for (unsigned i = 0; i < session->threads; i++)
-        script.printers[i] = (struct ls_script_printer){.phrases = ls_phrases_of(session, i)};
+        ls_phrases_init(&script.printers[i].phrases, session, i);
 
     struct ls_ordered_pass pass = {
         .stage = "Writing samples",

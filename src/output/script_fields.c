@@ -1,12 +1,11 @@
 #include "output/script_fields.h"
 
-#define HEADING (LS_FIELD(COMM) | LS_FIELD(TID) | LS_FIELD(CPU) | LS_FIELD(TIME) | LS_FIELD(EVENT))
-#define CODE (LS_FIELD(IP) | LS_FIELD(SYM) | LS_FIELD(SYMOFF) | LS_FIELD(DSO))
-#define USUAL (HEADING | CODE | LS_FIELD(PERIOD))
+#define HEADING (LS_SHOW(COMM) | LS_SHOW(TID) | LS_SHOW(CPU) | LS_SHOW(TIME) | LS_SHOW(EVENT))
+#define CODE (LS_SHOW(IP) | LS_SHOW(SYM) | LS_SHOW(SYMOFF) | LS_SHOW(DSO))
+#define USUAL (HEADING | CODE | LS_SHOW(PERIOD))
 #define MEMORY                                                                                     \
-    (LS_FIELD(ADDR) | LS_FIELD(DATA_SRC) | LS_FIELD(WEIGHT) | LS_FIELD(PHYS_ADDR) |                \
-     LS_FIELD(DATA_PAGE_SIZE) | LS_FIELD(CODE_PAGE_SIZE) | LS_FIELD(INS_LAT) |                     \
-     LS_FIELD(RETIRE_LAT))
+    (LS_SHOW(ADDR) | LS_SHOW(DATA_SRC) | LS_SHOW(WEIGHT) | LS_SHOW(PHYS_ADDR) |                    \
+     LS_SHOW(DATA_PAGE_SIZE) | LS_SHOW(CODE_PAGE_SIZE) | LS_SHOW(INS_LAT) | LS_SHOW(RETIRE_LAT))
 
 static const struct field {
     const char *name;
@@ -148,8 +147,9 @@ static struct ls_error *fit_to_channel(const struct ls_capture *capture,
                                        const struct ls_channel *channel, uint64_t demanded,
                                        uint64_t *fields)
 {
-    bool has_trace = capture->features[LS_FEATURE_AUXTRACE].at || capture->auxtrace_type;
-    if (*fields & LS_FIELD(SYMOFF) && !(*fields & LS_FIELD(SYM)))
+    bool has_trace =
+        capture->features[LS_FEATURE_AUXTRACE].at || (capture->piped && capture->auxtrace_type);
+    if (*fields & LS_SHOW(SYMOFF) && !(*fields & LS_SHOW(SYM)))
         return ls_fail(LS_ERROR_USAGE, "-F: symoff needs sym");
     for (size_t i = 0; i < LS_COUNT(known_fields); i++) {
         const struct field *field = &known_fields[i];
@@ -161,7 +161,7 @@ static struct ls_error *fit_to_channel(const struct ls_capture *capture,
             return ls_fail(LS_ERROR_INPUT, "cannot print '%s': event '%s' did not record it",
                            field->name, channel->name);
     }
-    if (*fields & LS_FIELD(SRCLINE) && !(*fields & LS_FIELD(IP)))
+    if (*fields & LS_SHOW(SRCLINE) && !(*fields & LS_SHOW(IP)))
         return ls_fail(LS_ERROR_USAGE, "-F: srcline needs ip");
     return NULL;
 }
@@ -176,7 +176,7 @@ static uint64_t fields_for_chains(const struct ls_script_choice *choice,
         if (!(event->attr.sample_type & LS_SAMPLE_CALLCHAIN))
             continue;
         if (capture->piped)
-            fields |= (LS_FIELD(IP) | LS_FIELD(SYM)) & ~choice->removed;
+            fields |= (LS_SHOW(IP) | LS_SHOW(SYM)) & ~choice->removed;
         else if (untouched && kind == LS_EVENT_TRACEPOINT && event->attr.type == kind)
             fields |= CODE;
     }

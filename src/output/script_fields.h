@@ -28,14 +28,14 @@
     X(RETIRE_LAT, "retire_lat", LS_SAMPLE_WEIGHT_STRUCT, false)
 
 enum ls_script_field_index {
-#define X(NAME, name, needs, excused) LS_FIELD_INDEX_##NAME,
+#define X(NAME, name, needs, excused) LS_SHOW_INDEX_##NAME,
     LS_SCRIPT_FIELDS(X)
 #undef X
-    LS_FIELD_COUNT,
+    LS_SHOW_COUNT,
 };
 
-/* A set of fields is these bits: LS_FIELD(IP) | LS_FIELD(SYM). */
-#define LS_FIELD(NAME) LS_BIT(LS_FIELD_INDEX_##NAME)
+/* A set of fields is these bits: LS_SHOW(IP) | LS_SHOW(SYM). */
+#define LS_SHOW(NAME) LS_BIT(LS_SHOW_INDEX_##NAME)
 
 /* perf keeps one set of fields for each kind of event: an enum ls_event_type, or one of these. */
 enum {

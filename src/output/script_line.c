@@ -2,7 +2,7 @@
 
 #include "decode/data_src_text.h"
 
-#define NAME_FIELDS (LS_FIELD(SYM) | LS_FIELD(SYMOFF) | LS_FIELD(DSO))
+#define NAME_FIELDS (LS_SHOW(SYM) | LS_SHOW(SYMOFF) | LS_SHOW(DSO))
 
 struct ls_script_line {
     struct ls_script_printer *printer;
@@ -13,7 +13,8 @@ struct ls_script_line {
     struct ls_script_gap gap;
 };
 
-static inline void put_phrase(struct ls_script_line *line, struct ls_phrase_request request)
+__attribute__((always_inline)) static inline void put_phrase(struct ls_script_line *line,
+                                                             struct ls_phrase_request request)
 {
     ls_phrases_put(&line->printer->phrases, request, line->text);
 }
@@ -21,13 +22,13 @@ static inline void put_phrase(struct ls_script_line *line, struct ls_phrase_requ
 static void put_task(struct ls_script_line *line)
 {
     const struct ls_batch *batch = line->batch;
-    uint64_t fields = line->layout->fields & (LS_FIELD(COMM) | LS_FIELD(PID) | LS_FIELD(TID));
+    uint64_t fields = line->layout->fields & (LS_SHOW(COMM) | LS_SHOW(PID) | LS_SHOW(TID));
     put_phrase(line,
                (struct ls_phrase_request){
                    .kind = line->layout->call_chains ? LS_PHRASE_TASK_UNPADDED : LS_PHRASE_TASK,
                    .value = (uint64_t)(uint32_t)batch->pid[line->row] << 32 |
                             (uint32_t)batch->tid[line->row],
-                   .id = fields & LS_FIELD(COMM) ? batch->comm[line->row] : 0,
+                   .id = fields & LS_SHOW(COMM) ? batch->comm[line->row] : 0,
                    .fields = fields,
                });
 }
@@ -107,7 +108,7 @@ static void put_retire_lat(struct ls_script_line *line)
 static void put_code(struct ls_script_line *line)
 {
     const struct ls_batch *batch = line->batch;
-    uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_FIELD(SRCLINE));
+    uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_SHOW(SRCLINE));
     if (!line->layout->call_chains) {
         ls_text_char(line->text, ' ');
         if (fields)
@@ -149,20 +150,20 @@ static const struct {
     uint64_t columns;
     ls_script_part_fn *put;
 } parts[] = {
-    {LS_FIELD(COMM) | LS_FIELD(PID) | LS_FIELD(TID), LS_COLUMN(PID) | LS_COLUMN(TID), put_task},
-    {LS_FIELD(CPU), LS_COLUMN(CPU), put_cpu},
-    {LS_FIELD(TIME), LS_COLUMN(TIME), put_time},
-    {LS_FIELD(PERIOD), LS_COLUMN(PERIOD), put_period},
-    {LS_FIELD(EVENT), 0, put_event},
-    {LS_FIELD(ADDR), LS_COLUMN(ADDR), put_addr},
-    {LS_FIELD(DATA_SRC), LS_COLUMN(DATA_SRC), put_data_src},
-    {LS_FIELD(WEIGHT), LS_COLUMN(WEIGHT), put_weight},
-    {LS_FIELD(INS_LAT), LS_COLUMN(WEIGHT2), put_ins_lat},
-    {LS_FIELD(RETIRE_LAT), LS_COLUMN(WEIGHT3), put_retire_lat},
-    {LS_FIELD(IP), LS_COLUMN(IP), put_code},
-    {LS_FIELD(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},
-    {LS_FIELD(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},
-    {LS_FIELD(CODE_PAGE_SIZE), LS_COLUMN(CODE_PAGE_SIZE), put_code_page_size},
+    {LS_SHOW(COMM) | LS_SHOW(PID) | LS_SHOW(TID), LS_COLUMN(PID) | LS_COLUMN(TID), put_task},
+    {LS_SHOW(CPU), LS_COLUMN(CPU), put_cpu},
+    {LS_SHOW(TIME), LS_COLUMN(TIME), put_time},
+    {LS_SHOW(PERIOD), LS_COLUMN(PERIOD), put_period},
+    {LS_SHOW(EVENT), 0, put_event},
+    {LS_SHOW(ADDR), LS_COLUMN(ADDR), put_addr},
+    {LS_SHOW(DATA_SRC), LS_COLUMN(DATA_SRC), put_data_src},
+    {LS_SHOW(WEIGHT), LS_COLUMN(WEIGHT), put_weight},
+    {LS_SHOW(INS_LAT), LS_COLUMN(WEIGHT2), put_ins_lat},
+    {LS_SHOW(RETIRE_LAT), LS_COLUMN(WEIGHT3), put_retire_lat},
+    {LS_SHOW(IP), LS_COLUMN(IP), put_code},
+    {LS_SHOW(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},
+    {LS_SHOW(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},
+    {LS_SHOW(CODE_PAGE_SIZE), LS_COLUMN(CODE_PAGE_SIZE), put_code_page_size},
 };
 _Static_assert(LS_COUNT(parts) < LS_SCRIPT_MAX_PARTS, "a layout must have room for every part");
 
@@ -184,11 +185,11 @@ bool ls_script_layout_finish(struct ls_script_layout *layout, const struct ls_ca
             layout->columns |= parts[i].columns;
         }
     }
-    layout->call_chains &= fields & LS_FIELD(IP) && channel->sample_type & LS_SAMPLE_CALLCHAIN;
-    layout->names_addr = fields & LS_FIELD(ADDR) && fields & NAME_FIELDS &&
+    layout->call_chains &= fields & LS_SHOW(IP) && channel->sample_type & LS_SAMPLE_CALLCHAIN;
+    layout->names_addr = fields & LS_SHOW(ADDR) && fields & NAME_FIELDS &&
                          is_page_fault(&capture->events.items[channel->event].attr);
-    layout->columns |= (fields & LS_FIELD(COMM) ? LS_COLUMN(COMM) : 0) |
-                       (fields & (NAME_FIELDS | LS_FIELD(SRCLINE)) ? LS_COLUMN(CODE_MAP) : 0) |
+    layout->columns |= (fields & LS_SHOW(COMM) ? LS_COLUMN(COMM) : 0) |
+                       (fields & (NAME_FIELDS | LS_SHOW(SRCLINE)) ? LS_COLUMN(CODE_MAP) : 0) |
                        (layout->call_chains ? LS_FRAME_COLUMNS : 0) |
                        (layout->names_addr ? LS_COLUMN(DATA_MAP) : 0) |
                        (channel->addr_is_target ? LS_COLUMN(TARGET) : 0);

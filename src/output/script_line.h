@@ -35,7 +35,7 @@ void ls_script_layout_free(struct ls_script_layout *layout);
 struct ls_script_printer {
     struct ls_phrases phrases;
     ls_frames frames;
-} __attribute__((aligned(64)));
+};
 
 void ls_script_printer_free(struct ls_script_printer *printer);
 

@@ -8,15 +8,13 @@ enum {
     MAX_BYTES = 1 << 24,
 };
 
-_Static_assert(LS_FIELD_COUNT + LS_PHRASE_KIND_BITS <= 32, "a key must have room for the fields");
+_Static_assert(LS_SHOW_COUNT + LS_PHRASE_KIND_BITS <= 32, "a key must have room for the fields");
 
-struct ls_phrases ls_phrases_of(const struct ls_session *session, unsigned worker)
+void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker)
 {
-    return (struct ls_phrases){
-        .session = session,
-        .worker = worker,
-        .known = ls_hash_of(sizeof(struct ls_phrase_key), sizeof(struct ls_phrase)),
-    };
+    phrases->session = session;
+    phrases->worker = worker;
+    phrases->known = ls_hash_of(sizeof(struct ls_phrase_key), sizeof(struct ls_phrase));
 }
 
 void ls_phrases_free(struct ls_phrases *phrases)
@@ -36,7 +34,7 @@ static void make_task(const struct ls_phrases *phrases, const struct ls_phrase_r
                       struct ls_text *text)
 {
     int32_t pid = (int32_t)(request->value >> 32), tid = (int32_t)request->value;
-    if (request->fields & LS_FIELD(COMM)) {
+    if (request->fields & LS_SHOW(COMM)) {
         size_t start = text->length;
         if (request->id)
             put_printable(text, phrases->session->timeline->comms.items[request->id]);
@@ -45,10 +43,10 @@ static void make_task(const struct ls_phrases *phrases, const struct ls_phrase_r
         ls_text_align(text, start, request->kind == LS_PHRASE_TASK ? LS_SCRIPT_WIDE : 0);
         ls_text_char(text, ' ');
     }
-    if (request->fields & LS_FIELD(PID) && request->fields & LS_FIELD(TID))
+    if (request->fields & LS_SHOW(PID) && request->fields & LS_SHOW(TID))
         ls_text_printf(text, "%7d/%-7d ", pid, tid);
-    else if (request->fields & (LS_FIELD(PID) | LS_FIELD(TID)))
-        ls_text_printf(text, "%7d ", request->fields & LS_FIELD(PID) ? pid : tid);
+    else if (request->fields & (LS_SHOW(PID) | LS_SHOW(TID)))
+        ls_text_printf(text, "%7d ", request->fields & LS_SHOW(PID) ? pid : tid);
 }
 
 static void make_data_src(uint64_t data_src, struct ls_text *text)
@@ -96,7 +94,7 @@ static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_re
     const struct ls_timeline *timeline = phrases->session->timeline;
     uint32_t file = timeline->mappings.items[request->id].file;
     ls_text_hex(text, request->value, LS_SCRIPT_WIDE, ' ');
-    if (request->fields & LS_FIELD(SYM)) {
+    if (request->fields & LS_SHOW(SYM)) {
         ls_text_char(text, ' ');
         put_printable(text, activation->function ? activation->function : "[unknown]");
     }
@@ -104,18 +102,18 @@ static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_re
         struct ls_name name =
             ls_names_find(phrases->session->names, phrases->worker, request->id, request->value);
         file = name.file;
-        if (request->fields & LS_FIELD(SYMOFF)) {
+        if (request->fields & LS_SHOW(SYMOFF)) {
             ls_text_put(text, "+0x");
             ls_text_hex(text, name.offset, 0, ' ');
         }
     }
-    if (request->fields & LS_FIELD(DSO) && !activation->inlined) {
+    if (request->fields & LS_SHOW(DSO) && !activation->inlined) {
         ls_text_put(text, " (");
         put_printable(
             text, file_label(&phrases->session->capture->machine, &timeline->files.items[file]));
         ls_text_char(text, ')');
     }
-    if (request->fields & LS_FIELD(SRCLINE) && request->id)
+    if (request->fields & LS_SHOW(SRCLINE) && request->id)
         put_source_line(phrases, request, innermost ? NULL : &activation->line, text);
     if (activation->inlined)
         ls_text_put(text, " (inlined)");
@@ -140,24 +138,44 @@ static void make_place(struct ls_phrases *phrases, const struct ls_phrase_reques
     }
 }
 
-const struct ls_phrase *ls_phrases_learn(struct ls_phrases *phrases, struct ls_phrase_key key,
-                                         const struct ls_phrase_request *request)
+/* NULL when memory runs out. */
+static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phrase_key key)
 {
     struct ls_text *bytes = &phrases->bytes;
     if (phrases->known.count == MAX_PHRASES || bytes->length > MAX_BYTES) {
         ls_hash_clear(&phrases->known);
+        memset(phrases->recent, 0, sizeof(phrases->recent));
         bytes->length = 0;
     }
+    struct ls_phrase_request request = {
+        .kind = (enum ls_phrase_kind)ls_bits(key.rest, 0, LS_PHRASE_KIND_BITS),
+        .value = key.value,
+        .id = (uint32_t)(key.rest >> 32),
+        .fields = (uint32_t)key.rest >> LS_PHRASE_KIND_BITS,
+    };
     size_t start = bytes->length;
-    if (request->kind == LS_PHRASE_TASK || request->kind == LS_PHRASE_TASK_UNPADDED)
-        make_task(phrases, request, bytes);
-    else if (request->kind == LS_PHRASE_DATA_SRC)
-        make_data_src(request->value, bytes);
+    if (request.kind == LS_PHRASE_TASK || request.kind == LS_PHRASE_TASK_UNPADDED)
+        make_task(phrases, &request, bytes);
+    else if (request.kind == LS_PHRASE_DATA_SRC)
+        make_data_src(request.value, bytes);
     else
-        make_place(phrases, request, bytes);
+        make_place(phrases, &request, bytes);
 
+    if (ls_text_extend(bytes, LS_PHRASE_BLOCK))
+        bytes->length -= LS_PHRASE_BLOCK;
     struct ls_phrase *phrase = bytes->failed ? NULL : ls_hash_put(&phrases->known, &key);
     if (phrase)
         *phrase = (struct ls_phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
     return phrase;
+}
+
+bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
+                      struct ls_phrase *phrase)
+{
+    const struct ls_phrase *known = ls_hash_find(&phrases->known, &key);
+    if (!known)
+        known = learn(phrases, key);
+    if (known)
+        *phrase = *known;
+    return known;
 }

@@ -7,10 +7,12 @@
 
 enum {
     LS_SCRIPT_WIDE = 16, /* the width of most fields */
+    LS_RECENT_PHRASE_BITS = 13,
+    LS_PHRASE_BLOCK = 32, /* phrases are copied in whole blocks */
 };
 
 enum ls_phrase_kind {
-    LS_PHRASE_TASK, /* the value is a pid above a tid, and the id a comm */
+    LS_PHRASE_TASK = 1, /* the value is a pid above a tid, and the id a comm */
     LS_PHRASE_TASK_UNPADDED,
     LS_PHRASE_DATA_SRC,
     LS_PHRASE_PLACE, /* the value is an address, and the id its mapping */
@@ -43,26 +45,34 @@ struct ls_phrases {
     struct ls_text bytes;
     struct ls_text scratch;
     struct ls_activations activations;
+    struct ls_phrase recent[1 << LS_RECENT_PHRASE_BITS]; /* copies of known ones */
 };
 
-struct ls_phrases ls_phrases_of(const struct ls_session *session, unsigned worker);
+/* `phrases` is zeroed. */
+void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker);
 void ls_phrases_free(struct ls_phrases *phrases);
-/* NULL when memory runs out. */
-const struct ls_phrase *ls_phrases_learn(struct ls_phrases *phrases, struct ls_phrase_key key,
-                                         const struct ls_phrase_request *request);
+/* Finds or makes a phrase. False when memory runs out. */
+bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
+                      struct ls_phrase *phrase);
 
-static inline void ls_phrases_put(struct ls_phrases *phrases, struct ls_phrase_request request,
-                                  struct ls_text *text)
+__attribute__((always_inline)) static inline void
+ls_phrases_put(struct ls_phrases *phrases, struct ls_phrase_request request, struct ls_text *text)
 {
-    struct ls_phrase_key key = {
-        request.value,
-        (uint64_t)request.id << 32 | request.fields << LS_PHRASE_KIND_BITS | request.kind,
-    };
-    const struct ls_phrase *phrase = ls_hash_find(&phrases->known, &key);
-    if (LS_UNLIKELY(!phrase))
-        phrase = ls_phrases_learn(phrases, key, &request);
-    if (phrase)
-        ls_text_bytes(text, phrases->bytes.bytes + phrase->offset, phrase->length);
-    else
+    uint64_t rest =
+        (uint64_t)request.id << 32 | request.fields << LS_PHRASE_KIND_BITS | request.kind;
+    uint64_t hash = ls_hash_mix(ls_hash_mix(0, request.value), rest);
+    struct ls_phrase *phrase = &phrases->recent[hash >> (64 - LS_RECENT_PHRASE_BITS)];
+    if (LS_UNLIKELY(phrase->key.value != request.value || phrase->key.rest != rest) &&
+        !ls_phrases_fetch(phrases, (struct ls_phrase_key){request.value, rest}, phrase)) {
         text->failed = true;
+        return;
+    }
+    size_t length = phrase->length;
+    const char *bytes = phrases->bytes.bytes + phrase->offset;
+    char *room = ls_text_extend(text, length + LS_PHRASE_BLOCK);
+    if (!room)
+        return;
+    text->length -= LS_PHRASE_BLOCK;
+    for (size_t done = 0; done < length; done += LS_PHRASE_BLOCK)
+        memcpy(room + done, bytes + done, LS_PHRASE_BLOCK);
 }

@@ -3,7 +3,7 @@
 #include "base/pool.h"
 
 enum {
-    SMALL_CHUNK_RECORDS = 2048,
+    SMALL_CHUNK_RECORDS = 512,
     SMALL_BUFFER_SIZE = 64 << 10, /* about a small chunk */
     LARGE_CHUNK_RECORDS = 32768,
     LARGE_BUFFER_SIZE = 8 << 20,
