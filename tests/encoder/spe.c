@@ -212,7 +212,7 @@ static void line_addresses(struct encoder *encoder, struct line *line, struct sp
         uint64_t address = line_address(encoder, line, code[i].name, 0x401000);
         uint64_t level = line_within(line, "el", address >> 63, 0, 3);
         if (code[i].value == SPE_PC || line_text(line, code[i].name, NULL))
-            spe_set(record, code[i].value, spe_code(address, level));
+            spe_set(record, (enum spe_field)code[i].value, spe_code(address, level));
     }
     if (line_text(line, "va", NULL))
         spe_set(record, SPE_VIRTUAL, line_address(encoder, line, "va", 0));
@@ -230,7 +230,8 @@ static struct spe_record line_record(struct encoder *encoder, struct line *line)
     line_addresses(encoder, line, &record);
     for (size_t i = 0; i < LS_COUNT(numbers); i++)
         if (line_text(line, numbers[i].name, NULL))
-            spe_set(&record, numbers[i].value, line_number(line, numbers[i].name, 0));
+            spe_set(&record, (enum spe_field)numbers[i].value,
+                    line_number(line, numbers[i].name, 0));
     spe_set(&record, SPE_OPERATION, line_names(line, "op", operations, "load"));
     spe_set(&record, SPE_EVENTS,
             line_names(line, "events", events, "retired,l1d-access,tlb-access"));
