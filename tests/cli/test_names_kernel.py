@@ -1,5 +1,8 @@
 """Names for the kernel, its modules, BPF programs and JIT code."""
 
+import os
+from pathlib import Path
+
 import pytest
 from naming import (PAGE_FAULTS, addresses, build_id, names, place, run, samples, script,
                     source_lines)
@@ -59,6 +62,20 @@ def test_the_running_kernel_does_not_stand_in(linesight, encode):
     found, warnings = names(linesight, encode(kernel(LINKED) + samples(LINKED + 0x100000)))
     assert found == ["[unknown]"]
     assert warnings.count("\n") == 1 and "ab" * 20 in warnings and "--kallsyms" in warnings
+
+
+@pytest.mark.parametrize("same_host", [True, False])
+def test_with_no_build_id_the_running_kernel_goes_by_host(linesight, encode, same_host):
+    rows = map(str.split, Path("/proc/kallsyms").read_text().splitlines())
+    running = {row[2]: int(row[0], 16) for row in rows if row[2] in ("_text", "schedule")}
+    host = os.uname()
+    capture = encode(f"machine release={host.release} "
+                     f"hostname={host.nodename if same_host else 'elsewhere'}\n"
+                     f"kernel start={MOVED} size=64M\n" +
+                     samples(MOVED + running["schedule"] - running.get("_text", 0)))
+    # The addresses are all 0 when this user may not see them.
+    named = same_host and running.get("_text")
+    assert names(linesight, capture)[0] == ["schedule+0x0" if named else "[unknown]"]
 
 
 def test_cached_kallsyms(linesight, encode, tmp_path):
