@@ -17,7 +17,7 @@ void ls_report_put_preamble(const struct ls_report_view *view, struct ls_text *t
         put_inert(text, key->value);
         ls_text_char(text, '\n');
     }
-    if (!view->format->quiet)
+    if (!view->format->quiet && view->report->tables.count)
         ls_text_printf(text, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
                        view->report->lost_samples);
 }

@@ -4,6 +4,7 @@
 
 enum {
     SOCKET_MARGIN = 3,
+    UNTITLED_BREAKDOWN_WIDTH = 56, /* perf fits a breakdown to its classes only as it prints titles */
     LEVEL_WIDTH = 4,         /* of the "[.] " before a symbol */
     LARGEST_QUICK = 1 << 30, /* below this, scaling a number errs by less than NEAR_TIE */
 };
@@ -127,13 +128,19 @@ static size_t put_item(const struct line *line, const struct ls_report_item *ite
     return start;
 }
 
+static int room_for(const struct line *line, const struct ls_report_item *item)
+{
+    bool untitled = item->style == LS_STYLE_BREAKDOWN && line->view->format->quiet;
+    return untitled ? UNTITLED_BREAKDOWN_WIDTH : item->width;
+}
+
 static void put_flat(const struct line *line)
 {
     const struct ls_report_table *table = line->view->table;
     for (size_t i = 0; i < table->item_count; i++) {
         size_t start = put_item(line, &table->items[i], i == 0);
         if (i + 1 < table->item_count)
-            pad(line->text, start, table->items[i].width);
+            pad(line->text, start, room_for(line, &table->items[i]));
     }
 }
 
@@ -156,7 +163,7 @@ static void put_nested(const struct line *line)
     LS_FOR_EACH_ITEM(item, table) {
         if (ls_item_is_key(item))
             continue;
-        pad(line->text, put_item(line, item, is_first), item->width);
+        pad(line->text, put_item(line, item, is_first), room_for(line, item));
         is_first = false;
     }
     ls_text_repeat(line->text, ' ', ls_report_indent(line->view));

@@ -136,7 +136,11 @@ static struct ls_error *add_breakdown(struct builder *builder, const struct ls_t
                                       .whole = ls_sheet_total(sheet, sheet->leader, LS_SUM_COST)}));
         item->width += field->width;
     }
-    item->width = LS_MAX(item->width, term->user_width);
+    /* perf makes room for every event of a group. */
+    int events = 0;
+    for (unsigned member = 0; member < sheet->member_count; member++)
+        events += ls_sheet_total(sheet, member, LS_SUM_SAMPLES) != 0;
+    item->width = LS_MAX(item->width * events, term->user_width);
     return NULL;
 }
 

@@ -81,6 +81,8 @@ static struct ls_cell process_cell(const struct ls_key_context *context,
     struct ls_task leader =
         ls_timeline_task(context->session->timeline, pid, pid, value->first->when);
     struct thread_name name = last_name(context, leader.thread, pid);
+    if (pid == -1 && value->first->tid != -1)
+        name.comm = "";
     return id_cell(pid, &name, scratch);
 }
 
