@@ -105,26 +105,42 @@ static void put_retire_lat(struct ls_script_line *line)
     ls_text_unsigned(line->text, line->batch->weight3[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
-static void put_code(struct ls_script_line *line)
+static void put_call_chain(struct ls_script_line *line, uint64_t fields)
 {
-    const struct ls_batch *batch = line->batch;
-    uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_SHOW(SRCLINE));
-    if (!line->layout->call_chains) {
-        ls_text_char(line->text, ' ');
-        if (fields)
-            put_phrase(line, (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[line->row],
-                                                        batch->code_map[line->row], fields});
-        else
-            ls_text_hex(line->text, batch->ip[line->row], LS_SCRIPT_WIDE, ' ');
-        return;
-    }
+    const struct ls_script_layout *layout = line->layout;
     ls_frames *frames = &line->printer->frames;
-    line->text->failed |= !ls_frames_read(batch, line->row, line->layout->max_stack, false, frames);
+    line->text->failed |= !ls_frames_read(line->batch, line->row, layout->max_stack, false, frames);
     ls_text_char(line->text, '\n');
-    enum ls_phrase_kind kind =
-        line->layout->inlines ? LS_PHRASE_FRAME_WITH_INLINES : LS_PHRASE_FRAME;
+    enum ls_phrase_kind kind = layout->inlines ? LS_PHRASE_FRAME_WITH_INLINES : LS_PHRASE_FRAME;
     LS_FOR_EACH(frame, frames)
         put_phrase(line, (struct ls_phrase_request){kind, frame->address, frame->mapping, fields});
+}
+
+static inline struct ls_phrase_request code_ahead(const struct ls_script_line *line, size_t rows,
+                                                  uint64_t fields)
+{
+    const struct ls_batch *batch = line->batch;
+    size_t row = LS_MIN(line->row + rows, batch->count - 1);
+    return (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[row], batch->code_map[row],
+                                      fields};
+}
+
+static void put_code(struct ls_script_line *line)
+{
+    uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_SHOW(SRCLINE));
+    if (line->layout->call_chains) {
+        put_call_chain(line, fields);
+        return;
+    }
+    ls_text_char(line->text, ' ');
+    if (!fields) {
+        ls_text_hex(line->text, line->batch->ip[line->row], LS_SCRIPT_WIDE, ' ');
+        return;
+    }
+    /* A large program has more code addresses than the CPU's caches hold. */
+    ls_phrases_prefetch(&line->printer->phrases, code_ahead(line, 3, fields),
+                        code_ahead(line, 6, fields));
+    put_phrase(line, code_ahead(line, 0, fields));
 }
 
 static void put_phys_addr(struct ls_script_line *line)

@@ -7,7 +7,7 @@
 
 enum {
     LS_SCRIPT_WIDE = 16, /* the width of most fields */
-    LS_RECENT_PHRASE_BITS = 13,
+    LS_RECENT_PHRASE_BITS = 16,
     LS_PHRASE_BLOCK = 32, /* phrases are copied in whole blocks */
 };
 
@@ -55,15 +55,40 @@ void ls_phrases_free(struct ls_phrases *phrases);
 bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
                       struct ls_phrase *phrase);
 
+static inline struct ls_phrase_key ls_phrase_key_of(struct ls_phrase_request request)
+{
+    uint64_t style = request.fields << LS_PHRASE_KIND_BITS | request.kind;
+    return (struct ls_phrase_key){request.value, (uint64_t)request.id << 32 | style};
+}
+
+/* Where the phrase is if it is recent. */
+static inline struct ls_phrase *ls_phrases_slot(struct ls_phrases *phrases,
+                                                struct ls_phrase_key key)
+{
+    uint64_t hash = ls_hash_mix(ls_hash_mix(0, key.value), key.rest);
+    return &phrases->recent[hash >> (64 - LS_RECENT_PHRASE_BITS)];
+}
+
+/* Starts the two loads that a phrase needs: the first for a later one, the second for a sooner. */
+__attribute__((always_inline)) static inline void
+ls_phrases_prefetch(struct ls_phrases *phrases, struct ls_phrase_request sooner,
+                    struct ls_phrase_request later)
+{
+    __builtin_prefetch(&ls_phrases_slot(phrases, ls_phrase_key_of(later))->offset);
+    const struct ls_phrase *phrase = ls_phrases_slot(phrases, ls_phrase_key_of(sooner));
+    if (phrase->length) {
+        __builtin_prefetch(phrases->bytes.bytes + phrase->offset);
+        __builtin_prefetch(phrases->bytes.bytes + phrase->offset + phrase->length);
+    }
+}
+
 __attribute__((always_inline)) static inline void
 ls_phrases_put(struct ls_phrases *phrases, struct ls_phrase_request request, struct ls_text *text)
 {
-    uint64_t rest =
-        (uint64_t)request.id << 32 | request.fields << LS_PHRASE_KIND_BITS | request.kind;
-    uint64_t hash = ls_hash_mix(ls_hash_mix(0, request.value), rest);
-    struct ls_phrase *phrase = &phrases->recent[hash >> (64 - LS_RECENT_PHRASE_BITS)];
-    if (LS_UNLIKELY(phrase->key.value != request.value || phrase->key.rest != rest) &&
-        !ls_phrases_fetch(phrases, (struct ls_phrase_key){request.value, rest}, phrase)) {
+    struct ls_phrase_key key = ls_phrase_key_of(request);
+    struct ls_phrase *phrase = ls_phrases_slot(phrases, key);
+    if (LS_UNLIKELY(phrase->key.value != key.value || phrase->key.rest != key.rest) &&
+        !ls_phrases_fetch(phrases, key, phrase)) {
         text->failed = true;
         return;
     }

@@ -218,3 +218,53 @@ def test_real_captures_equal_perf(linesight, perf, captures, args):
     assert paths
     for path in paths:
         assert lines(linesight, path, *args.split()) == lines(perf, path, *args.split()), path
+
+
+INLINED = """static inline __attribute__((always_inline)) int inner(int x) { return x * x + 7; }
+__attribute__((noinline)) int outer(int x) { return inner(x); }
+int main(int n, char **v) { return outer(n); }
+"""
+
+
+@pytest.fixture(scope="module")
+def inlined(encode, compile_c):
+    samples = "".join(f"sample ip=outer+{offset} callers=main+4\n" for offset in range(6))
+    program = compile_c(INLINED, "-no-pie")
+    return encode(f"event fields=default,callchain\nbinary file={program}\n{samples}")
+
+
+def test_inlined_functions(linesight, inlined):
+    assert any(line.endswith(" inner (inlined)") for line in lines(linesight, inlined, "-Fip,sym"))
+    assert not any("inner" in line for line in lines(linesight, inlined, "-Fip,sym", "--no-inline"))
+
+
+def test_inlined_functions_equal_perf(linesight, perf, inlined):
+    assert lines(linesight, inlined, "-F+srcline") == lines(perf, inlined, "-F+srcline")
+
+
+def test_a_module_has_its_path_only_with_a_build_id(linesight, encode):
+    capture = encode("""
+kernel
+kernel file=/lib/modules/a.ko start=0xffffffffc0000000 size=4K
+kernel file=/lib/modules/b.ko start=0xffffffffc0001000 size=4K
+build-id file=/lib/modules/a.ko id=0123456789012345678901234567890123456789 kernel
+sample ip=0xffffffffc0000000
+sample ip=0xffffffffc0001000
+""")
+    assert words(linesight, capture, "-Fip,dso") == [
+        "ffffffffc0000000 (/lib/modules/a.ko)", "ffffffffc0001000 ([b])"]
+
+
+def test_cpus_are_shown_and_selected_as_recorded(linesight, encode):
+    capture = encode("machine cpus=8 omit=nr_cpus,cpu_topology,numa_topology\nsample cpu=7\n")
+    assert words(linesight, capture, "-Fcpu", "-C7,900") == ["[007]"]
+
+
+@pytest.mark.parametrize("field, warning", [
+    ("read", "counter values"),
+    ("regs_user,stack_user,callchain", "not unwound"),
+])
+def test_what_is_not_decoded_is_said(linesight, encode, field, warning):
+    result = linesight("script", "-Ftid", "-i", encode(f"event fields=default,{field}\nsample\n"))
+    assert result.stdout.split() == ["100"]
+    assert warning in result.stderr
