@@ -273,13 +273,25 @@ static void describe_events(struct samples *samples)
     }
 }
 
+/* perf makes more of these parts than we do, so its results would differ. */
+static void warn_of_unused_parts(const struct ls_capture *capture, const struct ls_log *log)
+{
+    uint64_t parts = 0;
+    LS_FOR_EACH(event, &capture->events)
+        parts |= event->samples ? event->attr.sample_type : 0;
+    if (parts & LS_SAMPLE_READ)
+        ls_warn(log, "the counter values in samples are not used: periods are as recorded");
+    if (parts & LS_SAMPLE_STACK_USER && parts & LS_SAMPLE_CALLCHAIN)
+        ls_warn(log, "user stacks are not unwound: record with --call-graph fp for whole chains");
+}
+
 struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
                                         const struct ls_timeline *timeline,
                                         const struct ls_decode_options *options,
                                         struct ls_decoder *decoder)
 {
     (void)timeline;
-    (void)options;
+    warn_of_unused_parts(capture, options->log);
     LS_AUTO(samples_cleanup) struct samples *samples = calloc(1, sizeof(*samples));
     LS_NEED(samples);
     samples->capture = capture;
