@@ -12,10 +12,10 @@ struct pick {
     struct ls_spe_view view;
     uint64_t context;
     struct ls_spe_carry carry; /* with this record's share */
-    uint16_t operation;
-    uint16_t event_key;
-    uint16_t groups;
-    uint16_t index; /* in its block */
+    /* Whole words: the compiler would spend longer packing narrower members than storing them. */
+    uint64_t operation;
+    uint64_t groups;
+    uint64_t index; /* in its block */
 };
 
 /* A thread's process, from `from` for `length` moments. */
@@ -88,24 +88,30 @@ struct ls_error *ls_spe_cursor_seek(void *opaque, size_t chunk)
     return NULL;
 }
 
+static inline unsigned event_key_of(struct ls_spe_view view)
+{
+    return ls_spe_event_key(ls_spe_get(view, LS_SPE_EVENTS));
+}
+
 /* Chooses the block's records that are in a wanted group, and returns how many. */
 static size_t pick_by_group(struct cursor *cursor)
 {
     const struct ls_spe_meanings *meanings = &cursor->trace->meanings;
     const struct ls_spe_view *views = cursor->reader->views;
     unsigned wanted = cursor->trace->itrace.groups;
+    bool needs_events = wanted & ~(LS_GROUP_MEMORY | LS_GROUP_BRANCH | LS_GROUP_INSTRUCTIONS);
     struct ls_spe_carry carry = cursor->carry;
     struct pick *pick = cursor->picks;
     for (size_t i = 0, count = cursor->reader->count; i < count; i++) {
         struct ls_spe_view view = views[i];
         uint64_t context = ls_spe_get(view, LS_SPE_CONTEXT);
         uint64_t operation = ls_spe_get(view, LS_SPE_OPERATION);
-        unsigned event_key = ls_spe_event_key(ls_spe_get(view, LS_SPE_EVENTS));
-        unsigned groups = ls_spe_groups(meanings, operation, event_key) & wanted;
+        unsigned groups = meanings->operations[operation].groups;
+        if (needs_events)
+            groups = ls_spe_groups(meanings, operation, event_key_of(view));
+        groups &= wanted;
         ls_spe_carry_over(&carry, context, ls_spe_get(view, LS_SPE_TIMESTAMP));
-        *pick = (struct pick){
-            view,       context, carry, (uint16_t)operation, (uint16_t)event_key, (uint16_t)groups,
-            (uint16_t)i};
+        *pick = (struct pick){view, context, carry, operation, groups, i};
         pick += groups != 0;
     }
     cursor->carry = carry;
@@ -150,9 +156,8 @@ static inline uint64_t to_nanoseconds(const struct ls_time_conversion *conversio
                                       uint64_t fraction)
 {
     ticks = conversion->cycles + ((ticks - conversion->cycles) & conversion->mask);
-    uint64_t low = ls_bits(ticks, 0, (unsigned)conversion->shift);
-    return conversion->zero + (ticks >> conversion->shift) * conversion->multiplier +
-           ((low * conversion->multiplier + fraction) >> conversion->shift);
+    unsigned __int128 scaled = (unsigned __int128)ticks * conversion->multiplier + fraction;
+    return conversion->zero + (uint64_t)(scaled >> conversion->shift % 64);
 }
 
 /*
@@ -230,16 +235,19 @@ static void fill_recorded_columns(const struct cursor *cursor, size_t count, str
     uint64_t kernel_start = trace->timeline->kernel_start;
     FILL(time, TIME, trace->has_time ? to_nanoseconds(&conversion, FIELD(TIMESTAMP), 0) : 0)
     FILL(order, ORDER, cursor->order + pick->index)
-    FILL(groups, GROUPS, pick->groups)
-    FILL(ip, IP, ls_spe_code_address(FIELD(PC)))
-    FILL(mode, MODE, ls_spe_code_address(FIELD(PC)) >= kernel_start ? LS_MODE_KERNEL : LS_MODE_USER)
+    FILL(groups, GROUPS, (uint16_t)pick->groups)
+    uint64_t *ips = batch->ip + batch->count;
+    if (batch->columns & (LS_COLUMN(IP) | LS_COLUMN(MODE)))
+        for (size_t i = 0; i < count; i++)
+            ips[i] = ls_spe_code_address(ls_spe_get(cursor->picks[i].view, LS_SPE_PC));
+    FILL(mode, MODE, *ips++ >= kernel_start ? LS_MODE_KERNEL : LS_MODE_USER)
     FILL(addr, ADDR, ls_spe_data_address(FIELD(VIRTUAL)))
     FILL(target, TARGET, ls_spe_code_address(FIELD(TARGET)))
     FILL(phys_addr, PHYS_ADDR, ls_spe_address(FIELD(PHYSICAL), false))
     FILL(weight, WEIGHT, FIELD(TOTAL_LATENCY))
     FILL(data_src, DATA_SRC,
-         ls_spe_data_src(&trace->meanings, &cursor->sources, pick->operation, pick->event_key,
-                         FIELD(SOURCE)))
+         ls_spe_data_src(&trace->meanings, &cursor->sources, pick->operation,
+                         event_key_of(pick->view), FIELD(SOURCE)))
 }
 
 /* Fills a whole column with one value, if it is wanted. */
