@@ -104,6 +104,7 @@ def test_load_without_a_source_takes_its_level_from_events(linesight, encode):
 def test_period_is_one_unless_named(linesight, encode):
     path = encode("spe\nspe-record repeat=3")
     assert script(linesight, path, "period") == ["1"] * 3
+    assert script(linesight, path, "period", itrace="i") == ["1"] * 3
     assert script(linesight, path, "period,event", itrace="Mi3i") == [
         "3 memory:", "3 instructions:"]
 

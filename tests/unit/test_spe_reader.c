@@ -105,7 +105,7 @@ static size_t compare_paths(struct style style, uint64_t seed)
     struct ls_extent extent;
     assert_null(ls_input_add_fd(&input, fd, &extent));
     LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input);
-    ls_spe_reader_seek(reader, extent, extent.position);
+    ls_spe_reader_seek(reader, extent, extent.position, 0);
 
     struct ls_spe_record expected = {0};
     struct ls_spe_losses losses = {0};
@@ -138,7 +138,7 @@ static void regular_streams_are_read_by_layout(void **state)
     };
     for (size_t i = 0; i < LS_COUNT(styles); i++)
         for (uint64_t seed = 1; seed <= 8; seed++)
-            assert_in_range(compare_paths(styles[i], seed), 95, 100);
+            assert_in_range(compare_paths(styles[i], seed), 90, 100);
 }
 
 static void irregular_streams_are_read_the_same(void **state)

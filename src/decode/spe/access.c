@@ -84,7 +84,7 @@ struct ls_error *ls_spe_cursor_seek(void *opaque, size_t chunk)
     bool has_switches = trace->on_timeline && buffer->aux.cpu >= 0;
     cursor->run = has_switches ? (struct ls_run){.from = 1, .until = 0}
                                : (struct ls_run){.until = UINT64_MAX, .pid = -1, .tid = -1};
-    ls_spe_reader_seek(cursor->reader, cursor->chunk->extent, buffer->origin);
+    ls_spe_reader_seek(cursor->reader, cursor->chunk->extent, buffer->origin, buffer->aux.stream);
     return NULL;
 }
 

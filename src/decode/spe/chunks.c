@@ -30,7 +30,7 @@ static struct ls_error *seek_buffer(const struct ls_spe_plan *plan,
     if (!*reader)
         *reader = ls_spe_reader_create(plan->input);
     LS_NEED(*reader);
-    ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin);
+    ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin, buffer->aux.stream);
     return NULL;
 }
 

@@ -3,7 +3,6 @@
 enum {
     HALF_SPAN = LS_SPE_LAYOUT_SPAN / 2,
     PROBES_AT_ONCE = 4,
-    MISSES_BEFORE_REFRESH = 16384, /* enough to make the cost of learning again small */
 };
 
 _Static_assert(LS_SPE_MAX_PROBES % PROBES_AT_ONCE == 0, "probes are read in whole groups");
@@ -159,10 +158,10 @@ void ls_spe_layouts_learn(struct ls_spe_layouts *layouts, const uint8_t *bytes)
         layouts->misses++;
 }
 
-void ls_spe_layouts_refresh(struct ls_spe_layouts *layouts)
+void ls_spe_layouts_forget(struct ls_spe_layouts *layouts)
 {
-    if (layouts->misses >= MISSES_BEFORE_REFRESH)
-        memset(layouts, 0, offsetof(struct ls_spe_layouts, items));
+    memset(layouts->ruled_out, 0, layouts->probe_count * sizeof(*layouts->ruled_out));
+    memset(layouts, 0, offsetof(struct ls_spe_layouts, ruled_out));
 }
 
 static inline bool half_differs(const struct ls_spe_layout *layout, const uint8_t *bytes,
@@ -192,6 +191,7 @@ static inline __attribute__((always_inline)) size_t match(const struct ls_spe_la
             bytes += word ? __builtin_ctzll(word) / 8 : 8;
             continue;
         }
+        __builtin_prefetch(bytes + LS_SPE_READ_AHEAD);
         unsigned id = candidate(layouts, bytes);
         const struct ls_spe_layout *layout = &layouts->items[id];
         if (LS_UNLIKELY(id >= layouts->count || half_differs(layout, bytes, 0) ||

@@ -11,6 +11,7 @@ enum {
     LS_SPE_MAX_LAYOUTS = 64,  /* a set of layouts is one word */
     LS_SPE_LAYOUT_SPAN = 128, /* the longest record that can have a layout */
     LS_SPE_MAX_PROBES = 40,
+    LS_SPE_READ_AHEAD = 512,
 };
 
 /* A field is (the word at its offset & mask) | tag. */
@@ -61,12 +62,12 @@ struct ls_spe_layout ls_spe_spill_layout(void);
 
 /* Learns from a whole record with a span of readable bytes. Views stay valid. */
 void ls_spe_layouts_learn(struct ls_spe_layouts *layouts, const uint8_t *bytes);
-/* Starts afresh if many records have not fitted. Views are then invalid. */
-void ls_spe_layouts_refresh(struct ls_spe_layouts *layouts);
+/* Views are then invalid. */
+void ls_spe_layouts_forget(struct ls_spe_layouts *layouts);
 
 /*
  * Views up to `limit` records from `*at` on, and moves `*at` past them. It stops at the start of an
- * unknown record, or less than a span before `end`. Getting a field may read 8 bytes past `end`.
+ * unknown record, or less than a span before `end`. LS_SPE_READ_AHEAD bytes must follow `end`.
  */
 size_t ls_spe_layouts_match(const struct ls_spe_layouts *layouts, const uint8_t **at,
                             const uint8_t *end, struct ls_spe_view *views, size_t limit);

@@ -1,5 +1,12 @@
 #include "decode/spe/reader.h"
 
+enum {
+    RECORDS_WORTH_LEARNING = 16384, /* enough to make the cost of learning afresh small */
+    /* Each layout slows the recognition of all, so learn only while over 1 record in 32 misses. */
+    PRESSURE_OF_MISS = 32,
+    PRESSURE_TO_LEARN = 8 * PRESSURE_OF_MISS,
+};
+
 struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input)
 {
     struct ls_spe_reader *reader = aligned_alloc(_Alignof(struct ls_spe_reader), sizeof(*reader));
@@ -17,8 +24,19 @@ void ls_spe_reader_destroy(struct ls_spe_reader *reader)
     free(reader);
 }
 
-void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin)
+static void forget_layouts(struct ls_spe_reader *reader)
 {
+    ls_spe_layouts_forget(&reader->layouts);
+    reader->records_since_forgetting = 0;
+}
+
+void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin,
+                        uint32_t stream)
+{
+    /* Layouts that another kind of core wrote would slow down the recognition of this one's. */
+    if (stream != reader->stream && reader->records_since_forgetting >= RECORDS_WORTH_LEARNING)
+        forget_layouts(reader);
+    reader->stream = stream;
     reader->origin = origin;
     reader->end = ls_extent_end(extent);
     reader->loaded = (struct ls_extent){extent.position, 0};
@@ -62,7 +80,9 @@ static void spill(struct ls_spe_reader *reader, const struct ls_spe_record *reco
 static struct ls_error *read_packets(struct ls_spe_reader *reader, bool *postponed)
 {
     const uint8_t *start = reader->at;
-    bool can_learn = bytes_left(reader) >= LS_SPE_LAYOUT_SPAN;
+    reader->pressure = LS_MIN(reader->pressure + PRESSURE_OF_MISS, PRESSURE_TO_LEARN);
+    bool can_learn =
+        reader->pressure == PRESSURE_TO_LEARN && bytes_left(reader) >= LS_SPE_LAYOUT_SPAN;
     struct ls_spe_assembly assembly = {0};
     bool ended = false;
     while (!ended) {
@@ -98,11 +118,14 @@ struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit)
 {
     limit = LS_MIN(limit, LS_SPE_BLOCK_RECORDS);
     reader->count = 0;
-    ls_spe_layouts_refresh(&reader->layouts);
+    if (reader->layouts.misses >= RECORDS_WORTH_LEARNING)
+        forget_layouts(reader);
     for (bool postponed = false; !postponed && reader->count < limit;) {
-        reader->count +=
+        size_t matched =
             ls_spe_layouts_match(&reader->layouts, &reader->at, reader->at + bytes_left(reader),
                                  reader->views + reader->count, limit - reader->count);
+        reader->count += matched;
+        reader->pressure -= LS_MIN(matched, reader->pressure);
         if (reader->count == limit || ls_spe_reader_position(reader) == reader->end)
             break;
         if (!runs_short(reader, LS_SPE_LAYOUT_SPAN))
@@ -112,5 +135,6 @@ struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit)
         else
             LS_TRY(load_piece(reader));
     }
+    reader->records_since_forgetting += reader->count;
     return NULL;
 }

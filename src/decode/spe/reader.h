@@ -24,6 +24,9 @@ struct ls_spe_reader {
     struct ls_spe_losses losses; /* since the last seek */
 
     const struct ls_input *input;
+    uint32_t stream;
+    uint64_t records_since_forgetting;
+    uint64_t pressure; /* rises when a record has no layout, and falls when it has one */
     uint64_t origin;
     uint64_t end;
     struct ls_extent loaded;
@@ -31,7 +34,7 @@ struct ls_spe_reader {
     struct ls_spe_layouts layouts;
     struct ls_spe_layout spill_layout;
     struct ls_spe_spill spills[LS_SPE_BLOCK_RECORDS];
-    uint8_t piece[LS_SPE_PIECE_SIZE + sizeof(uint64_t)];
+    uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
 };
 
 /* NULL when memory runs out. */
@@ -39,8 +42,12 @@ struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input);
 void ls_spe_reader_destroy(struct ls_spe_reader *reader);
 LS_DEFINE_CLEANUP(ls_spe_reader)
 
-/* The extent starts between records. Alignment packets count from the position `origin`. */
-void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin);
+/*
+ * The extent starts between records. Alignment packets count from the position `origin`. Extents of
+ * one `stream` are expected to share layouts.
+ */
+void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin,
+                        uint32_t stream);
 /* Reads a block of 1 to `limit` records, or of none at the end. */
 LS_MUST_USE struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit);
 
