@@ -23,15 +23,16 @@ struct survey_job {
     struct ls_spe_reader *readers[LS_MAX_THREADS];
 };
 
-static struct ls_error *seek_buffer(const struct ls_spe_plan *plan,
-                                    const struct ls_spe_buffer *buffer,
-                                    struct ls_spe_reader **reader)
+/* Makes the reader if there is none yet. False when memory runs out. */
+static bool seek_buffer(const struct ls_spe_plan *plan, const struct ls_spe_buffer *buffer,
+                        struct ls_spe_reader **reader)
 {
     if (!*reader)
         *reader = ls_spe_reader_create(plan->input);
-    LS_NEED(*reader);
+    if (!*reader)
+        return false;
     ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin, buffer->aux.stream);
-    return NULL;
+    return true;
 }
 
 /* Reads on until `*records` reaches `limit`, or to the end. */
@@ -61,7 +62,7 @@ static struct ls_error *survey_buffer(void *context, unsigned worker, size_t ind
         return NULL;
     }
 
-    LS_TRY(seek_buffer(job->plan, buffer, &job->readers[worker]));
+    LS_NEED(seek_buffer(job->plan, buffer, &job->readers[worker]));
     struct ls_spe_reader *reader = job->readers[worker];
     while (chunk.extent.position < ls_extent_end(buffer->aux.data)) {
         chunk.records_before = survey->records;
@@ -189,7 +190,7 @@ static struct ls_error *summarise(const struct ls_spe_plan *plan, struct ls_spe_
 {
     if (buffer->summarised)
         return NULL;
-    LS_TRY(seek_buffer(plan, buffer, scout));
+    LS_NEED(seek_buffer(plan, buffer, scout));
     LS_TRY(skim(*scout, UINT64_MAX, &(uint64_t){0}, &buffer->own));
     buffer->summarised = true;
     return NULL;
