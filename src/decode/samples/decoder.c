@@ -278,7 +278,7 @@ static void warn_of_unused_parts(const struct ls_capture *capture, const struct 
 {
     uint64_t parts = 0;
     LS_FOR_EACH(event, &capture->events)
-        parts |= event->samples ? event->attr.sample_type : 0;
+        parts |= capture->chunks.count ? event->attr.sample_type : 0;
     if (parts & LS_SAMPLE_READ)
         ls_warn(log, "the counter values in samples are not used: periods are as recorded");
     if (parts & LS_SAMPLE_STACK_USER && parts & LS_SAMPLE_CALLCHAIN)
