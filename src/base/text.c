@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 #include <endian.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -116,6 +117,25 @@ void ls_text_hex(struct ls_text *text, uint64_t value, int width, char fill)
     value <<= 64 - 4 * digits;
     store_in_order(room + length - digits, hex_characters((uint32_t)(value >> 32)));
     store_in_order(room + length - digits + 8, hex_characters((uint32_t)value));
+}
+
+void ls_text_fixed(struct ls_text *text, double value, int width, int decimals)
+{
+    /* Scaling a number below the limit errs by less than the margin. printf settles near ties. */
+    const double limit = 1 << 30;
+    const double margin = 1e-6;
+    static const unsigned scales[] = {1, 10, 100};
+    double raised = value * scales[decimals] + 0.5;
+    unsigned units = value >= 0 && raised < limit ? (unsigned)raised : 0;
+    if (!(value >= 0) || fabs(raised - units - 0.5) > 0.5 - margin) {
+        ls_text_printf(text, "%*.*f", width, decimals, value);
+    } else if (!decimals) {
+        ls_text_unsigned(text, units, width, ' ');
+    } else {
+        ls_text_unsigned(text, units / scales[decimals], width - 1 - decimals, ' ');
+        ls_text_char(text, '.');
+        ls_text_unsigned(text, units % scales[decimals], decimals, '0');
+    }
 }
 
 void ls_text_align(struct ls_text *text, size_t start, int width)

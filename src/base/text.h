@@ -56,6 +56,8 @@ static inline void ls_text_repeat(struct ls_text *text, char character, ptrdiff_
 void ls_text_unsigned(struct ls_text *text, uint64_t value, int width, char fill);
 void ls_text_signed(struct ls_text *text, int64_t value, int width, char fill);
 void ls_text_hex(struct ls_text *text, uint64_t value, int width, char fill);
+/* printf's "%*.*f", for up to two decimals and a width that is not negative. */
+void ls_text_fixed(struct ls_text *text, double value, int width, int decimals);
 
 /*
  * Pads what was added since length `start` with spaces, as printf's `%*s` does: on the left for a

@@ -21,6 +21,7 @@ struct ls_command {
     struct ls_error *(*run)(struct ls_cli *cli);
 };
 
+extern const struct ls_command ls_c2c_report_command;
 extern const struct ls_command ls_mem_report_command;
 extern const struct ls_command ls_script_command;
 

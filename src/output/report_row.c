@@ -1,15 +1,11 @@
 #include "output/report_parts.h"
 
-#include <math.h>
-
 enum {
     SOCKET_MARGIN = 3,
-    UNTITLED_BREAKDOWN_WIDTH = 56, /* perf fits a breakdown to its classes only as it prints titles */
-    LEVEL_WIDTH = 4,         /* of the "[.] " before a symbol */
-    LARGEST_QUICK = 1 << 30, /* below this, scaling a number errs by less than NEAR_TIE */
+    UNTITLED_BREAKDOWN_WIDTH =
+        56,          /* perf fits a breakdown to its classes only as it prints titles */
+    LEVEL_WIDTH = 4, /* of the "[.] " before a symbol */
 };
-
-#define NEAR_TIE 1e-6
 
 struct line {
     const struct ls_report_view *view;
@@ -26,21 +22,6 @@ static struct ls_cell cell_at(const struct line *line, size_t column)
     return table->cell(table, line->worker, line->row, column, line->scratch);
 }
 
-/* printf's "%*.*f", for one or two decimals. printf itself settles what is close to a tie. */
-static void put_real(struct ls_text *text, double value, int width, int decimals)
-{
-    unsigned scale = decimals == 1 ? 10 : 100;
-    double raised = value * scale + 0.5;
-    unsigned units = raised < LARGEST_QUICK ? (unsigned)raised : 0;
-    if (fabs(raised - units - 0.5) > 0.5 - NEAR_TIE) {
-        ls_text_printf(text, "%*.*f", width, decimals, value);
-        return;
-    }
-    ls_text_unsigned(text, units / scale, width - 1 - decimals, ' ');
-    ls_text_char(text, '.');
-    ls_text_unsigned(text, units % scale, decimals, '0');
-}
-
 static void put_numbers(const struct line *line, const struct ls_report_item *item)
 {
     bool breakdown = item->style == LS_STYLE_BREAKDOWN;
@@ -53,9 +34,9 @@ static void put_numbers(const struct line *line, const struct ls_report_item *it
         if (cell.kind == LS_CELL_COUNT) {
             ls_text_unsigned(line->text, cell.count, width, ' ');
         } else if (cell.kind == LS_CELL_REAL) {
-            put_real(line->text, cell.real, width, 1);
+            ls_text_fixed(line->text, cell.real, width, 1);
         } else {
-            put_real(line->text, cell.real, width - 1, breakdown ? 1 : 2);
+            ls_text_fixed(line->text, cell.real, width - 1, breakdown ? 1 : 2);
             ls_text_char(line->text, '%');
         }
     }

@@ -1,0 +1,268 @@
+/* Joins all workers' tallies into each line's rows. */
+#include "analysis/c2c/stages.h"
+
+#include "base/pool.h"
+
+enum {
+    TASKS_A_THREAD = 64,
+};
+
+struct building {
+    struct ls_c2c *c2c;
+    const size_t *ends; /* of each line's tallies in by_row */
+    size_t lines_a_task;
+};
+
+uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < row->tally_count; i++)
+        for (uint64_t left = row->tallies[i]->key.traits & traits; left; left &= left - 1)
+            sum += row->tallies[i]->count;
+    return sum;
+}
+
+void ls_c2c_put_bit_list(const uint64_t *words, size_t word_count, struct ls_text *text)
+{
+    size_t start = text->length;
+    size_t run_start = 0;
+    for (size_t i = 0; i < word_count; i++) {
+        for (uint64_t left = words[i]; left; left &= left - 1) {
+            size_t bit = i * 64 + __builtin_ctzll(left);
+            size_t next = bit + 1;
+            if (!bit || !ls_bits(words[(bit - 1) / 64], (bit - 1) % 64, 1))
+                run_start = bit;
+            if (next / 64 < word_count && ls_bits(words[next / 64], next % 64, 1))
+                continue;
+            if (text->length > start)
+                ls_text_char(text, ',');
+            if (run_start < bit) {
+                ls_text_unsigned(text, run_start, 0, ' ');
+                ls_text_char(text, '-');
+            }
+            ls_text_unsigned(text, bit, 0, ' ');
+        }
+    }
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    return LS_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Leaves the tallies' physical lines, each plus one, sorted in the worker's scratch. */
+static struct ls_error *list_physical(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
+                                      struct ls_c2c_tally *const *tallies, size_t count)
+{
+    own->physical_lines.count = 0;
+    uint64_t previous = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct ls_c2c_tally *tally = tallies[i];
+        if (tally->physical && tally->physical != previous)
+            LS_NEED(LS_PUSH(&own->physical_lines, previous = tally->physical));
+        for (uint64_t at = tally->more_physical; at;) {
+            const struct ls_c2c_physical *more =
+                ls_hash_at(&c2c->workers[tally->worker].physical, at - 1);
+            LS_NEED(LS_PUSH(&own->physical_lines, more->line));
+            at = more->next;
+        }
+    }
+    LS_SORT(&own->physical_lines, compare_numbers);
+    return NULL;
+}
+
+static struct ls_error *measure_spread(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
+                                       struct ls_c2c_tally *const *tallies, size_t count,
+                                       struct ls_c2c_spread *spread)
+{
+    LS_TRY(list_physical(c2c, own, tallies, count));
+    uint64_t nodes[LS_MAX_NODES / 64] = {0};
+    uint64_t previous = 0;
+    *spread = (struct ls_c2c_spread){.nodes = "N/A"};
+    LS_FOR_EACH(line, &own->physical_lines) {
+        if (*line == previous)
+            continue;
+        previous = *line;
+        spread->physical_lines++;
+        int node =
+            ls_machine_node_of(&c2c->session->capture->machine, (*line - 1) << c2c->line_bits);
+        if (node >= 0 && node < LS_MAX_NODES)
+            nodes[node / 64] |= LS_BIT(node % 64);
+    }
+
+    own->text.length = 0;
+    ls_c2c_put_bit_list(nodes, LS_COUNT(nodes), &own->text);
+    LS_NEED(!own->text.failed);
+    if (own->text.length)
+        LS_NEED(spread->nodes = ls_arena_copy(&own->arena, own->text.bytes, own->text.length));
+    own->node_list_width = LS_MAX(own->node_list_width, own->text.length);
+    return NULL;
+}
+
+/* Equal for the tallies of one row. */
+static int compare_keys(const struct ls_c2c_tally_key *a, const struct ls_c2c_tally_key *b)
+{
+    if (a->offset != b->offset)
+        return LS_COMPARE(a->offset, b->offset);
+    if (a->ip != b->ip)
+        return LS_COMPARE(a->ip, b->ip);
+    if (a->pid != b->pid)
+        return LS_COMPARE(a->pid, b->pid);
+    return a->tid != b->tid ? LS_COMPARE(a->tid, b->tid) : LS_COMPARE(a->dso, b->dso);
+}
+
+static int compare_tallies(const void *left, const void *right)
+{
+    return compare_keys(&(*(struct ls_c2c_tally *const *)left)->key,
+                        &(*(struct ls_c2c_tally *const *)right)->key);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct ls_c2c_row *a = left;
+    const struct ls_c2c_row *b = right;
+    if (a->tallies[0]->key.offset == b->tallies[0]->key.offset)
+        for (size_t i = 0; i < LS_COUNT(a->rank); i++)
+            if (a->rank[i] != b->rank[i])
+                return LS_COMPARE(b->rank[i], a->rank[i]);
+    return LS_COMPARE(a->tallies, b->tallies); /* they stand in the order of their keys */
+}
+
+static const struct ls_c2c_sample *first_sample(struct ls_c2c_tally *const *tallies, size_t count)
+{
+    const struct ls_c2c_sample *first = &tallies[0]->first;
+    for (size_t i = 1; i < count; i++) {
+        const struct ls_c2c_sample *other = &tallies[i]->first;
+        if (other->when < first->when ||
+            (other->when == first->when && other->order < first->order))
+            first = other;
+    }
+    return first;
+}
+
+static size_t row_length(struct ls_c2c_tally *const *tallies, size_t left)
+{
+    size_t length = 1;
+    while (length < left && !compare_keys(&tallies[0]->key, &tallies[length]->key))
+        length++;
+    return length;
+}
+
+static struct ls_error *add_row(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
+                                struct ls_c2c_line *line, struct ls_c2c_row *rows_end,
+                                struct ls_c2c_tally *const *tallies, size_t count)
+{
+    struct ls_c2c_row row = {tallies, first_sample(tallies, count), (uint32_t)count};
+    row.rank[0] = ls_c2c_row_count(&row, c2c->contention);
+    if (c2c->options.display != LS_C2C_PEER)
+        row.rank[1] = ls_c2c_row_count(&row, LS_TRAITS_HITM);
+    LS_TRY(measure_spread(c2c, own, tallies, count, &row.spread));
+
+    bool shown = row.rank[0] || ls_c2c_row_count(&row, LS_TRAIT(STORE));
+    for (size_t i = 0; i < count; i++) {
+        ls_traits_add(line->counts, tallies[i]->key.traits, tallies[i]->count);
+        line->period += tallies[i]->period;
+        tallies[i]->row = shown ? (uint64_t)(tallies - c2c->by_row) : LS_NO_CALL_ROW;
+    }
+    if (shown)
+        line->rows[line->row_count++] = row;
+    else
+        *(rows_end - ++line->quiet_count) = row;
+    return NULL;
+}
+
+static struct ls_error *build_line(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
+                                   struct ls_c2c_line *line, struct ls_c2c_tally **tallies,
+                                   size_t count)
+{
+    if (!count)
+        return ls_fail(LS_ERROR_INPUT, "%s changed while it was being read",
+                       c2c->session->capture->path);
+    qsort(tallies, count, sizeof(*tallies), compare_tallies);
+    size_t rows = 0;
+    for (size_t at = 0; at < count; at += row_length(tallies + at, count - at))
+        rows++;
+    LS_NEED(line->rows = ls_arena_array(&own->arena, rows, sizeof(*line->rows)));
+
+    for (size_t at = 0, length; at < count; at += length) {
+        length = row_length(tallies + at, count - at);
+        LS_TRY(add_row(c2c, own, line, line->rows + rows, tallies + at, length));
+    }
+    qsort(line->rows, line->row_count, sizeof(*line->rows), compare_rows);
+    line->address = first_sample(tallies, count)->addr >> c2c->line_bits << c2c->line_bits;
+    return measure_spread(c2c, own, tallies, count, &line->spread);
+}
+
+static struct ls_error *build_lines(void *context, unsigned worker, size_t task)
+{
+    const struct building *building = context;
+    const struct ls_c2c *c2c = building->c2c;
+    size_t end = LS_MIN((task + 1) * building->lines_a_task, c2c->lines.count);
+    for (size_t i = task * building->lines_a_task; i < end; i++) {
+        size_t start = i ? building->ends[i - 1] : 0;
+        LS_TRY(build_line(c2c, &c2c->workers[worker], &c2c->lines.items[i], c2c->by_row + start,
+                          building->ends[i] - start));
+    }
+    return NULL;
+}
+
+/* A counting sort. `ends` is zero, and has one item more than there are lines. */
+static struct ls_error *group_by_line(struct ls_c2c *c2c, size_t *ends)
+{
+    for (unsigned worker = 0; worker < c2c->session->threads; worker++) {
+        const struct ls_hash *tallies = &c2c->workers[worker].tallies;
+        for (size_t i = 0; i < tallies->count; i++)
+            ends[((const struct ls_c2c_tally *)ls_hash_at(tallies, i))->key.line + 1]++;
+    }
+    for (size_t i = 0; i < c2c->lines.count; i++)
+        ends[i + 1] += ends[i];
+    LS_NEED(c2c->by_row = calloc(ends[c2c->lines.count] + 1, sizeof(*c2c->by_row)));
+
+    for (unsigned worker = 0; worker < c2c->session->threads; worker++) {
+        const struct ls_hash *tallies = &c2c->workers[worker].tallies;
+        for (size_t i = 0; i < tallies->count; i++) {
+            struct ls_c2c_tally *tally = ls_hash_at(tallies, i);
+            tally->worker = worker;
+            c2c->by_row[ends[tally->key.line]++] = tally;
+        }
+    }
+    return NULL;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct ls_c2c_line *a = left;
+    const struct ls_c2c_line *b = right;
+    if (a->contended != b->contended)
+        return LS_COMPARE(b->contended, a->contended);
+    if (a->address != b->address)
+        return LS_COMPARE(a->address, b->address);
+    if (a->place.memory != b->place.memory)
+        return LS_COMPARE(a->place.memory, b->place.memory);
+    return LS_COMPARE(a->place.offset, b->place.offset);
+}
+
+static uint64_t row_of_tally(void *context, unsigned worker, uint64_t index)
+{
+    const struct ls_c2c *c2c = context;
+    const struct ls_c2c_tally *tally = ls_hash_at(&c2c->workers[worker].tallies, index);
+    return tally->row;
+}
+
+struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c)
+{
+    unsigned threads = c2c->session->threads;
+    size_t count = c2c->lines.count;
+    ls_auto_free size_t *ends = calloc(count + 1, sizeof(*ends));
+    LS_NEED(ends);
+    LS_TRY(group_by_line(c2c, ends));
+
+    struct building building = {c2c, ends, count / ((size_t)threads * TASKS_A_THREAD) + 1};
+    size_t tasks = (count + building.lines_a_task - 1) / building.lines_a_task;
+    LS_TRY(ls_parallel_for(threads, tasks, build_lines, &building));
+    LS_SORT(&c2c->lines, compare_lines);
+
+    for (unsigned i = 0; i < threads; i++)
+        c2c->node_list_width = LS_MAX(c2c->node_list_width, c2c->workers[i].node_list_width);
+    return c2c->chains ? ls_call_chains_merge(c2c->chains, row_of_tally, c2c) : NULL;
+}

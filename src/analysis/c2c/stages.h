@@ -1,0 +1,97 @@
+/*
+ * The stages of a c2c analysis, in the order in which they run, and what they hand on. The first
+ * pass over the capture finds the few lines that matter, so that the second keeps nothing of
+ * others.
+ */
+#pragma once
+
+#include "analysis/c2c/c2c.h"
+
+#define LS_C2C_NOT_SHOWN UINT32_MAX
+
+struct ls_c2c_found_line {
+    struct ls_place place;
+    uint64_t contended;
+    uint32_t shown; /* an index into the result's lines */
+    bool shared;
+};
+
+/* The earliest access of a tally. */
+struct ls_c2c_sample {
+    uint64_t when;
+    uint64_t order;
+    uint64_t addr;
+    uint64_t ip;
+    int32_t pid;
+    int32_t tid;
+    uint32_t thread;
+    uint32_t code_map;
+    uint8_t mode;
+};
+
+/* One worker's count of like accesses to a line that is shown. A row is a run of tallies. */
+struct ls_c2c_tally {
+    struct ls_c2c_tally_key {
+        uint64_t ip; /* these four are 0 unless they are coalescing keys */
+        int32_t pid;
+        int32_t tid;
+        uint32_t dso;
+        uint32_t line;
+        uint32_t traits; /* those below LS_LINE_TRAITS */
+        uint16_t offset;
+        uint16_t node; /* of the CPU; 0 unless the nodes' shares are shown */
+    } key;
+    uint64_t count;
+    uint64_t weight;
+    uint64_t period;
+    uint64_t physical; /* the first physical line seen, plus one; 0 for none */
+    struct ls_c2c_sample first;
+    uint32_t more_physical; /* the head of a list in its worker's `physical`, plus one */
+    uint32_t worker;
+    uint64_t row; /* the id of its row's call chains */
+    uint64_t cpus[];
+};
+
+/* A further physical line of a tally. */
+struct ls_c2c_physical {
+    uint64_t tally;
+    uint64_t line; /* plus one */
+    uint64_t next; /* plus one */
+};
+
+struct ls_c2c_worker {
+    _Alignas(128) struct ls_hash words;
+    struct ls_hash tallies;
+    struct ls_hash physical;
+    struct ls_arena arena;
+    LS_VECTOR(uint64_t) physical_lines; /* scratch */
+    struct ls_text text;                /* scratch */
+    size_t node_list_width;
+};
+
+/* Fills `found` with ls_c2c_found_line, and gives the result a line for each that is shown. */
+LS_MUST_USE struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found);
+/* Counts the totals, and tallies the accesses to the lines that are shown. */
+LS_MUST_USE struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found);
+/* Joins the tallies into rows, and puts rows and lines in order. */
+LS_MUST_USE struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
+LS_MUST_USE struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
+
+/* The place of an access's line. Those with no address all share one. */
+static inline struct ls_place ls_c2c_line_of(const struct ls_batch *batch, size_t row,
+                                             unsigned line_bits)
+{
+    struct ls_place place = ls_batch_place(batch, row);
+    return (struct ls_place){batch->addr[row] ? place.memory : 0,
+                             place.offset >> line_bits << line_bits};
+}
+
+static inline uint64_t ls_c2c_hash_line(struct ls_place line)
+{
+    return ls_hash_mix(ls_hash_mix(line.memory, 0), line.offset);
+}
+
+/* The sum, over the given traits, of the row's accesses that have each. */
+uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits);
+/* Appends the numbers of the bits that are set, as in "0-2,5". */
+void ls_c2c_put_bit_list(const uint64_t *words, size_t word_count, struct ls_text *text);

@@ -1,0 +1,11 @@
+/* A table's headings and rows, laid out as in perf's c2c report. */
+#pragma once
+
+#include "analysis/table.h"
+
+/* `indent` is a first column that the table itself lacks, or NULL. */
+void ls_c2c_put_headings(const struct ls_table *table, const struct ls_table_column *indent,
+                         struct ls_text *text);
+/* Text that is aligned left is cut to its column's width, except in the last column. */
+void ls_c2c_put_row(const struct ls_table *table, unsigned worker, size_t row,
+                    struct ls_text *scratch, struct ls_text *text);

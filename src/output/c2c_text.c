@@ -1,0 +1,180 @@
+#include "output/c2c_text.h"
+
+#include "analysis/c2c/tables.h"
+#include "base/pool.h"
+#include "output/c2c_columns.h"
+#include "output/call_graph.h"
+
+#include <inttypes.h>
+
+#define BANNER_RULE "=================================================\n"
+#define BANNER(title) BANNER_RULE title "\n" BANNER_RULE
+#define LINE_RULE "  ----------------------------------------------------------------------\n"
+#define LABEL "  %-34s: "
+
+enum {
+    TASKS_A_THREAD = 16,
+    MOST_LINES_A_TASK = 256,
+};
+
+/* The column in which the heading of each offset table has its line's number. */
+static const struct ls_table_column number_column = {.title = "Num", .width = 5};
+
+struct writing;
+typedef struct ls_error *put_line_fn(const struct writing *writing, unsigned worker, size_t line);
+
+/* Workers format runs of lines, and write them in order. */
+struct writing {
+    const struct ls_c2c *c2c;
+    bool full_symbols;
+    struct ls_sink *sink;
+    struct ls_c2c_table lines;
+    put_line_fn *put_line;
+    size_t lines_a_task;
+    struct writer {
+        _Alignas(128) struct ls_text text;
+        struct ls_text scratch;
+        struct ls_call_tree tree;
+    } * writers;
+};
+
+static void put_totals(const struct ls_table *table, struct ls_text *text)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        struct ls_cell cell = table->cell(table, 0, 0, i, NULL);
+        ls_text_printf(text, LABEL, table->columns[i].title);
+        if (cell.kind == LS_CELL_PERCENT)
+            ls_text_printf(text, "%10.1f%%\n", cell.real);
+        else
+            ls_text_printf(text, "%10" PRIu64 "\n", cell.count);
+    }
+}
+
+static void put_details(const struct ls_c2c *c2c, struct ls_text *text)
+{
+    static const char *const orders[] = {
+        [LS_C2C_TOTAL] = "Total HITMs",
+        [LS_C2C_LOCAL] = "Local HITMs",
+        [LS_C2C_REMOTE] = "Remote HITMs",
+        [LS_C2C_PEER] = "Peer Snoop",
+    };
+    const char *label = "Events";
+    LS_FOR_EACH(channel, &c2c->session->source->channels) {
+        ls_text_printf(text, LABEL, label);
+        ls_text_printable(text, channel->name, strlen(channel->name));
+        ls_text_char(text, '\n');
+        label = "";
+    }
+    ls_text_printf(text, LABEL "%s\n", "Cachelines sort on", orders[c2c->options.display]);
+    ls_text_printf(text, LABEL "offset,%s\n", "Cacheline data grouping", c2c->options.coalesce);
+}
+
+static void put_summary(const struct ls_c2c *c2c, struct ls_text *text)
+{
+    struct ls_c2c_table totals;
+    ls_text_put(text, BANNER("            Trace Event Information              "));
+    ls_c2c_totals_table(c2c, &totals);
+    put_totals(&totals.table, text);
+
+    ls_text_put(text, "\n" BANNER("    Global Shared Cache Line Event Information   "));
+    ls_c2c_shared_table(c2c, &totals);
+    put_totals(&totals.table, text);
+
+    ls_text_put(text, "\n" BANNER("                 c2c details                     "));
+    put_details(c2c, text);
+}
+
+static struct ls_error *put_line_row(const struct writing *writing, unsigned worker, size_t line)
+{
+    struct writer *own = &writing->writers[worker];
+    ls_c2c_put_row(&writing->lines.table, worker, line, &own->scratch, &own->text);
+    return NULL;
+}
+
+static struct ls_error *put_offsets(const struct writing *writing, unsigned worker, size_t line)
+{
+    struct writer *own = &writing->writers[worker];
+    struct ls_c2c_table offsets;
+    ls_c2c_offset_table(writing->c2c, line, writing->full_symbols, &offsets);
+    if (line)
+        ls_text_char(&own->text, '\n');
+    else
+        ls_c2c_put_headings(&offsets.table, &number_column, &own->text);
+
+    ls_text_put(&own->text, LINE_RULE);
+    LS_TRY(put_line_row(writing, worker, line));
+    ls_text_put(&own->text, LINE_RULE);
+
+    for (size_t row = 0; row < offsets.table.row_count; row++) {
+        ls_text_repeat(&own->text, ' ', 2 + number_column.width);
+        ls_c2c_put_row(&offsets.table, worker, row, &own->scratch, &own->text);
+        if (writing->c2c->chains) {
+            LS_TRY(ls_c2c_call_tree(writing->c2c, worker, line, row, &own->tree));
+            ls_call_graph_put(&own->tree, &(struct ls_call_graph_format){0}, &own->text);
+        }
+    }
+    return NULL;
+}
+
+static struct ls_error *format_run(void *context, unsigned worker, size_t task)
+{
+    const struct writing *writing = context;
+    writing->writers[worker].text.length = 0;
+    size_t end = LS_MIN((task + 1) * writing->lines_a_task, writing->c2c->lines.count);
+    for (size_t line = task * writing->lines_a_task; line < end; line++)
+        LS_TRY(writing->put_line(writing, worker, line));
+    return NULL;
+}
+
+static struct ls_error *write_run(void *context, unsigned worker, size_t task)
+{
+    (void)task;
+    const struct writing *writing = context;
+    return ls_sink_write(writing->sink, &writing->writers[worker].text);
+}
+
+static struct ls_error *write_lines(struct writing *writing, put_line_fn *put_line)
+{
+    unsigned threads = writing->c2c->session->threads;
+    size_t count = writing->c2c->lines.count;
+    writing->put_line = put_line;
+    writing->lines_a_task = LS_MIN(count / threads / TASKS_A_THREAD + 1, MOST_LINES_A_TASK);
+    size_t tasks = (count + writing->lines_a_task - 1) / writing->lines_a_task;
+    return ls_parallel_ordered(threads, tasks, format_run, write_run, writing);
+}
+
+static struct ls_error *write_tables(struct writing *writing)
+{
+    struct ls_text *text = &writing->sink->text;
+    ls_text_put(text, "\n" BANNER("           Shared Data Cache Line Table          ") "#\n");
+    ls_c2c_line_table(writing->c2c, &writing->lines);
+    ls_c2c_put_headings(&writing->lines.table, NULL, text);
+    LS_TRY(write_lines(writing, put_line_row));
+
+    ls_text_put(text, "\n" BANNER("      Shared Cache Line Distribution Pareto      ") "#\n");
+    ls_c2c_heading_table(writing->c2c, &writing->lines);
+    return write_lines(writing, put_offsets);
+}
+
+struct ls_error *ls_c2c_write_text(const struct ls_c2c *c2c, bool full_symbols,
+                                   struct ls_sink *sink)
+{
+    put_summary(c2c, &sink->text);
+    if (c2c->options.totals_only)
+        return NULL;
+
+    unsigned threads = c2c->session->threads;
+    ls_auto_free struct writer *writers =
+        aligned_alloc(_Alignof(struct writer), threads * sizeof(*writers));
+    LS_NEED(writers);
+    memset(writers, 0, threads * sizeof(*writers));
+
+    struct writing writing = {c2c, full_symbols, sink, .writers = writers};
+    struct ls_error *error = write_tables(&writing);
+    for (unsigned i = 0; i < threads; i++) {
+        ls_text_free(&writers[i].text);
+        ls_text_free(&writers[i].scratch);
+        ls_call_tree_free(&writers[i].tree);
+    }
+    return error;
+}
