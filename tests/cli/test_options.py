@@ -20,8 +20,8 @@ def capture(encode):
     ([], "no command"),
     (["nonsense"], "unknown command 'nonsense'"),
     (["--nonsense"], "unknown option '--nonsense'"),
-    (["c2c"], "c2c needs a subcommand"),
-    (["c2c", "re"], "unknown command 'c2c re'"),
+    (["mem"], "mem needs a subcommand"),
+    (["mem", "re"], "unknown command 'mem re'"),
     (["script", "--nonsense=1"], "unknown option --nonsense"),
     (["script", "-GZ"], "unknown option -Z"),
     (["script", "--sym", "x"], "--sym is ambiguous"),
@@ -49,8 +49,8 @@ def test_a_missing_capture_is_status_1(linesight, tmp_path):
     assert re.fullmatch(r"linesight: .*perf\.data.*\n", result.stderr)
 
 
-@pytest.mark.parametrize("args", [["--help"], ["script", "-h"], ["help", "script"], ["c2c", "-h"],
-                                  ["c2c", "rep", "--help"], ["mem", "-t", "load", "report", "-h"]])
+@pytest.mark.parametrize("args", [["--help"], ["script", "-h"], ["help", "script"], ["mem", "-h"],
+                                  ["mem", "rep", "--help"], ["mem", "-t", "load", "report", "-h"]])
 def test_help_leads_with_examples(linesight, args):
     result = linesight(*args)
     assert result.stderr == ""
