@@ -180,6 +180,21 @@ def test_functions_without_source_lines_stay_apart(linesight, encode, compile_c)
         "2 main ??:0;left ??:0\n1 main ??:0;right ??:0")
 
 
+def test_an_inlined_copy_stays_apart_from_its_function(linesight, encode, compile_c):
+    program = compile_c(INLINING + "void (*kept)(void) = fill;", "-O0")
+    samples = "\n".join(f"sample ip=main chain=main+{offset}" for offset in range(24))
+    capture = encode(scenario(program, f"{samples}\nsample ip=main chain=fill,main"))
+    chains = graph(linesight, capture, "-g", "folded,count").splitlines()
+    assert "1 main;fill" in chains
+    assert any("main;fill (inlined)" in chain for chain in chains)
+
+
+def test_equal_branches_stand_in_falling_order_of_address(linesight, encode, program):
+    capture = encode(scenario(program, "\n".join(
+        f"sample ip=main chain={name}" for name in ("left", "spare", "leaf"))))
+    assert graph(linesight, capture, "-g", "folded,count") == "1 spare\n1 left\n1 leaf"
+
+
 def test_a_hierarchy_keeps_names_and_counts(linesight, small):
     lines = mem_report(linesight, small, "-s", "mem,comm", "-H", "-g", "folded,count")
     assert "2 main;left;leaf" in lines
@@ -233,9 +248,19 @@ def test_inlined_functions_equal_perf(linesight, perf, encode, compile_c, mode):
     assert ours == mem_blocks(perf, capture, "-s", "mem", "-g", mode)
 
 
-@pytest.mark.parametrize("mode", ["graph,0,callee", "fractal,5,caller", "folded,0,count"])
-def test_real_capture_equals_perf(linesight, perf, captures, mode):
-    capture = captures / "memory/cfl-c2c-callchain-contended.data"
-    for read, options in ((c2c_blocks, []), (mem_blocks, ["-s", "mem"])):
-        ours = read(linesight, capture, "-g", mode, *options)
-        assert ours and ours == read(perf, capture, "-g", mode, *options)
+@pytest.mark.parametrize("name", ["contended", "fixed"])
+@pytest.mark.parametrize("read, options", [
+    (mem_blocks, ["-s", "sym"]),
+    (mem_blocks, ["-s", "mem", "-g", "fractal,5,callee"]),
+    (mem_blocks, ["-s", "mem", "-g", "folded,0,count"]),
+    (c2c_blocks, ["-g", "folded,caller"]),
+])
+def test_real_captures_equal_perf(linesight, perf, captures, name, read, options):
+    def lines(tool, *more):
+        """perf orders equal branches in different files by where its own memory lies."""
+        capture = captures / f"memory/cfl-c2c-callchain-{name}.data"
+        return sorted(sorted(block.splitlines()) for block in read(tool, capture, *options, *more))
+
+    ours = lines(linesight)
+    # An empty vmlinux keeps perf from naming the frames after this machine's kernel.
+    assert ours and ours == lines(perf, "-k", "/dev/null")
