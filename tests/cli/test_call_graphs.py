@@ -253,14 +253,15 @@ def test_inlined_functions_equal_perf(linesight, perf, encode, compile_c, mode):
     (mem_blocks, ["-s", "sym"]),
     (mem_blocks, ["-s", "mem", "-g", "fractal,5,callee"]),
     (mem_blocks, ["-s", "mem", "-g", "folded,0,count"]),
-    (c2c_blocks, ["-g", "folded,caller"]),
+    (c2c_blocks, ["-g", "folded,caller,count"]),
 ])
 def test_real_captures_equal_perf(linesight, perf, captures, name, read, options):
     def lines(tool, *more):
-        """perf orders equal branches in different files by where its own memory lies."""
+        """Each row's graph, less the order of equal branches, which varies in perf."""
         capture = captures / f"memory/cfl-c2c-callchain-{name}.data"
-        return sorted(sorted(block.splitlines()) for block in read(tool, capture, *options, *more))
+        return sorted(sorted(line.strip("| ") for line in block.splitlines()[1:])
+                      for block in read(tool, capture, *options, *more))
 
     ours = lines(linesight)
     # An empty vmlinux keeps perf from naming the frames after this machine's kernel.
-    assert ours and ours == lines(perf, "-k", "/dev/null")
+    assert any(ours) and ours == lines(perf, "-k", "/dev/null")
