@@ -11,8 +11,8 @@ enum {
 
 /* A zeroed entry is right as it is: address 0 with no mapping has no name. */
 struct cached_name {
-    uint64_t address;
-    uint32_t mapping;
+    uint64_t offset; /* in the file, or the address */
+    uint64_t owner;  /* a file or a mapping */
     struct ls_name name;
 };
 
@@ -203,10 +203,15 @@ struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t m
     if (timeline->files.items[mapped->file].kind == LS_FILE_ANONYMOUS && !mapped->image)
         return (struct ls_name){.map_address = address, .file = mapped->file};
 
+    /* A file's code has the same names in every process, so those share their entries. */
+    bool by_file = timeline->files.items[mapped->file].kind == LS_FILE_REGULAR &&
+                   mapped->protection & PROT_EXEC;
+    uint64_t owner = by_file ? LS_BIT(32) | mapped->file : mapping;
+    uint64_t offset = by_file ? address - mapped->start + mapped->file_offset : address;
     struct cached_name *cached =
-        &names->caches[worker][ls_hash_mix(mapping, address) >> (64 - CACHE_BITS)];
-    if (cached->address != address || cached->mapping != mapping)
-        *cached = (struct cached_name){address, mapping, name_of(names, mapping, address)};
+        &names->caches[worker][ls_hash_mix(owner, offset) >> (64 - CACHE_BITS)];
+    if (cached->offset != offset || cached->owner != owner)
+        *cached = (struct cached_name){offset, owner, name_of(names, mapping, address)};
     return cached->name;
 }
 

@@ -1,6 +1,9 @@
 #include "base/hash.h"
 
+#include <sys/mman.h>
+
 enum {
+    HUGE_PAGE_WORTHY = 8 << 20,
     FIRST_SLOT_BITS = 4,
     MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
 };
@@ -8,6 +11,15 @@ enum {
 static size_t slot_count(const struct ls_hash *table)
 {
     return table->slots ? LS_BIT(64 - table->shift) : 0;
+}
+
+/* A large table is touched at random, so small pages would cost a TLB miss each time. */
+static void prefer_huge_pages(void *block, size_t size)
+{
+    if (size < HUGE_PAGE_WORTHY)
+        return;
+    size_t lead = (uintptr_t)block % (size_t)getpagesize();
+    (void)madvise((uint8_t *)block - lead, lead + size, MADV_HUGEPAGE);
 }
 
 bool ls_hash_reserve(struct ls_hash *table, size_t count)
@@ -27,6 +39,8 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
     uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
     if (!slots)
         return false;
+    prefer_huge_pages(entries, capacity * table->entry_size);
+    prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
 
     for (size_t old = 0; old < slot_count(table); old++) {
         uint64_t slot = table->slots[old];

@@ -70,6 +70,17 @@ static inline void ls_hash_prefetch(const struct ls_hash *table, uint64_t hash)
         __builtin_prefetch(&table->slots[hash >> table->shift]);
 }
 
+/* The second stage, once the slot has arrived: fetches the entry that is likely to be the key's. */
+static inline void ls_hash_prefetch_entry(const struct ls_hash *table, uint64_t hash)
+{
+    uint32_t number = table->slots ? (uint32_t)table->slots[hash >> table->shift] : 0;
+    if (!number)
+        return;
+    const uint8_t *entry = ls_hash_at(table, number - 1);
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + table->entry_size - 1);
+}
+
 /* The key's slot, or the free slot where it belongs. The table must have slots. */
 static inline uint64_t *ls_hash_probe(const struct ls_hash *table, const void *key, uint64_t hash)
 {

@@ -3,8 +3,8 @@
 #include "decode/data_src.h"
 
 enum {
-    PREFETCH_AHEAD = 12,
-    CACHED_ROWS = 4096,  /* a table with fewer stays in the cache, and needs no prefetching */
+    PREFETCH_AHEAD = 16,
+    CACHED_ROWS = 512,   /* a table with fewer stays in the cache, and needs no prefetching */
     SERIAL_PERCENT = 99, /* perf hides the latency field if this many accesses ran alone */
 };
 
@@ -198,8 +198,10 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct r
     size_t done = 0;
     for (; done < count; done++) {
         size_t index = picked[done];
-        if (table.count > CACHED_ROWS && done + PREFETCH_AHEAD < count)
+        if (table.count > CACHED_ROWS && done + PREFETCH_AHEAD < count) {
             ls_hash_prefetch(&table, worker->hashes[picked[done + PREFETCH_AHEAD]]);
+            ls_hash_prefetch_entry(&table, worker->hashes[picked[done + PREFETCH_AHEAD / 2]]);
+        }
         bool hidden = worker->hidden[index];
         uint64_t *row = hidden ? worker->hidden_sums + sheet * gatherer->widest_row
                                : find_row(visit, &table, route->member, index);
