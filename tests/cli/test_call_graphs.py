@@ -79,7 +79,8 @@ def blocks(lines, is_row):
         if is_row(line):
             found.append([" ".join(line.split())])
         elif found:
-            found[-1].append(line)
+            # perf adds this label on some runs, from memory that it never sets.
+            found[-1].append(line.replace("[...] (inlined)", "[...]"))
     return sorted("\n".join(block).rstrip("\n") for block in found)
 
 
@@ -138,7 +139,8 @@ def test_lists(linesight, small, options, expected):
 
 
 @pytest.mark.parametrize("chain, expected", [
-    ("0xffffffffffffff80,0xffffffff81000010,0xfffffffffffffe00,leaf,0", "0;leaf;0xffffffff81000010"),
+    ("0xffffffffffffff80,0xffffffff81000010,0xfffffffffffffe00,leaf,0",
+     "0;leaf;0xffffffff81000010"),
     ("0xffffffffffffffe0,0x1234,0xfffffffffffffe00,main", "main;0x1234"),
     ("leaf,main", "main;leaf"),
     ("0xffffffffffffff80,0xffffffff81000010,0xfffffffffffffd80,77", "0xffffffff81000010"),
@@ -242,7 +244,8 @@ def test_c2c_equals_perf(linesight, perf, tangled, options):
 def test_inlined_functions_equal_perf(linesight, perf, encode, compile_c, mode):
     program = compile_c(INLINING, "-O0", "-no-pie")
     capture = encode(scenario(program, "\n".join(
-        f"sample ip=main chain=main+{offset},main+14 weight={2 ** offset}" for offset in range(20))))
+        f"sample ip=main chain=main+{offset},main+14 weight={2 ** offset}"
+        for offset in range(20))))
     ours = mem_blocks(linesight, capture, "-s", "mem", "-g", mode)
     assert "(inlined)" in ours[0]
     assert ours == mem_blocks(perf, capture, "-s", "mem", "-g", mode)
