@@ -31,7 +31,7 @@ static void put_totals(const struct ls_report_view *view, struct ls_text *text)
     for (; samples > 1000 && unit[1]; unit++)
         samples /= 1000;
     ls_text_printf(text, "# Samples: %" PRIu64 "%c of event%s '", (uint64_t)samples, *unit,
-                   table->is_group ? "s" : "");
+                   table->leads_group ? "s" : "");
     put_inert(text, table->name);
     ls_text_char(text, '\'');
     if (report->options.filter.time)

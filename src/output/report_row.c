@@ -2,8 +2,8 @@
 
 enum {
     SOCKET_MARGIN = 3,
-    UNTITLED_BREAKDOWN_WIDTH =
-        56,          /* perf fits a breakdown to its classes only as it prints titles */
+    /* perf fits a breakdown to its classes only as it prints the titles. */
+    UNTITLED_BREAKDOWN_WIDTH = 56,
     LEVEL_WIDTH = 4, /* of the "[.] " before a symbol */
 };
 

@@ -48,6 +48,7 @@ struct machine {
 struct event {
     const char *name, *pmu;
     uint32_t type, attr_size;
+    uint32_t members; /* of the group that it leads, itself included; or 0 */
     uint64_t id, config, config1, period, flags;
     uint64_t sample_type, read_format, branch_type, regs_user, regs_intr;
     uint64_t count; /* the sum of its periods so far */

@@ -72,6 +72,7 @@ void event_directive(struct encoder *encoder, struct line *line)
         .name = keep(encoder, line_text(line, "name", "cpu/mem-loads,ldlat=30/P")),
         .type = (uint32_t)line_number(line, "type", LS_EVENT_RAW),
         .attr_size = (uint32_t)line_within(line, "attr_size", attr_size, OLDEST_ATTR_BYTES, 1024),
+        .members = (uint32_t)line_number(line, "members", 0),
         .id = FIRST_ID + encoder->events.count,
         .config = line_number(line, "config", 0x1cd),
         .config1 = line_number(line, "config1", 0),

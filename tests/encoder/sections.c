@@ -62,6 +62,26 @@ static void put_events(const struct encoder *encoder, struct ls_text *out)
     }
 }
 
+static size_t count_groups(const struct encoder *encoder)
+{
+    size_t count = 0;
+    LS_FOR_EACH(event, &encoder->events)
+        count += event->members != 0;
+    return count;
+}
+
+static void put_groups(const struct encoder *encoder, struct ls_text *out)
+{
+    put32(out, count_groups(encoder));
+    LS_FOR_EACH(event, &encoder->events) {
+        if (!event->members)
+            continue;
+        put_string(out, "{anon_group}");
+        put32(out, event - encoder->events.items);
+        put32(out, event->members);
+    }
+}
+
 /* The CPUs of one node, or of one socket, as a list. */
 static void put_cpu_list(const struct machine *machine, bool by_node, uint32_t id,
                          struct ls_text *out)
@@ -178,6 +198,7 @@ static const struct {
     [LS_FEATURE_CPU_TOPOLOGY] = {"cpu_topology", put_cpu_topology},
     [LS_FEATURE_NUMA_TOPOLOGY] = {"numa_topology", put_numa_topology},
     [LS_FEATURE_PMU_MAPPINGS] = {"pmu_mappings", put_pmus},
+    [LS_FEATURE_GROUP_DESC] = {"group_desc", put_groups},
     [LS_FEATURE_AUXTRACE] = {"auxtrace", put_buffer_index},
     [LS_FEATURE_CACHE] = {"cache", put_cache},
     [LS_FEATURE_MEM_TOPOLOGY] = {"mem_topology", put_memory_topology},
@@ -205,6 +226,8 @@ uint64_t present_features(const struct encoder *encoder)
         bits |= features[i].put ? LS_BIT(i) : 0;
     if (!encoder->build_ids.length)
         bits &= ~LS_BIT(LS_FEATURE_BUILD_ID);
+    if (!count_groups(encoder))
+        bits &= ~LS_BIT(LS_FEATURE_GROUP_DESC);
     if (!encoder->spe.enabled)
         bits &= ~LS_BIT(LS_FEATURE_AUXTRACE);
     return bits & ~encoder->machine.omitted;

@@ -6,7 +6,7 @@
 
 enum {
     BLOCK_ROWS = 1024,
-    PREFETCH_AHEAD = 4,
+    PREFETCH_AHEAD = 8,
     LINE_WORDS = 8,
     MAX_KEY_WIDTH = UINT16_MAX,
 };

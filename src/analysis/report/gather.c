@@ -222,18 +222,26 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct r
     return NULL;
 }
 
-/* The samples of recorded events, a run of one event at a time. */
+/* The samples of recorded events, one event at a time. */
 static struct ls_error *count_samples(const struct visit *visit)
 {
     const struct ls_batch *batch = visit->batch;
     uint16_t *picked = visit->worker->picked;
-    for (size_t row = 0; row < batch->count;) {
-        uint16_t event = batch->event[row];
+    uint16_t waiting[LS_BATCH_ROWS];
+    size_t left = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        waiting[left] = (uint16_t)row;
+        left += !batch->groups[row];
+    }
+    while (left) {
+        uint16_t event = batch->event[waiting[0]];
         size_t count = 0;
-        for (; row < batch->count && batch->event[row] == event; row++) {
-            picked[count] = (uint16_t)row;
-            count += !batch->groups[row];
+        for (size_t i = 0; i < left; i++) {
+            uint16_t row = waiting[i];
+            picked[count] = waiting[i - count] = row;
+            count += batch->event[row] == event;
         }
+        left -= count;
         const struct route *route = &visit->gatherer->of_event[event];
         if (route->sheet)
             LS_TRY(count_accesses(visit, route, picked, count));

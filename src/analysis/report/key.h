@@ -8,7 +8,7 @@
 #include "analysis/report/report.h"
 
 enum {
-    LS_KEY_PARTS = 3,
+    LS_KEY_PARTS = 2,
     LS_UNNAMED_WIDTH = 22, /* of "[.] 0x" and an address */
 };
 

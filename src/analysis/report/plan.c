@@ -73,12 +73,18 @@ static const struct ls_field *find_field(const struct planner *planner, struct w
     return NULL;
 }
 
+/* Some keys have two names. */
+static bool is_same_key(const struct ls_key *known, const struct ls_key *key)
+{
+    return known && strcmp(known->title, key->title) == 0;
+}
+
 /* The term for a key or a field, which is added if it is new. */
 static struct ls_term *term_for(struct ls_plan *plan, const struct ls_key *key,
                                 const struct ls_field *field)
 {
     for (unsigned i = 0; i < plan->count; i++)
-        if (plan->terms[i].key == key && plan->terms[i].field == field)
+        if (key ? is_same_key(plan->terms[i].key, key) : plan->terms[i].field == field)
             return &plan->terms[i];
     struct ls_term *term = &plan->terms[plan->count++];
     *term = (struct ls_term){.key = key, .field = field, .title = key ? key->title : field->title};

@@ -68,11 +68,13 @@ static inline unsigned ls_sum_word(const struct ls_plan *plan, unsigned member, 
 static inline struct ls_key_value ls_row_key(const struct ls_plan *plan, const struct ls_term *term,
                                              uint64_t *row)
 {
-    struct ls_key_value value = {.first = ls_row_witness(plan, row)};
-    value.samples = row[ls_sum_word(plan, value.first->member, LS_SUM_SAMPLES)];
-    for (unsigned part = 0; part < term->part_count; part++)
-        value.parts[part] = ls_row_bits(row, &term->parts[part]);
-    return value;
+    const struct ls_witness *first = ls_row_witness(plan, row);
+    /* The parts that a key lacks have no bits, and read as 0. */
+    return (struct ls_key_value){
+        {ls_row_bits(row, &term->parts[0]), ls_row_bits(row, &term->parts[1])},
+        first,
+        row[ls_sum_word(plan, first->member, LS_SUM_SAMPLES)],
+    };
 }
 
 static inline bool ls_witness_precedes(const struct ls_witness *a, const struct ls_witness *b)

@@ -12,16 +12,26 @@ static bool has_recorded_groups(const struct ls_capture *capture)
     return false;
 }
 
+static bool leads_group(const struct ls_event *event)
+{
+    /* Some Intel cores need this event at the head of a group, but it measures nothing. */
+    return event->group_size > 1 && !strstr(event->name, "mem-loads-aux");
+}
+
 /* The leader of the group whose table a channel shares, or NULL. */
 static const struct ls_event *group_leader(const struct ls_report_state *state,
                                            const struct ls_channel *channel)
 {
     const struct ls_event *events = state->session->capture->events.items;
     const struct ls_event *leader = &events[events[channel->event].leader];
-    if (channel->group || state->options->grouping == LS_GROUP_NONE || leader->group_size < 2)
-        return NULL;
-    /* Some Intel cores need this event at the head of the group, but it measures nothing. */
-    return strstr(leader->name, "mem-loads-aux") ? NULL : leader;
+    bool apart = channel->group || state->options->grouping == LS_GROUP_NONE;
+    return !apart && leads_group(leader) ? leader : NULL;
+}
+
+static const char *name_of_group(const struct ls_event *leader)
+{
+    const char *name = leader->group_name;
+    return name && strcmp(name, "{anon_group}") != 0 ? name : "anon group";
 }
 
 /* The members of a group stand together among the channels. */
@@ -35,7 +45,7 @@ static struct ls_error *assign_channels(struct ls_report_state *state)
         if (!state->sheets.count || !(forced || (leader && leader == last_leader))) {
             struct ls_sheet sheet = {.state = state, .is_group = leader};
             if (leader)
-                sheet.group_name = leader->group_name ? leader->group_name : "anon group";
+                sheet.group_name = name_of_group(leader);
             sheet.is_group |= forced && state->session->source->channels.count > 1;
             LS_NEED(LS_PUSH(&state->sheets, sheet));
         }
@@ -94,7 +104,9 @@ static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table 
     }
     if (sheet->group_name)
         ls_text_put(&name, " }");
-    table->is_group = sheet->is_group;
+    const struct ls_channel *first = sheet->members[0];
+    const struct ls_event *event = &sheet->state->session->capture->events.items[first->event];
+    table->leads_group = sheet->is_group || (!first->group && leads_group(event));
     table->name = ls_arena_string(&sheet->state->arena, ls_text_string(&name));
     LS_NEED(table->name && !name.failed);
     return NULL;

@@ -36,7 +36,7 @@ struct ls_report_item {
 struct ls_report_table {
     struct ls_table table;
     const char *name;
-    bool is_group;
+    bool leads_group; /* its first event does, even if the others have their own tables */
     uint64_t samples; /* this and the total include what the filter hides */
     uint64_t total;
     const struct ls_report_item *items;
