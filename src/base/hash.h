@@ -70,8 +70,12 @@ static inline void ls_hash_prefetch(const struct ls_hash *table, uint64_t hash)
         __builtin_prefetch(&table->slots[hash >> table->shift]);
 }
 
-/* The second stage, once the slot has arrived: fetches the entry that is likely to be the key's. */
-static inline void ls_hash_prefetch_entry(const struct ls_hash *table, uint64_t hash)
+/*
+ * The second stage, once the slot has arrived: fetches the entry that is likely to be the key's.
+ * Unless it is inlined first, gcc sees a function with no effect and drops the call.
+ */
+__attribute__((always_inline)) static inline void
+ls_hash_prefetch_entry(const struct ls_hash *table, uint64_t hash)
 {
     uint32_t number = table->slots ? (uint32_t)table->slots[hash >> table->shift] : 0;
     if (!number)
