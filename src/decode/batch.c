@@ -34,6 +34,16 @@ void ls_batch_locate(struct ls_batch *batch, uint64_t columns)
     }
 }
 
+void ls_batch_clear(struct ls_batch *batch, uint64_t columns)
+{
+#define X(type, member, NAME)                                                                      \
+    if (columns & LS_COLUMN(NAME))                                                                 \
+        memset(batch->member, 0, batch->count * sizeof(type));
+    LS_BATCH_COLUMNS(X)
+#undef X
+    batch->columns |= columns;
+}
+
 /* Inlined, so that each column's copy has a constant size. */
 static inline void keep_items(void *column, size_t size, const uint16_t *rows, size_t count)
 {

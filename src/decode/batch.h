@@ -61,6 +61,11 @@ enum ls_column_index {
     (LS_COLUMN(COMM) | LS_COLUMN(THREAD) | LS_COLUMN(SPACE) | LS_COLUMN(CODE_MAP) |                \
      LS_COLUMN(DATA_MAP))
 #define LS_TASK_COLUMNS (LS_COLUMN(WHEN) | LS_COLUMN(PID) | LS_COLUMN(TID))
+/* What every decoder fills. */
+#define LS_CORE_COLUMNS                                                                            \
+    (LS_TASK_COLUMNS | LS_COLUMN(TIME) | LS_COLUMN(ORDER) | LS_COLUMN(EVENT) | LS_COLUMN(MODE) |   \
+     LS_COLUMN(CPU) | LS_COLUMN(IP) | LS_COLUMN(ADDR) | LS_COLUMN(DATA_SRC) | LS_COLUMN(PERIOD) |  \
+     LS_COLUMN(WEIGHT))
 
 struct ls_batch {
     size_t count;
@@ -79,6 +84,9 @@ uint64_t ls_columns_to_decode(uint64_t columns);
  * ls_columns_to_decode(columns), narrow the batch with ls_batch_keep, and then call this.
  */
 void ls_batch_locate(struct ls_batch *batch, uint64_t columns);
+
+/* Fills columns with zeros. */
+void ls_batch_clear(struct ls_batch *batch, uint64_t columns);
 
 /* Narrows a batch to the given rows, which must ascend. */
 void ls_batch_keep(struct ls_batch *batch, const uint16_t *rows, size_t count);

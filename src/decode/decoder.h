@@ -1,6 +1,6 @@
 /*
  * What each kind of sample source implements. A decoder cuts its data into chunks that can be
- * decoded in any order, on any thread, and fills every column but the located ones.
+ * decoded in any order, on any thread.
  */
 #pragma once
 
@@ -40,6 +40,7 @@ struct ls_decoder {
     const struct ls_decoder_ops *ops; /* NULL when the capture holds nothing of its kind */
     void *state;
     size_t chunk_count; /* `order` ascends through a chunk, and from each chunk to the next */
+    uint64_t columns;   /* those that it fills; the reader fills the others with zeros */
     const struct ls_channel *channels;
     size_t channel_count;
 };

@@ -98,8 +98,10 @@ struct ls_error *ls_reader_seek(struct ls_reader *reader, size_t chunk)
 struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns, struct ls_batch **batch)
 {
     const struct ls_decoder *decoder = &reader->source->decoders.items[reader->current];
-    reader->batch.columns = ls_columns_to_decode(columns);
+    uint64_t wanted = ls_columns_to_decode(columns);
+    reader->batch.columns = wanted & decoder->columns;
     LS_TRY(decoder->ops->fill(reader->cursors[reader->current], &reader->batch));
+    ls_batch_clear(&reader->batch, wanted & ~decoder->columns);
     ls_batch_locate(&reader->batch, columns);
     *batch = reader->batch.count ? &reader->batch : NULL;
     return NULL;

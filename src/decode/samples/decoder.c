@@ -216,10 +216,6 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
         fill_positions(cursor, batch->count, batch->when);
     if (batch->columns & LS_COLUMN(ORDER))
         fill_positions(cursor, batch->count, batch->order);
-    if (batch->columns & LS_COLUMN(GROUPS))
-        memset(batch->groups, 0, batch->count * sizeof(*batch->groups));
-    if (batch->columns & LS_COLUMN(TARGET))
-        memset(batch->target, 0, batch->count * sizeof(*batch->target));
     return NULL;
 }
 
@@ -306,6 +302,9 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     *decoder = (struct ls_decoder){
         .ops = &ops,
         .chunk_count = capture->chunks.count,
+        .columns = LS_CORE_COLUMNS | LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) |
+                   LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) | LS_COLUMN(DATA_PAGE_SIZE) |
+                   LS_COLUMN(CODE_PAGE_SIZE) | LS_COLUMN(CALLCHAIN),
         .channels = samples->channels,
         .channel_count = capture->events.count,
     };

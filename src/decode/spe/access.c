@@ -268,12 +268,6 @@ static void fill_constant_columns(const struct cursor *cursor, struct ls_batch *
     FILL_ALL(event, EVENT, cursor->trace->event)
     FILL_ALL(cpu, CPU, cursor->buffer->aux.cpu)
     FILL_ALL(period, PERIOD, cursor->trace->itrace.period)
-    FILL_ALL(weight2, WEIGHT2, 0)
-    FILL_ALL(weight3, WEIGHT3, 0)
-    FILL_ALL(transaction, TRANSACTION, 0)
-    FILL_ALL(data_page_size, DATA_PAGE_SIZE, 0)
-    FILL_ALL(code_page_size, CODE_PAGE_SIZE, 0)
-    FILL_ALL(callchain, CALLCHAIN, 0)
 }
 
 static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *batch)
