@@ -23,6 +23,7 @@ struct ls_command {
 
 extern const struct ls_command ls_c2c_report_command;
 extern const struct ls_command ls_mem_report_command;
+extern const struct ls_command ls_report_command;
 extern const struct ls_command ls_script_command;
 
 struct ls_cli {

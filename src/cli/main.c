@@ -12,6 +12,7 @@ enum {
 static const struct ls_command *const commands[] = {
     &ls_c2c_report_command,
     &ls_mem_report_command,
+    &ls_report_command,
     &ls_script_command,
 };
 

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #define MEMBER(name) offsetof(struct mem_options, name)
-#define LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
 #define STORE_KEYS "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
 
 struct mem_options {
@@ -50,7 +49,7 @@ static bool choose_keys(const struct mem_options *mem, const char *given, struct
 {
     if (!given && !mem->stores_only && !mem->phys_addr && !mem->data_page_size)
         return false;
-    const char *implied = mem->stores_only ? STORE_KEYS : LOAD_KEYS;
+    const char *implied = mem->stores_only ? STORE_KEYS : LS_LOAD_KEYS;
     ls_text_printf(keys, "%s%s%s", given ? given : implied, mem->phys_addr ? ",phys_daddr" : "",
                    mem->data_page_size ? ",data_page_size" : "");
     return true;
@@ -78,7 +77,7 @@ static struct ls_error *run(struct ls_cli *cli)
     struct mem_options mem = {0};
     struct ls_report_request request;
     ls_report_request_init(&request, LS_REPORT_BY_LATENCY, cli);
-    request.report.default_keys = LOAD_KEYS ",local_ins_lat,local_p_stage_cyc";
+    request.report.default_keys = LS_DEFAULT_MEMORY_KEYS;
     request.report.show_samples = true;
     LS_TRY(ls_cli_parse(cli, options, &mem));
     if (mem.dump)

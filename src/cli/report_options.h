@@ -4,6 +4,9 @@
 #include "cli/cli.h"
 #include "output/report.h"
 
+#define LS_LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
+#define LS_DEFAULT_MEMORY_KEYS LS_LOAD_KEYS ",local_ins_lat,local_p_stage_cyc"
+
 struct ls_report_request {
     struct ls_report_options report;
     struct ls_report_format format;
