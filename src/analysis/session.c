@@ -10,7 +10,13 @@ static struct ls_error *open_parts(struct ls_session *session,
     session->readers = calloc(session->threads, sizeof(*session->readers));
     LS_NEED(session->readers);
 
-    struct ls_capture_options capture_options = {options->path, session->threads, &session->log};
+    struct ls_capture_options capture_options = {
+        .path = options->path,
+        .threads = session->threads,
+        .log = &session->log,
+        .raw = options->raw,
+        .cpu_model = options->cpu_model,
+    };
     LS_TRY(ls_capture_open(&capture_options, &session->capture));
     LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
     struct ls_decode_options decode_options = {

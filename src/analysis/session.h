@@ -16,6 +16,8 @@ struct ls_progress {
 
 struct ls_session_options {
     const char *path;
+    enum ls_raw_format raw;
+    const char *cpu_model;
     unsigned threads;
     struct ls_itrace itrace;
     bool small_chunks;  /* see ls_decode_options */

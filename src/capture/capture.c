@@ -30,6 +30,8 @@ static struct ls_error *read_capture(struct ls_capture *capture,
 {
     struct ls_extent file;
     LS_TRY(ls_input_add_path(&capture->input, capture->path, &file));
+    if (capture->raw)
+        return ls_raw_describe(capture, file);
     struct ls_header header;
     LS_TRY(ls_header_read(capture, file, &header));
     struct ls_shortfall shortfall = {0};
@@ -53,6 +55,8 @@ struct ls_error *ls_capture_open(const struct ls_capture_options *options,
     opened->path = ls_arena_string(&opened->arena, options->path);
     LS_NEED(opened->path);
     opened->input.name = strcmp(opened->path, "-") ? opened->path : "standard input";
+    opened->raw = options->raw;
+    opened->cpu_model = options->cpu_model;
     LS_TRY(read_capture(opened, options));
     *capture = LS_STEAL(opened);
     return NULL;

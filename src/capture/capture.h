@@ -13,6 +13,7 @@
 #include "capture/format.h"
 #include "capture/input.h"
 #include "capture/machine.h"
+#include "capture/raw.h"
 
 enum {
     LS_MAX_EVENTS = 16384,
@@ -53,8 +54,10 @@ struct ls_time_conversion {
 
 struct ls_capture {
     const char *path;
-    bool swap;  /* written in the other byte order */
-    bool piped; /* written in pipe mode */
+    enum ls_raw_format raw; /* of its one AUX buffer, if it has no container */
+    const char *cpu_model;  /* as the user named it, for a decoder to interpret; or NULL */
+    bool swap;              /* written in the other byte order */
+    bool piped;             /* written in pipe mode */
     /*
      * Whether all records carry times. A record's or an access's `when` orders it among the others:
      * it is its time if they do, and otherwise its position in the file.
@@ -83,6 +86,8 @@ struct ls_capture_options {
     const char *path; /* "-" is standard input */
     unsigned threads;
     const struct ls_log *log;
+    enum ls_raw_format raw;
+    const char *cpu_model; /* must outlive the capture */
 };
 
 LS_MUST_USE struct ls_error *ls_capture_open(const struct ls_capture_options *options,

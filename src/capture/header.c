@@ -105,7 +105,9 @@ static struct ls_error *read_magic(struct ls_capture *capture, struct ls_cursor 
         capture->swap = cursor->swap = true;
     else if (!magic || (memcmp(magic, "PERFILE2", MAGIC_SIZE) != 0 &&
                         memcmp(magic, "PERFFILE", MAGIC_SIZE) != 0))
-        return ls_fail(LS_ERROR_INPUT, "%s is not a perf.data file", name);
+        return ls_fail(LS_ERROR_INPUT,
+                       "%s is not a perf.data file; for bare hardware data, give --raw FORMAT",
+                       name);
     return NULL;
 }
 

@@ -15,6 +15,11 @@ static struct ls_error *parse_itrace(void *target, const char *value)
     return ls_itrace_parse(value, &cli->session.itrace);
 }
 
+static struct ls_error *parse_raw(void *format, const char *value)
+{
+    return ls_raw_format_parse(value, format);
+}
+
 static struct ls_error *parse_threads(void *threads, const char *value)
 {
     return ls_option_number("threads", value, 1, LS_MAX_THREADS, threads);
@@ -32,6 +37,10 @@ static struct ls_error *add_binaries(void *target, const char *folder)
 static const struct ls_option input_options[] = {
     {"input", 'i', LS_OPTION_TEXT, SESSION(path), "FILE",
      "The capture, or - for standard input (default: " DEFAULT_INPUT ")"},
+    {"raw", 0, LS_OPTION_PARSED, SESSION(raw), "FORMAT", "The input is bare hardware data: spe",
+     parse_raw},
+    {"cpu-model", 0, LS_OPTION_TEXT, SESSION(cpu_model), "MODEL",
+     "The core that wrote the --raw data, such as neoverse-n1 or a MIDR"},
     {"itrace", 0, LS_OPTION_PARSED_ATTACHED, 0, "GROUPS",
      "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; iNi keeps every "
      "Nth record",
@@ -144,6 +153,8 @@ static bool has_type(int fd, mode_t type)
 
 struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
 {
+    if (cli->session.cpu_model && !cli->session.raw)
+        return ls_fail(LS_ERROR_USAGE, "--cpu-model needs --raw: a perf.data file names its CPU");
     if (!cli->session.path) {
         bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
         cli->session.path = piped ? "-" : DEFAULT_INPUT;

@@ -77,7 +77,7 @@ static struct ls_error *set_clock(const struct ls_capture *capture, const struct
     if (conversion->shift >= 64)
         return ls_fail(LS_ERROR_INPUT, "%s: the TIME_CONV record is damaged", capture->path);
     if (!conversion->multiplier) {
-        if (trace->has_time)
+        if (trace->has_time && !capture->raw)
             ls_warn(log, "%s has no TIME_CONV record, so Arm SPE times are counter ticks",
                     capture->path);
         *conversion = (struct ls_time_conversion){.multiplier = 1};
@@ -114,6 +114,9 @@ static struct ls_error *open_trace(const struct ls_capture *capture,
                                    struct ls_spe_trace *trace)
 {
     LS_TRY(ls_spe_metadata_read(capture, &trace->metadata));
+    if (capture->raw && !ls_spe_knows_sources(trace->metadata.roaming.midr))
+        ls_warn(options->log, "data sources are not decoded %s; levels come from event bits alone",
+                capture->cpu_model ? "for this core" : "without --cpu-model");
     LS_TRY(find_event(capture, trace));
     LS_TRY(set_clock(capture, options->log, trace));
     ls_spe_meanings_init(&trace->meanings);

@@ -1,7 +1,10 @@
 #include "decode/spe/meaning.h"
 
+#include "base/text.h"
 #include "decode/data_src.h"
 #include "decode/itrace.h"
+
+#include <strings.h>
 
 #define LEVEL(bits, number) (LS_SRC(LEVEL, bits) | LS_SRC(LEVEL_NUM, LS_LEVEL_NUM_##number))
 #define HIT(level, number) LEVEL(LS_LEVEL_##level | LS_LEVEL_HIT, number)
@@ -61,27 +64,28 @@ static const struct source_table hisilicon_sources = {
 };
 
 static const struct {
+    const char *name;
     uint32_t model; /* MIDR_EL1 less its variant and revision */
     const struct source_table *table;
 } cores[] = {
-    {0x410fd0c0, &neoverse_sources},   /* Neoverse N1 */
-    {0x410fd490, &neoverse_sources},   /* Neoverse N2 */
-    {0x410fd400, &neoverse_sources},   /* Neoverse V1 */
-    {0x410fd4f0, &neoverse_sources},   /* Neoverse V2 */
-    {0x410fd840, &neoverse_sources},   /* Neoverse V3 */
-    {0x410fd4b0, &neoverse_sources},   /* Cortex-A78C */
-    {0x410fd4d0, &neoverse_sources},   /* Cortex-A715 */
-    {0x410fd810, &neoverse_sources},   /* Cortex-A720 */
-    {0x410fd890, &neoverse_sources},   /* Cortex-A720AE */
-    {0x410fd870, &neoverse_sources},   /* Cortex-A725 */
-    {0x410fd440, &neoverse_sources},   /* Cortex-X1 */
-    {0x410fd4c0, &neoverse_sources},   /* Cortex-X1C */
-    {0x410fd4e0, &neoverse_sources},   /* Cortex-X3 */
-    {0x410fd820, &neoverse_sources},   /* Cortex-X4 */
-    {0x410fd850, &neoverse_sources},   /* Cortex-X925 */
-    {0x4e0f0100, &neoverse_sources},   /* NVIDIA Olympus */
-    {0xc00fac40, &ampere_one_sources}, /* AmpereOne AC04 */
-    {0x480fd060, &hisilicon_sources},  /* HiSilicon HIP12 */
+    {"neoverse-n1", 0x410fd0c0, &neoverse_sources},
+    {"neoverse-n2", 0x410fd490, &neoverse_sources},
+    {"neoverse-v1", 0x410fd400, &neoverse_sources},
+    {"neoverse-v2", 0x410fd4f0, &neoverse_sources},
+    {"neoverse-v3", 0x410fd840, &neoverse_sources},
+    {"cortex-a78c", 0x410fd4b0, &neoverse_sources},
+    {"cortex-a715", 0x410fd4d0, &neoverse_sources},
+    {"cortex-a720", 0x410fd810, &neoverse_sources},
+    {"cortex-a720ae", 0x410fd890, &neoverse_sources},
+    {"cortex-a725", 0x410fd870, &neoverse_sources},
+    {"cortex-x1", 0x410fd440, &neoverse_sources},
+    {"cortex-x1c", 0x410fd4c0, &neoverse_sources},
+    {"cortex-x3", 0x410fd4e0, &neoverse_sources},
+    {"cortex-x4", 0x410fd820, &neoverse_sources},
+    {"cortex-x925", 0x410fd850, &neoverse_sources},
+    {"olympus", 0x4e0f0100, &neoverse_sources},
+    {"ampereone", 0xc00fac40, &ampere_one_sources},
+    {"hip12", 0x480fd060, &hisilicon_sources},
 };
 
 /* The first rule for which (events & mask) == value gives the word. The last always holds. */
@@ -189,6 +193,29 @@ static const struct source_table *table_of(uint64_t midr)
         if ((midr & 0xff0ffff0) == cores[i].model)
             return cores[i].table;
     return &unknown_sources;
+}
+
+bool ls_spe_knows_sources(uint64_t midr)
+{
+    return table_of(midr) != &unknown_sources;
+}
+
+struct ls_error *ls_spe_midr_parse(const char *model, uint64_t *midr)
+{
+    LS_AUTO(ls_text_free) struct ls_text known = {0};
+    for (size_t i = 0; i < LS_COUNT(cores); i++) {
+        if (!strcasecmp(model, cores[i].name)) {
+            *midr = cores[i].model;
+            return NULL;
+        }
+        ls_text_printf(&known, ", %s", cores[i].name);
+    }
+    char *end;
+    *midr = strtoull(model, &end, 16);
+    if (!*end && *midr >> 24 && *midr <= UINT32_MAX)
+        return NULL;
+    return ls_fail(LS_ERROR_USAGE, "unknown --cpu-model '%s'; use a MIDR such as 0x410fd0c0%s",
+                   model, ls_text_string(&known));
 }
 
 static uint64_t source_word(const struct source_table *table, enum ls_spe_kind kind, unsigned code)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "decode/spe/record.h"
 
 /* Bits of the events packet. */
@@ -60,6 +61,11 @@ struct ls_spe_core {
     uint64_t midr;      /* 0 when unknown */
     bool reports_snoop; /* it implements LS_SPE_SNOOPED */
 };
+
+/* `model` is a core's name, or its MIDR in hexadecimal. */
+LS_MUST_USE struct ls_error *ls_spe_midr_parse(const char *model, uint64_t *midr);
+/* Whether there is a table of this core's source codes. */
+bool ls_spe_knows_sources(uint64_t midr);
 
 /* What one type of core means by each source code. */
 struct ls_spe_sources {

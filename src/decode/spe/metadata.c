@@ -43,10 +43,20 @@ static struct ls_error *read_cpus(struct ls_cursor words, uint64_t count,
     return NULL;
 }
 
+static struct ls_error *describe_raw(const struct ls_capture *capture,
+                                     struct ls_spe_metadata *metadata)
+{
+    metadata->pmu_type = capture->events.items[0].attr.type;
+    return capture->cpu_model ? ls_spe_midr_parse(capture->cpu_model, &metadata->roaming.midr)
+                              : NULL;
+}
+
 struct ls_error *ls_spe_metadata_read(const struct ls_capture *capture,
                                       struct ls_spe_metadata *metadata)
 {
     *metadata = (struct ls_spe_metadata){.cpus = ls_hash_of(WORD, sizeof(struct cpu_entry))};
+    if (capture->raw)
+        return describe_raw(capture, metadata);
     struct ls_cursor words = capture->auxtrace_info;
     if (ls_cursor_left(&words) == (size_t)VERSION_1_WORDS * WORD) {
         metadata->pmu_type = (uint32_t)ls_cursor_u64(&words);
