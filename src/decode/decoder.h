@@ -6,6 +6,7 @@
 
 #include "decode/batch.h"
 #include "decode/itrace.h"
+#include "decode/losses.h"
 
 /* One of perf's events, as reports list them: a recorded event, or a group of a trace's records. */
 struct ls_channel {
@@ -31,8 +32,8 @@ struct ls_decoder_ops {
     struct ls_error *(*seek)(void *cursor, size_t chunk);
     /* Sets the count, and fills batch->columns with the chunk's next rows; 0 rows at its end. */
     struct ls_error *(*fill)(void *cursor, struct ls_batch *batch);
-    /* Optional. Warns of what was dropped from the chunks read so far, each counted once. */
-    void (*warn_of_losses)(const void *state, const struct ls_log *log);
+    /* Optional. Adds what was dropped from the chunks read so far, each counted once. */
+    void (*count_losses)(const void *state, struct ls_losses *losses);
     void (*destroy)(void *state);
 };
 

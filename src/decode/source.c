@@ -54,11 +54,19 @@ void ls_source_destroy(struct ls_source *source)
     free(source);
 }
 
+struct ls_losses ls_source_losses(const struct ls_source *source)
+{
+    struct ls_losses losses = ls_losses_recorded(source->capture);
+    LS_FOR_EACH(decoder, &source->decoders)
+        if (decoder->ops->count_losses)
+            decoder->ops->count_losses(decoder->state, &losses);
+    return losses;
+}
+
 void ls_source_warn_of_losses(const struct ls_source *source, const struct ls_log *log)
 {
-    LS_FOR_EACH(decoder, &source->decoders)
-        if (decoder->ops->warn_of_losses)
-            decoder->ops->warn_of_losses(decoder->state, log);
+    struct ls_losses losses = ls_source_losses(source);
+    ls_losses_warn(&losses, log);
 }
 
 struct ls_reader *ls_reader_create(const struct ls_source *source)

@@ -21,7 +21,9 @@ LS_MUST_USE struct ls_error *ls_source_open(const struct ls_capture *capture,
 void ls_source_destroy(struct ls_source *source);
 LS_DEFINE_CLEANUP(ls_source)
 
-/* Call once, after reading: warns of the records that could not be decoded. */
+/* Dropped records are counted only in the chunks that have been read to their end. */
+struct ls_losses ls_source_losses(const struct ls_source *source);
+/* Every command calls this once, after reading. */
 void ls_source_warn_of_losses(const struct ls_source *source, const struct ls_log *log);
 
 /* Needs EVENT and GROUPS. */

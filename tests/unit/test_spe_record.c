@@ -2,6 +2,7 @@
 #include "decode/data_src.h"
 #include "decode/itrace.h"
 #include "decode/spe/meaning.h"
+#include "decode/spe/operation.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -67,8 +68,7 @@ static void a_record_keeps_the_fields_that_perf_drops(void **state)
     assert_int_equal(fields[LS_SPE_TOTAL_LATENCY], 12);
     assert_int_equal(fields[LS_SPE_ISSUE_LATENCY], 4);
     assert_int_equal(fields[LS_SPE_TRANSLATION_LATENCY], 1);
-    assert_true(ls_spe_is_atomic(fields[LS_SPE_OPERATION]));
-    assert_false(ls_spe_is_atomic(LS_SPE_CLASS_LOAD_STORE << 8 | 0x04));
+    assert_int_equal(ls_spe_form_of(fields[LS_SPE_OPERATION]), LS_SPE_FORM_EXTENDED);
     assert_true(fields[LS_SPE_SOURCE] && fields[LS_SPE_CONTEXT]);
     assert_int_equal(fields[LS_SPE_TIMESTAMP], 0);
 }

@@ -1,9 +1,5 @@
 #include "analysis/report/state.h"
 
-enum {
-    MISC_LOST_BY_BPF = 1 << 15, /* a filter dropped them on purpose */
-};
-
 static bool has_recorded_groups(const struct ls_capture *capture)
 {
     LS_FOR_EACH(event, &capture->events)
@@ -129,18 +125,6 @@ static struct ls_error *add_table(struct ls_report *report, struct ls_sheet *she
     return NULL;
 }
 
-static uint64_t count_lost_samples(const struct ls_capture *capture)
-{
-    uint64_t lost = 0;
-    LS_FOR_EACH(record, &capture->records) {
-        if (record->type == LS_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_BPF)) {
-            struct ls_cursor body = ls_record_cursor(capture, record);
-            lost += ls_cursor_u64(&body);
-        }
-    }
-    return lost;
-}
-
 static const char *explain_emptiness(const struct ls_report_state *state)
 {
     if (state->memory_accesses)
@@ -190,7 +174,7 @@ struct ls_error *ls_report_build(struct ls_session *session,
         LS_TRY(ls_call_chains_merge(state->chains, merged_id, state));
     LS_FOR_EACH(sheet, &state->sheets)
         LS_TRY(add_table(made, sheet));
-    made->lost_samples = count_lost_samples(session->capture);
+    made->lost_samples = ls_losses_recorded(session->capture).lost_samples;
     if (!made->tables.count)
         made->why_empty = explain_emptiness(state);
     *report = LS_STEAL(made);

@@ -4,7 +4,6 @@
 #include "capture/record_header.h"
 #include "decode/samples/layout.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 
 enum {
@@ -219,15 +218,12 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     return NULL;
 }
 
-static void warn_of_losses(const void *state, const struct ls_log *log)
+/* A sample is malformed if it is too short or belongs to no event. */
+static void count_losses(const void *state, struct ls_losses *losses)
 {
     const struct samples *samples = state;
-    uint64_t dropped = 0;
     for (size_t i = 0; i < samples->capture->chunks.count; i++)
-        dropped += samples->dropped[i];
-    if (dropped)
-        ls_warn(log, "dropped %" PRIu64 " samples that are too short or belong to no event",
-                dropped);
+        losses->malformed += samples->dropped[i];
 }
 
 static void samples_destroy(struct samples *samples)
@@ -247,7 +243,7 @@ static void destroy(void *state)
 }
 
 static const struct ls_decoder_ops ops = {
-    create_cursor, destroy_cursor, seek, fill, warn_of_losses, destroy,
+    create_cursor, destroy_cursor, seek, fill, count_losses, destroy,
 };
 
 static void describe_events(struct samples *samples)

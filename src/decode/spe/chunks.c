@@ -1,6 +1,7 @@
 #include "decode/spe/chunks.h"
 
 #include "base/pool.h"
+#include "decode/spe/metadata.h"
 
 enum {
     SMALL_CHUNK_RECORDS = 512,
@@ -128,8 +129,7 @@ static struct ls_error *list_buffers(const struct ls_capture *capture, struct ls
             buffer->aux.cpu = buffer[-1].aux.cpu;
             buffer->aux.tid = buffer[-1].aux.tid;
         }
-        /* As perf has it: a file's buffers are aligned by file offset, a pipe's each by itself. */
-        buffer->origin = capture->piped ? buffer->aux.data.position : 0;
+        buffer->origin = ls_spe_origin(capture, buffer->aux.data);
         buffer->first_order = LS_BIT(63) | *total_size;
         *total_size += buffer->aux.data.size;
     }

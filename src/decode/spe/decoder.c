@@ -30,17 +30,13 @@ static void destroy(void *state)
     free(spe);
 }
 
-static void warn_of_losses(const void *state, const struct ls_log *log)
+static void count_losses(const void *state, struct ls_losses *losses)
 {
     const struct spe *spe = state;
-    struct ls_spe_losses losses = {0};
     LS_FOR_EACH(chunk, &spe->trace.plan.chunks) {
-        losses.malformed += chunk->malformed;
-        losses.cut_off += chunk->cut_off;
+        losses->malformed += chunk->malformed;
+        losses->cut_off += chunk->cut_off;
     }
-    if (losses.malformed || losses.cut_off)
-        ls_warn(log, "dropped Arm SPE records: %" PRIu64 " malformed, %" PRIu64 " cut off",
-                losses.malformed, losses.cut_off);
 }
 
 static const struct ls_decoder_ops ops = {
@@ -48,7 +44,7 @@ static const struct ls_decoder_ops ops = {
     .destroy_cursor = ls_spe_cursor_destroy,
     .seek = ls_spe_cursor_seek,
     .fill = ls_spe_cursor_fill,
-    .warn_of_losses = warn_of_losses,
+    .count_losses = count_losses,
     .destroy = destroy,
 };
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "decode/data_src.h"
 #include "decode/itrace.h"
+#include "decode/spe/operation.h"
 
 #include <strings.h>
 
@@ -65,10 +66,10 @@ static const struct source_table hisilicon_sources = {
 
 static const struct {
     const char *name;
-    uint32_t model; /* MIDR_EL1 less its variant and revision */
+    uint32_t model;
     const struct source_table *table;
 } cores[] = {
-    {"neoverse-n1", 0x410fd0c0, &neoverse_sources},
+    {"neoverse-n1", LS_SPE_NEOVERSE_N1, &neoverse_sources},
     {"neoverse-n2", 0x410fd490, &neoverse_sources},
     {"neoverse-v1", 0x410fd400, &neoverse_sources},
     {"neoverse-v2", 0x410fd4f0, &neoverse_sources},
@@ -142,20 +143,21 @@ static uint64_t apply(const struct rule *rule, uint32_t events)
     return rule->word;
 }
 
-static enum ls_spe_kind kind_of(enum ls_spe_class class, unsigned subclass)
+static enum ls_spe_kind kind_of(unsigned operation)
 {
-    switch (class) {
-    case LS_SPE_CLASS_LOAD_STORE:
-        return subclass & 1 ? LS_SPE_KIND_STORE : LS_SPE_KIND_LOAD;
-    case LS_SPE_CLASS_OTHER: {
-        bool sve_or_sme = (subclass & 0x09) == 0x08;
-        bool advanced_simd = (subclass & 0xfc) == 0x04;
-        return sve_or_sme || advanced_simd ? LS_SPE_KIND_VECTOR : LS_SPE_KIND_OTHER;
-    }
-    case LS_SPE_CLASS_BRANCH: {
+    if (operation >> 8 == LS_SPE_CLASS_LOAD_STORE)
+        return operation & LS_SPE_OP_STORE ? LS_SPE_KIND_STORE : LS_SPE_KIND_LOAD;
+    switch (ls_spe_form_of(operation)) {
+    case LS_SPE_FORM_SVE_OTHER:
+    case LS_SPE_FORM_SME_OTHER:
+        return LS_SPE_KIND_VECTOR;
+    case LS_SPE_FORM_OTHER:
+        return operation & LS_SPE_OP_ADVANCED_SIMD ? LS_SPE_KIND_VECTOR : LS_SPE_KIND_OTHER;
+    case LS_SPE_FORM_BRANCH: {
         /* perf puts a branch marked as a call or a return in the memory group, so we do too. */
-        uint64_t linkage = ls_bits(subclass, 3, 2);
-        return linkage == 1 || linkage == 2 ? LS_SPE_KIND_VECTOR : LS_SPE_KIND_OTHER;
+        unsigned linkage = operation & LS_SPE_OP_LINKAGE;
+        return linkage == LS_SPE_OP_CALL || linkage == LS_SPE_OP_RETURN ? LS_SPE_KIND_VECTOR
+                                                                        : LS_SPE_KIND_OTHER;
     }
     default:
         return LS_SPE_KIND_OTHER;
@@ -165,7 +167,7 @@ static enum ls_spe_kind kind_of(enum ls_spe_class class, unsigned subclass)
 void ls_spe_meanings_init(struct ls_spe_meanings *meanings)
 {
     for (unsigned operation = 0; operation < LS_COUNT(meanings->operations); operation++) {
-        enum ls_spe_kind kind = kind_of(operation >> 8, operation & UINT8_MAX);
+        enum ls_spe_kind kind = kind_of(operation);
         meanings->operations[operation] = (struct ls_spe_operation){
             .groups = LS_GROUP_INSTRUCTIONS | (kind != LS_SPE_KIND_OTHER ? LS_GROUP_MEMORY : 0) |
                       (operation >> 8 == LS_SPE_CLASS_BRANCH ? LS_GROUP_BRANCH : 0),
@@ -190,7 +192,7 @@ void ls_spe_meanings_init(struct ls_spe_meanings *meanings)
 static const struct source_table *table_of(uint64_t midr)
 {
     for (size_t i = 0; i < LS_COUNT(cores); i++)
-        if ((midr & 0xff0ffff0) == cores[i].model)
+        if (ls_spe_model_of(midr) == cores[i].model)
             return cores[i].table;
     return &unknown_sources;
 }

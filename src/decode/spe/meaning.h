@@ -57,6 +57,16 @@ struct ls_spe_meanings {
 
 void ls_spe_meanings_init(struct ls_spe_meanings *meanings);
 
+enum {
+    LS_SPE_NEOVERSE_N1 = 0x410fd0c0,
+};
+
+/* MIDR_EL1 less its variant and revision. */
+static inline uint32_t ls_spe_model_of(uint64_t midr)
+{
+    return midr & 0xff0ffff0;
+}
+
 struct ls_spe_core {
     uint64_t midr;      /* 0 when unknown */
     bool reports_snoop; /* it implements LS_SPE_SNOOPED */

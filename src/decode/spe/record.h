@@ -63,10 +63,10 @@ bool ls_spe_assemble(struct ls_spe_assembly *assembly, struct ls_spe_packet pack
 /* Whether a record that has had its last packet can be trusted. */
 bool ls_spe_is_whole(const struct ls_spe_assembly *assembly);
 
-/* An atomic read-modify-write, such as LDADD or CAS. */
-static inline bool ls_spe_is_atomic(uint64_t operation)
+/* Of a code address. */
+static inline uint64_t ls_spe_exception_level(uint64_t payload)
 {
-    return operation >> 8 == LS_SPE_CLASS_LOAD_STORE && (operation & 0xe6) == 0x06;
+    return ls_bits(payload, 61, 2);
 }
 
 /* An address packet has 56 bits of address. Its top byte holds flags or a tag. */
