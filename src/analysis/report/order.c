@@ -43,7 +43,7 @@ static bool add_sum(struct sorter *sorter, unsigned member, unsigned sum)
 static struct ls_error *add_term(struct sorter *sorter, const struct ls_term *term)
 {
     const struct ls_key *key = term->key;
-    if (!key) {
+    if (term->field) {
         unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
         for (unsigned member = 0; member < sorter->sheet->member_count; member++)
             LS_NEED(add_sum(sorter, member, sum));
@@ -69,10 +69,10 @@ static struct ls_error *choose_criteria(struct sorter *sorter)
         if (ls_term_is_used(state, &terms[sums]))
             LS_TRY(add_term(sorter, &terms[sums]));
     for (unsigned i = sums; sums && i < count; i++)
-        if (terms[i].key && terms[i].key->is_address)
+        if (!terms[i].field && terms[i].key->is_address)
             LS_TRY(add_term(sorter, &terms[i]));
     for (unsigned i = sums; i < count; i++)
-        if (!sums || !terms[i].key || !terms[i].key->is_address)
+        if (!sums || terms[i].field || !terms[i].key->is_address)
             LS_TRY(add_term(sorter, &terms[i]));
 
     while (sorter->leading_count < LS_MIN(LEADING_WORDS, sorter->criteria.count) &&
