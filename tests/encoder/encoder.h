@@ -47,6 +47,7 @@ struct machine {
 
 struct event {
     const char *name, *pmu;
+    const char *caps; /* of its PMU, as a list */
     uint32_t type, attr_size;
     uint32_t members; /* of the group that it leads, itself included; or 0 */
     uint64_t id, config, config1, period, flags;

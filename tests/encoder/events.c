@@ -85,6 +85,7 @@ void event_directive(struct encoder *encoder, struct line *line)
         .regs_intr = line_number(line, "regs_intr", 0),
     };
     event.pmu = keep(encoder, line_text(line, "pmu", event.type == LS_EVENT_RAW ? "cpu" : ""));
+    event.caps = keep(encoder, line_text(line, "caps", ""));
     event.sample_type &= ~line_names(line, "without", fields, "");
     if (event.sample_type & LS_SAMPLE_WEIGHT_STRUCT)
         event.sample_type &= ~(uint64_t)LS_SAMPLE_WEIGHT;

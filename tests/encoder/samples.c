@@ -137,6 +137,14 @@ static size_t line_chain(struct encoder *encoder, struct line *line, uint64_t ip
     return length;
 }
 
+/* The raw part of an IBS sample: a word of capabilities, then the registers. */
+static void line_ibs(struct encoder *encoder, struct line *line, struct ls_text *raw)
+{
+    const char *list = line_text(line, "ibs", NULL);
+    for (const char *item; (item = next_item(line, &list));)
+        put(raw, parse_address(encoder, line, item), raw->length ? 8 : 4);
+}
+
 void sample_directive(struct encoder *encoder, struct line *line)
 {
     static const struct name modes[] = {
@@ -167,6 +175,7 @@ void sample_directive(struct encoder *encoder, struct line *line)
     sample.misc |= line_number(line, "exact", 1) ? LS_MISC_EXACT_IP : 0;
     sample.chain_length = line_chain(encoder, line, sample.ip, chain);
     line_hex(line, "raw", &sample.raw);
+    line_ibs(encoder, line, &sample.raw);
 
     uint64_t stride = line_number(line, "stride", 0);
     uint64_t step = line_number(line, "step", TICK);

@@ -158,6 +158,24 @@ static void put_pmus(const struct encoder *encoder, struct ls_text *out)
     store(out->bytes + count_at, count, 4);
 }
 
+/* Those of the first event's PMU, each with the value 1. */
+static void put_pmu_caps(const struct encoder *encoder, struct ls_text *out)
+{
+    LS_AUTO(ls_arena_free) struct ls_arena arena = {0};
+    const struct line line = {.arena = &arena};
+    const char *list = encoder->events.items->caps;
+    put32(out, 1);
+    size_t count_at = out->length;
+    uint32_t count = 0;
+    put32(out, 0);
+    for (const char *name; (name = next_item(&line, &list)); count++) {
+        put_string(out, name);
+        put_string(out, "1");
+    }
+    store(out->bytes + count_at, count, 4);
+    put_string(out, encoder->events.items->pmu);
+}
+
 static void put_buffer_index(const struct encoder *encoder, struct ls_text *out)
 {
     put64(out, encoder->spe.index.count);
@@ -202,6 +220,7 @@ static const struct {
     [LS_FEATURE_AUXTRACE] = {"auxtrace", put_buffer_index},
     [LS_FEATURE_CACHE] = {"cache", put_cache},
     [LS_FEATURE_MEM_TOPOLOGY] = {"mem_topology", put_memory_topology},
+    [LS_FEATURE_PMU_CAPS] = {"pmu_caps", put_pmu_caps},
     [LS_FEATURE_CLN_SIZE] = {"cln_size", put_line_size},
 };
 
@@ -228,6 +247,8 @@ uint64_t present_features(const struct encoder *encoder)
         bits &= ~LS_BIT(LS_FEATURE_BUILD_ID);
     if (!count_groups(encoder))
         bits &= ~LS_BIT(LS_FEATURE_GROUP_DESC);
+    if (!encoder->events.count || !*encoder->events.items->caps)
+        bits &= ~LS_BIT(LS_FEATURE_PMU_CAPS);
     if (!encoder->spe.enabled)
         bits &= ~LS_BIT(LS_FEATURE_AUXTRACE);
     return bits & ~encoder->machine.omitted;

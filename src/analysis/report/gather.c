@@ -56,12 +56,14 @@ static void keep_picked(struct ls_batch *batch, const uint16_t *rows, size_t cou
         ls_batch_keep(batch, rows, count);
 }
 
-static void keep_loads_and_stores(struct ls_batch *batch, uint16_t *rows)
+/* An address alone, as a page fault has, makes an access of unknown direction. */
+static void keep_memory_accesses(struct ls_batch *batch, uint16_t *rows)
 {
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         rows[count] = (uint16_t)row;
-        count += (LS_SRC_GET(batch->data_src[row], OP) & (LS_OP_LOAD | LS_OP_STORE)) != 0;
+        count +=
+            (LS_SRC_GET(batch->data_src[row], OP) & (LS_OP_LOAD | LS_OP_STORE)) || batch->addr[row];
     }
     keep_picked(batch, rows, count);
 }
@@ -84,7 +86,7 @@ static void narrow(const struct visit *visit)
     uint16_t *rows = visit->worker->picked;
     visit->worker->accesses += batch->count;
     if (state->options->mode == LS_REPORT_BY_LATENCY)
-        keep_loads_and_stores(batch, rows);
+        keep_memory_accesses(batch, rows);
     visit->worker->memory_accesses += batch->count;
     unsigned stages = LS_FILTER_DROP | (state->options->relative ? LS_FILTER_HIDE : 0);
     if (filter)
@@ -333,7 +335,7 @@ static uint64_t columns_to_read(const struct gatherer *gatherer)
     uint64_t columns = state->plan.columns | LS_COLUMN(WHEN) | LS_COLUMN(ORDER) | LS_COLUMN(MODE) |
                        LS_COLUMN(EVENT) | LS_COLUMN(GROUPS);
     if (state->options->mode == LS_REPORT_BY_LATENCY)
-        columns |= LS_COLUMN(WEIGHT) | LS_COLUMN(DATA_SRC);
+        columns |= LS_COLUMN(WEIGHT) | LS_COLUMN(DATA_SRC) | LS_COLUMN(ADDR);
     else
         columns |= LS_COLUMN(PERIOD);
     if (state->options->hide_unresolved)

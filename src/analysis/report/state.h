@@ -47,7 +47,7 @@ struct ls_report_state {
     struct ls_call_chains *chains; /* NULL when none are shown */
     LS_VECTOR(struct ls_sheet) sheets;
     uint64_t accesses;        /* that the decoders gave, whatever became of them */
-    uint64_t memory_accesses; /* the loads and stores among those */
+    uint64_t memory_accesses; /* those that touched memory */
     bool ran_in_parallel;
     struct ls_arena arena;
 };

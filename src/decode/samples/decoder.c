@@ -2,6 +2,7 @@
 #include "decode/decoder.h"
 
 #include "capture/record_header.h"
+#include "decode/ibs/access.h"
 #include "decode/samples/layout.h"
 
 #include <stdatomic.h>
@@ -16,6 +17,8 @@ struct samples {
     struct ls_sample_layout *layouts; /* for each event */
     bool same_place[LS_FIELDS];       /* in all events */
     struct ls_channel *channels;
+    struct ls_ibs_event *ibs; /* for each event */
+    bool has_ibs_ops;
     size_t largest_chunk;
     atomic_uint *dropped; /* for each chunk */
 };
@@ -182,6 +185,22 @@ static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *
         column[row] = chunk + cursor->runs[LS_RUN_HEAD][row] - LS_RECORD_HEADER_SIZE;
 }
 
+static void complete_ibs_ops(const struct cursor *cursor, struct ls_batch *batch)
+{
+    const struct samples *samples = cursor->samples;
+    bool swap = samples->capture->swap;
+    for (size_t row = 0; row < batch->count; row++) {
+        uint16_t event = batch->event[row];
+        const uint8_t *body = cursor->bytes + cursor->runs[LS_RUN_HEAD][row];
+        size_t size = ls_record_header_at(body - LS_RECORD_HEADER_SIZE, swap).size;
+        struct ls_cursor record = ls_cursor_over(body, size - LS_RECORD_HEADER_SIZE, swap);
+        struct ls_sample_parts parts;
+        if (samples->ibs[event].unit == LS_IBS_OP &&
+            ls_sample_split(&samples->layouts[event], record, &parts))
+            ls_ibs_complete(&samples->ibs[event], parts.raw, batch, row);
+    }
+}
+
 static struct ls_error *fill(void *opaque, struct ls_batch *batch)
 {
     struct cursor *cursor = opaque;
@@ -208,6 +227,8 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     GATHER(data_page_size, DATA_PAGE_SIZE);
     GATHER(code_page_size, CODE_PAGE_SIZE);
 #undef GATHER
+    if (cursor->samples->has_ibs_ops)
+        complete_ibs_ops(cursor, batch);
 
     if (batch->columns & LS_COLUMN(WHEN) && cursor->samples->capture->timed)
         gather(cursor, batch, LS_FIELD_TIME, batch->when, sizeof(*batch->when));
@@ -232,6 +253,7 @@ static void samples_destroy(struct samples *samples)
         return;
     free(samples->layouts);
     free(samples->channels);
+    free(samples->ibs);
     free(samples->dropped);
     free(samples);
 }
@@ -257,6 +279,11 @@ static void describe_events(struct samples *samples)
             .event = (uint16_t)i,
             .sample_type = event->attr.sample_type,
         };
+        samples->ibs[i] = ls_ibs_event_of(capture, event);
+        if (samples->ibs[i].unit == LS_IBS_OP) {
+            samples->has_ibs_ops = true;
+            samples->channels[i].sample_type = ls_ibs_sample_type(event->attr.sample_type);
+        }
         samples->layouts[i] = ls_sample_layout_of(&event->attr, capture->swap);
         for (int field = 0; field < LS_FIELDS; field++)
             samples->same_place[field] &=
@@ -289,8 +316,9 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     samples->capture = capture;
     samples->layouts = calloc(capture->events.count, sizeof(*samples->layouts));
     samples->channels = calloc(capture->events.count, sizeof(*samples->channels));
+    samples->ibs = calloc(capture->events.count, sizeof(*samples->ibs));
     samples->dropped = calloc(capture->chunks.count + 1, sizeof(*samples->dropped));
-    LS_NEED(samples->layouts && samples->channels && samples->dropped);
+    LS_NEED(samples->layouts && samples->channels && samples->ibs && samples->dropped);
 
     describe_events(samples);
     LS_FOR_EACH(chunk, &capture->chunks)

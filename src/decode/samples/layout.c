@@ -122,8 +122,7 @@ bool ls_sample_split(const struct ls_sample_layout *layout, struct ls_cursor bod
         skip_counter_values(&body, attr->read_format);
     uint64_t depth = type & LS_SAMPLE_CALLCHAIN ? ls_cursor_u64(&body) : 0;
     parts->callchain = ls_cursor_slice(&body, LS_MIN(depth, UINT16_MAX) * WORD);
-    if (type & LS_SAMPLE_RAW)
-        ls_cursor_take(&body, ls_cursor_u32(&body));
+    parts->raw = ls_cursor_slice(&body, type & LS_SAMPLE_RAW ? ls_cursor_u32(&body) : 0);
     if (type & LS_SAMPLE_BRANCH_STACK)
         skip_branch_stack(&body, attr->branch_sample_type);
     if (type & LS_SAMPLE_REGS_USER)
