@@ -31,6 +31,7 @@ struct ls_error *ls_call_chains_create(struct ls_session *session,
             .seen = ls_hash_of(sizeof(struct seen_key), sizeof(struct seen_chain)),
             .sites = ls_hash_of(sizeof(struct ls_frame), sizeof(struct ls_frame)),
             .tallies = ls_hash_of(2 * sizeof(uint64_t), sizeof(struct ls_call_tally)),
+            .tails = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_tails)),
             .steps = ls_call_steps_of(session, &made->options, i),
         };
     *chains = made;
@@ -47,6 +48,9 @@ void ls_call_chains_destroy(struct ls_call_chains *chains)
         ls_interner_free(&worker->chains);
         ls_hash_free(&worker->sites);
         ls_hash_free(&worker->tallies);
+        for (size_t row = 0; row < worker->tails.count; row++)
+            ls_vector_free(&((struct ls_call_tails *)ls_hash_at(&worker->tails, row))->list);
+        ls_hash_free(&worker->tails);
         ls_vector_free(&worker->frames);
         ls_vector_free(&worker->ids);
         ls_call_steps_free(&worker->steps);
@@ -75,10 +79,16 @@ static bool resolve_chain(struct ls_call_worker *worker, const struct ls_call_op
 bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
                         const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period)
 {
-    struct ls_callchain recorded = batch->callchain[index];
-    if (!recorded.count)
-        return true;
+    uint32_t number;
+    return !batch->callchain[index].count ||
+           ls_call_chains_tally(chains, worker, batch, index, row, period, &number);
+}
 
+bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
+                          const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period,
+                          uint32_t *number)
+{
+    struct ls_callchain recorded = batch->callchain[index];
     struct ls_call_worker *own = &chains->workers[worker];
     const struct ls_task *task = ls_batch_task(batch, index);
     XXH128_hash_t hash = XXH3_128bits(recorded.ips, recorded.count * sizeof(*recorded.ips));
@@ -95,7 +105,15 @@ bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
         return false;
     tally->weight.period += period;
     tally->weight.count++;
+    *number = (uint32_t)ls_hash_index(&own->tallies, tally);
     return true;
+}
+
+bool ls_call_chains_add_tail(struct ls_call_chains *chains, unsigned worker, uint64_t row,
+                             struct ls_call_tail tail)
+{
+    struct ls_call_tails *tails = ls_hash_put(&chains->workers[worker].tails, &row);
+    return tails && LS_PUSH(&tails->list, tail);
 }
 
 struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains, ls_call_row_fn *rename,
@@ -114,6 +132,15 @@ struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains, ls_call_row
             tally->owner = worker;
             tally->next = row->tallies;
             row->tallies = tally;
+        }
+        for (size_t index = 0; index < worker->tails.count; index++) {
+            struct ls_call_tails *tails = ls_hash_at(&worker->tails, index);
+            uint64_t id = rename ? rename(context, i, tails->row) : tails->row;
+            struct ls_call_row *row = ls_hash_put(&chains->rows, &id);
+            LS_NEED(row);
+            tails->owner = worker;
+            tails->next = row->tails;
+            row->tails = tails;
         }
     }
     return NULL;

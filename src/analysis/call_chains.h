@@ -12,7 +12,7 @@
 
 struct ls_call_chains;
 
-/* The session must outlast the chains. The options are copied, and their style is not none. */
+/* The session must outlast the chains. The options are copied. */
 LS_MUST_USE struct ls_error *ls_call_chains_create(struct ls_session *session,
                                                    const struct ls_call_options *options,
                                                    struct ls_call_chains **chains);
@@ -26,6 +26,22 @@ LS_DEFINE_CLEANUP(ls_call_chains)
 LS_MUST_USE bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
                                     const struct ls_batch *batch, size_t index, uint64_t row,
                                     uint64_t period);
+
+/* As ls_call_chains_add for an access that has a chain. Numbers each worker's pairs of the two. */
+LS_MUST_USE bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
+                                      const struct ls_batch *batch, size_t index, uint64_t row,
+                                      uint64_t period, uint32_t *number);
+
+/* What is left of a tallied chain without its first frames, and the next frame's first steps. */
+struct ls_call_tail {
+    uint32_t tally;
+    uint16_t frames;
+    uint16_t steps;
+};
+
+/* Counts all of a tally towards another row too, such as a caller's. False when memory runs out. */
+LS_MUST_USE bool ls_call_chains_add_tail(struct ls_call_chains *chains, unsigned worker,
+                                         uint64_t row, struct ls_call_tail tail);
 
 /* The report's id for a worker's row, or LS_NO_CALL_ROW to drop it. Many may get the same id. */
 typedef uint64_t ls_call_row_fn(void *context, unsigned worker, uint64_t row);

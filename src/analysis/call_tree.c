@@ -64,17 +64,31 @@ static bool lists_chains(const struct ls_call_options *options)
     return options->style == LS_CALLS_FLAT || options->style == LS_CALLS_FOLDED;
 }
 
-static bool add_path(struct builder *builder, const struct ls_call_tally *tally)
+static bool add_path(struct builder *builder, const struct ls_call_worker *owner,
+                     const struct ls_call_tally *tally, struct ls_call_tail tail)
 {
-    const struct ls_interned *chain = ls_interned(&tally->owner->chains, (uint32_t)tally->chain);
-    const uint32_t *sites = (const void *)chain->bytes;
-    size_t first = builder->ids.count;
-    for (size_t i = 0; i < chain->length / sizeof(*sites); i++)
-        if (!ls_call_steps_append(builder->steps, ls_hash_at(&tally->owner->sites, sites[i]),
+    size_t count;
+    const uint32_t *sites = ls_call_sites(owner, tally, &count);
+    size_t first = builder->ids.count + tail.steps;
+    for (size_t i = tail.frames; i < count; i++)
+        if (!ls_call_steps_append(builder->steps, ls_hash_at(&owner->sites, sites[i]),
                                   &builder->ids))
             return false;
     size_t length = builder->ids.count - first;
     return !length || LS_PUSH(&builder->paths, (struct path){first, length, tally->weight});
+}
+
+static bool add_paths(struct builder *builder, const struct ls_call_row *row)
+{
+    for (const struct ls_call_tally *tally = row->tallies; tally; tally = tally->next)
+        if (!add_path(builder, tally->owner, tally, (struct ls_call_tail){0}))
+            return false;
+    for (const struct ls_call_tails *tails = row->tails; tails; tails = tails->next)
+        LS_FOR_EACH(tail, &tails->list)
+            if (!add_path(builder, tails->owner, ls_hash_at(&tails->owner->tallies, tail->tally),
+                          *tail))
+                return false;
+    return true;
 }
 
 /* Any order will do in which a path is followed by all that begin with it. */
@@ -214,9 +228,7 @@ struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned work
     /* Most rows of a long report are too light for a graph, and need no frame named. */
     const struct ls_call_row *found =
         row_period < builder.least ? NULL : ls_hash_find(&chains->rows, &row);
-    for (const struct ls_call_tally *tally = found ? found->tallies : NULL; tally;
-         tally = tally->next)
-        LS_NEED(add_path(&builder, tally));
+    LS_NEED(!found || add_paths(&builder, found));
     if (!builder.paths.count)
         return NULL;
 

@@ -78,11 +78,12 @@ static struct ls_error *parse_separator(void *separator, const char *value)
 static const struct ls_option options[] = {
     {"sort", 's', LS_OPTION_TEXT, MEMBER(report.keys), "KEYS",
      "What makes a row, or +KEYS to add to the default: pid tid tgid comm cpu socket time dso sym "
-     "srcline addr code_page_size [local_]weight [local_]ins_lat [local_]p_stage_cyc "
+     "srcline srcfile symoff symbol_size "
+     "addr code_page_size [local_]weight [local_]ins_lat [local_]p_stage_cyc "
      "[local_]retire_lat; for memory, also mem snoop tlb locked blocked symbol_daddr dso_daddr "
      "symbol_iaddr dcacheline phys_daddr data_page_size"},
     {"fields", 'F', LS_OPTION_TEXT, MEMBER(report.fields), "FIELDS",
-     "The columns, or +FIELDS to add some: any key, overhead overhead_sys overhead_us latency "
+     "The columns, or +FIELDS to add some: any key, overhead overhead_children overhead_sys overhead_us latency "
      "sample period weight1 weight2 weight3; for memory, also op cache mem snoop dtlb"},
     {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), NULL,
      "Nest the rows, a level for each key"},
@@ -101,7 +102,8 @@ static const struct ls_option options[] = {
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(report.calls), "STYLE",
      "How to show call chains, or none (default: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
     {"children", 0, LS_OPTION_FLAG, MEMBER(children), NULL,
-     "Put callers first in call graphs (the default; --no-children puts callees first)"},
+     "Count samples towards their callers too, except by latency, and put callers first in call "
+     "graphs (the default; --no-children does neither)"},
     {"inverted", 'G', LS_OPTION_FLAG, MEMBER(inverted), NULL, "Put callers first in call graphs"},
     {"max-stack", 0, LS_OPTION_NUMBER, MEMBER(max_stack), "N",
      "Use at most N frames of a call chain (default: 127)"},
@@ -189,6 +191,8 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
 {
     struct ls_report_options *wanted = &request->report;
     wanted->filter = cli->session.filter;
+    wanted->children = request->children;
+    wanted->traces_have_children = !cli->itrace_given;
     wanted->separated = request->format.separator;
     wanted->calls.max_stack = request->max_stack;
     wanted->calls.hide_unresolved = wanted->hide_unresolved;

@@ -33,6 +33,8 @@ static void put_numbers(const struct line *line, const struct ls_report_item *it
         ls_text_char(line->text, ' ');
         if (cell.kind == LS_CELL_COUNT) {
             ls_text_unsigned(line->text, cell.count, width, ' ');
+        } else if (cell.kind == LS_CELL_EMPTY) {
+            ls_text_printf(line->text, "%*s", width, "N/A");
         } else if (cell.kind == LS_CELL_REAL) {
             ls_text_fixed(line->text, cell.real, width, 1);
         } else {
@@ -47,7 +49,8 @@ static bool is_clipped(enum ls_report_style style, const char *bytes, size_t len
     if (style != LS_STYLE_SYMBOL)
         return style == LS_STYLE_CLIPPED || style == LS_STYLE_FITTED;
     /* Part of an address, or of an offset, would be a wrong one. */
-    return length > LEVEL_WIDTH && bytes[LEVEL_WIDTH] != '0' && !memmem(bytes, length, "0x", 2);
+    return length > LEVEL_WIDTH && bytes[LEVEL_WIDTH] != '0' && !memmem(bytes, length, "0x", 2) &&
+           !memmem(bytes, length, LS_INLINED_MARK, strlen(LS_INLINED_MARK));
 }
 
 static void put_zero_filled(struct ls_text *text, int64_t value, int digits, int width)
@@ -65,6 +68,8 @@ static void put_key_cell(struct ls_text *text, const struct ls_report_item *item
         size_t length = cell.text.length;
         if (length > (size_t)item->width && is_clipped(item->style, cell.text.bytes, length))
             length = item->width;
+        if (item->style == LS_STYLE_RIGHT)
+            ls_text_repeat(text, ' ', item->width - (ptrdiff_t)length);
         ls_text_printable(text, cell.text.bytes, length);
     } else if (cell.kind == LS_CELL_INTEGER) {
         int margin = item->style == LS_STYLE_SOCKET ? SOCKET_MARGIN : 0;

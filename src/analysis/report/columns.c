@@ -79,6 +79,8 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
                                LS_MIN(word, sheet->row_words - 1));
     uint64_t *row = sheet->list.rows[index];
     const struct ls_term *term = sheet->sources[column].term;
+    if (term->field && term->field->needs_children && !sheet->state->plan.children)
+        return (struct ls_cell){.kind = LS_CELL_EMPTY};
     if (term->field)
         return field_cell(&sheet->sources[column], row);
     if (!ls_row_has_key(sheet->state, term, row))
@@ -151,17 +153,17 @@ static struct ls_error *add_sums(struct builder *builder, const struct ls_term *
     const struct ls_sheet *sheet = builder->sheet;
     const struct ls_plan *plan = &sheet->state->plan;
     const struct ls_field *field = term->field;
-    int title_width = (int)strlen(field->title);
+    int title_width = (int)strlen(term->title);
     int width = LS_MAX(term->user_width ? term->user_width : field->width, title_width);
     item->style = LS_STYLE_SUMS;
     for (unsigned member = 0; member < sheet->member_count; member++) {
         if (!ls_sheet_total(sheet, member, LS_SUM_SAMPLES))
             continue;
-        struct ls_table_column column = {field->name, field->title, NULL, width};
+        struct ls_table_column column = {field->name, term->title, NULL, width};
         if (sheet->is_group) {
             column.key = ls_arena_printf(&sheet->state->arena, "%s_%u", field->name, member);
             column.title = sheet->members[member]->name;
-            column.group = field->title;
+            column.group = term->title;
         }
         unsigned whole = field->kind == LS_FIELD_FRACTION ? term->sum : LS_SUM_COST;
         LS_TRY(add_column(builder, column,

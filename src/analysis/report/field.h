@@ -12,6 +12,7 @@ enum ls_sum {
     LS_SUM_COST, /* the weight or the period: see ls_report_mode */
     LS_SUM_SAMPLES,
     LS_COMMON_SUMS,
+    LS_SUM_CHILDREN = LS_COMMON_SUMS, /* only under ls_plan.children: the cost with the callees' */
 };
 
 enum ls_field_kind {
@@ -41,6 +42,7 @@ struct ls_field {
     const char *classes[LS_MAX_CLASSES];
     enum ls_sum common;
     bool needs_parallelism;
+    bool needs_children;
 };
 
 /* In the order in which an abbreviation is tried, up to a field that has no name. */

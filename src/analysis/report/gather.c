@@ -1,11 +1,17 @@
 /* The one pass over a report's accesses: each worker sums them into rows of its own. */
-#include "analysis/report/state.h"
+#include "analysis/report/children.h"
 #include "decode/data_src.h"
 
 enum {
     PREFETCH_AHEAD = 16,
     CACHED_ROWS = 512,   /* a table with fewer stays in the cache, and needs no prefetching */
     SERIAL_PERCENT = 99, /* perf hides the latency field if this many accesses ran alone */
+};
+
+enum visibility {
+    SHOWN,
+    CALLERS_ONLY, /* its own code is hidden, but that of its callers may not be */
+    HIDDEN,
 };
 
 /* Where a channel's accesses go. */
@@ -19,7 +25,7 @@ struct worker {
     ls_key_column parts[LS_KEY_PARTS];
     uint64_t hashes[LS_BATCH_ROWS];
     uint16_t picked[LS_BATCH_ROWS];
-    bool hidden[LS_BATCH_ROWS];
+    uint8_t visibility[LS_BATCH_ROWS];
     uint64_t accesses;
     uint64_t memory_accesses;
     uint64_t counted;
@@ -37,6 +43,7 @@ struct gatherer {
     unsigned adder_count;
     size_t widest_row;
     struct worker **workers;
+    struct ls_stacks *stacks; /* for each worker */
 };
 
 /* One batch on its way into rows. */
@@ -97,21 +104,31 @@ static void narrow(const struct visit *visit)
         keep_named(&context, batch, rows);
 }
 
+static void mark_passing(const struct visit *visit, unsigned stages, enum visibility visibility)
+{
+    struct worker *worker = visit->worker;
+    size_t passed = ls_filter_select(visit->gatherer->state->session->filter, stages,
+                                     visit->worker_index, visit->batch, worker->picked);
+    for (size_t i = 0; i < passed; i++)
+        worker->visibility[worker->picked[i]] = visibility;
+}
+
 /* Marks the accesses that count towards the total only. perf treats a guest's so too. */
 static void mark_hidden(const struct visit *visit)
 {
-    const struct ls_filter *filter = visit->gatherer->state->session->filter;
+    const struct ls_report_state *state = visit->gatherer->state;
     const struct ls_batch *batch = visit->batch;
-    struct worker *worker = visit->worker;
-    memset(worker->hidden, filter != NULL, batch->count);
-    size_t passed = filter ? ls_filter_select(filter, LS_FILTER_HIDE, visit->worker_index, batch,
-                                              worker->picked)
-                           : 0;
-    for (size_t i = 0; i < passed; i++)
-        worker->hidden[worker->picked[i]] = false;
-    for (size_t row = 0, count = batch->count; row < count; row++)
-        worker->hidden[row] |=
+    uint8_t *visibility = visit->worker->visibility;
+    memset(visibility, state->session->filter ? HIDDEN : SHOWN, batch->count);
+    if (state->session->filter && state->plan.children && state->chains)
+        mark_passing(visit, LS_FILTER_HIDE_TASK, CALLERS_ONLY);
+    if (state->session->filter)
+        mark_passing(visit, LS_FILTER_HIDE, SHOWN);
+    for (size_t row = 0, count = batch->count; row < count; row++) {
+        bool guest =
             batch->mode[row] == LS_MODE_GUEST_KERNEL || batch->mode[row] == LS_MODE_GUEST_USER;
+        visibility[row] = guest ? HIDDEN : visibility[row];
+    }
 }
 
 static struct ls_error *make_keys(const struct visit *visit)
@@ -151,14 +168,21 @@ static void complete_witness(const struct ls_batch *batch, size_t row, struct ls
     witness->tid = columns & LS_COLUMN(TID) ? batch->tid[row] : 0;
 }
 
+static struct ls_access access_at(const struct visit *visit, size_t row, uint64_t cost)
+{
+    struct ls_access access = {visit->batch, row, cost};
+    if (visit->plan->needs_parallelism)
+        access.parallelism = ls_parallelism_at(&visit->gatherer->state->parallelism,
+                                               visit->batch->when[row], &visit->worker->parallelism_hint);
+    return access;
+}
+
 static void add_field_sums(const struct visit *visit, size_t row, uint64_t cost, uint64_t *sums)
 {
     const struct gatherer *gatherer = visit->gatherer;
     struct worker *worker = visit->worker;
-    struct ls_access access = {visit->batch, row, cost};
+    struct ls_access access = access_at(visit, row, cost);
     if (visit->plan->needs_parallelism) {
-        access.parallelism = ls_parallelism_at(&gatherer->state->parallelism,
-                                               visit->batch->when[row], &worker->parallelism_hint);
         worker->counted++;
         worker->serial += access.parallelism == 1;
     }
@@ -185,6 +209,37 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
     return row;
 }
 
+static bool count_chain(const struct visit *visit, size_t index, struct ls_gathered_id id,
+                        uint64_t cost)
+{
+    const struct ls_report_state *state = visit->gatherer->state;
+    const struct ls_batch *batch = visit->batch;
+    if (!batch->callchain[index].count || (id.member && !state->plan.children))
+        return true;
+    uint32_t tally;
+    if (!ls_call_chains_tally(state->chains, visit->worker_index, batch, index,
+                              ls_gathered_pack(id), cost, &tally))
+        return false;
+    if (!state->plan.children)
+        return true;
+
+    struct ls_stacks *stacks = &visit->gatherer->stacks[visit->worker_index];
+    bool is_new = tally == stacks->list.count;
+    if (is_new && !LS_PUSH(&stacks->list, (struct ls_stack){0}))
+        return false;
+    struct ls_stack *stack = &stacks->list.items[tally];
+    struct ls_witness access = {batch->when[index], {batch->order[index]}, .member = id.member};
+    if (is_new || ls_witness_precedes(&access, &stack->first)) {
+        stack->first = access;
+        complete_witness(batch, index, &stack->first);
+    }
+    if (state->plan.children_latency) {
+        struct ls_access sample = access_at(visit, index, cost);
+        state->plan.children_latency->field->add(&sample, &stack->latency);
+    }
+    return true;
+}
+
 /* Counts the picked accesses, which all have the same route. */
 static struct ls_error *count_accesses(const struct visit *visit, const struct route *route,
                                        const uint16_t *picked, size_t count)
@@ -194,7 +249,9 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct r
     size_t sheet = route->sheet - gatherer->state->sheets.items;
     struct ls_hash *rows = &route->sheet->gathered[visit->worker_index];
     unsigned first_sum = ls_sum_word(visit->plan, route->member, 0);
-    struct ls_call_chains *chains = route->member ? NULL : gatherer->state->chains;
+    bool has_chains = gatherer->state->chains;
+    bool children = visit->plan->children;
+    uint64_t *hidden_sums = worker->hidden_sums + sheet * gatherer->widest_row;
     /* Workers' tables stand side by side, so a local copy keeps them off each other's lines. */
     struct ls_hash table = *rows;
     size_t done = 0;
@@ -204,19 +261,24 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct r
             ls_hash_prefetch(&table, worker->hashes[picked[done + PREFETCH_AHEAD]]);
             ls_hash_prefetch_entry(&table, worker->hashes[picked[done + PREFETCH_AHEAD / 2]]);
         }
-        bool hidden = worker->hidden[index];
-        uint64_t *row = hidden ? worker->hidden_sums + sheet * gatherer->widest_row
-                               : find_row(visit, &table, route->member, index);
+        enum visibility visibility = worker->visibility[index];
+        uint64_t *row =
+            visibility == HIDDEN ? hidden_sums : find_row(visit, &table, route->member, index);
         if (!row)
             break;
         uint64_t cost = LS_MAX(visit->costs[index], visit->least_cost);
-        row[first_sum + LS_SUM_COST] += cost;
-        row[first_sum + LS_SUM_SAMPLES]++;
+        uint64_t *sums = (visibility == SHOWN ? row : hidden_sums) + first_sum;
+        sums[LS_SUM_COST] += cost;
+        sums[LS_SUM_SAMPLES]++;
+        if (children)
+            sums[LS_SUM_CHILDREN] += cost;
         if (gatherer->adder_count)
-            add_field_sums(visit, index, cost, row + first_sum);
-        if (chains && !hidden &&
-            !ls_call_chains_add(chains, visit->worker_index, visit->batch, index,
-                                ls_gathered_id(sheet, ls_hash_index(&table, row)), cost))
+            add_field_sums(visit, index, cost, sums);
+        if (!has_chains || visibility == HIDDEN)
+            continue;
+        struct ls_gathered_id id = {(uint32_t)ls_hash_index(&table, row), (uint16_t)sheet,
+                                    route->member, visibility == CALLERS_ONLY};
+        if (!count_chain(visit, index, id, cost))
             break;
     }
     *rows = table;
@@ -316,7 +378,8 @@ static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *aren
     gatherer->of_event =
         ls_arena_array(arena, state->session->capture->events.count, sizeof(struct route));
     gatherer->workers = ls_arena_array(arena, threads, sizeof(struct worker *));
-    LS_NEED(gatherer->of_event && gatherer->workers);
+    gatherer->stacks = ls_arena_array(arena, threads, sizeof(*gatherer->stacks));
+    LS_NEED(gatherer->stacks && gatherer->of_event && gatherer->workers);
     size_t key_words = (size_t)LS_BATCH_ROWS * plan->key_words;
     size_t words = key_words + state->sheets.count * gatherer->widest_row;
     for (unsigned i = 0; i < threads; i++) {
@@ -373,6 +436,8 @@ static void add_up_workers(const struct gatherer *gatherer)
 static void gatherer_free(struct gatherer *gatherer)
 {
     ls_vector_free(&gatherer->of_trace);
+    for (unsigned i = 0; gatherer->stacks && i < gatherer->state->session->threads; i++)
+        ls_vector_free(&gatherer->stacks[i].list);
 }
 
 struct ls_error *ls_report_gather(struct ls_report_state *state)
@@ -389,5 +454,5 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
     };
     LS_TRY(ls_session_scan(state->session, &pass));
     add_up_workers(&gatherer);
-    return NULL;
+    return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.stacks) : NULL;
 }

@@ -1,10 +1,6 @@
 /* Nests a sheet's rows. A row of an upper level is one whose deeper keys have been cleared. */
 #include "analysis/report/state.h"
 
-enum {
-    MAX_KEY_WORDS = LS_MAX_TERMS * LS_KEY_PARTS,
-};
-
 /* The rows of one level, in order, and chained under their parents. */
 struct level {
     struct ls_row_list list;
@@ -21,7 +17,7 @@ struct nester {
 };
 
 static void key_at_depth(const struct ls_plan *plan, const uint64_t *row, unsigned depth,
-                         uint64_t key[MAX_KEY_WORDS])
+                         uint64_t key[LS_MAX_KEY_WORDS])
 {
     memcpy(key, row, plan->key_words * sizeof(*key));
     for (const struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++)
@@ -36,7 +32,7 @@ static struct ls_error *sum_level(struct nester *nester, unsigned depth)
     struct ls_row_list children = nester->levels[depth + 1].list;
     *parents = ls_sheet_hash(nester->sheet);
     for (size_t i = 0; i < children.count; i++) {
-        uint64_t key[MAX_KEY_WORDS];
+        uint64_t key[LS_MAX_KEY_WORDS];
         key_at_depth(plan, children.rows[i], depth, key);
         size_t known = parents->count;
         uint64_t *parent = ls_hash_put(parents, key);
@@ -68,7 +64,7 @@ static struct ls_error *order_level(struct nester *nester, unsigned depth)
     LS_NEED(level->next);
     const struct ls_hash *parents = &nester->sheet->levels[depth - 1];
     for (size_t place = level->list.count; place; place--) {
-        uint64_t key[MAX_KEY_WORDS];
+        uint64_t key[LS_MAX_KEY_WORDS];
         key_at_depth(nester->plan, level->list.rows[place - 1], depth - 1, key);
         size_t *first = &level[-1].first_child[ls_hash_index(parents, ls_hash_find(parents, key))];
         level->next[place - 1] = *first;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/activations.h"
 #include "analysis/report/labels.h"
 #include "analysis/report/report.h"
 
@@ -33,6 +34,8 @@ struct ls_witness {
     uint8_t member; /* of the table's events; an earlier one's access counts as earlier */
     uint8_t depth;  /* the row's, in a hierarchy */
     bool merged;
+    uint16_t place;         /* 0, or for a caller, its place on the access's chain, from 1 */
+    uint16_t longest_chain; /* of all the row's accesses, under ls_plan.children */
 };
 
 struct ls_key_context {
@@ -47,6 +50,13 @@ struct ls_key_value {
     uint64_t parts[LS_KEY_PARTS];
     const struct ls_witness *first;
     uint64_t samples;
+};
+
+/* Where a sample was taken, or one of the functions on its call chain. */
+struct ls_code {
+    uint32_t mapping;
+    uint64_t address;
+    const struct ls_activation *caller; /* NULL for the sample itself */
 };
 
 typedef uint64_t ls_key_column[LS_BATCH_ROWS];
@@ -68,6 +78,9 @@ struct ls_key {
     int width; /* the least */
     /* Optional: the width that perf makes room for. */
     size_t (*measure)(const struct ls_key_context *context, const struct ls_key_value *value);
+    /* For a key in which a caller's row differs from the sample's. False when memory runs out. */
+    bool (*of_code)(const struct ls_key_context *context, const struct ls_code *code,
+                    uint64_t *parts);
     bool descending;
     bool is_address; /* breaks ties before other keys do */
     const char *x86_title;

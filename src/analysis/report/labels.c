@@ -3,11 +3,11 @@
 struct line {
     uint64_t file;
     uint64_t map_address;
-    uint32_t label;
+    struct ls_line_labels labels;
 };
 
 enum {
-    LINE_KEY_SIZE = offsetof(struct line, label),
+    LINE_KEY_SIZE = offsetof(struct line, labels),
 };
 
 struct ls_error *ls_labels_create(struct ls_session *session, struct ls_labels **labels)
@@ -68,15 +68,18 @@ static bool find_line(struct ls_labels *labels, unsigned worker, uint32_t mappin
 
     LS_AUTO(ls_text_free) struct ls_text text = {0};
     ls_names_put_srcline(labels->session->names, worker, mapping, address, true, &text);
+    const char *path = ls_names_line(labels->session->names, worker, mapping, address).path;
+    const char *file = path ? basename(path) : "";
     pthread_mutex_lock(&labels->lock);
-    bool kept = !text.failed && ls_intern(&labels->texts, text.bytes, text.length, &line->label) &&
+    bool kept = !text.failed && ls_intern(&labels->texts, text.bytes, text.length, &line->labels.line) &&
+                ls_intern(&labels->texts, file, strlen(file), &line->labels.file) &&
                 remember(&labels->lines, line);
     pthread_mutex_unlock(&labels->lock);
     return kept;
 }
 
 bool ls_labels_line(struct ls_labels *labels, unsigned worker, uint32_t mapping, uint64_t address,
-                    uint64_t *label)
+                    struct ls_line_labels *found)
 {
     const struct ls_mapping *map = &labels->session->timeline->mappings.items[mapping];
     /* One file offset is one line in every process, but the kernel's parts have no true offsets. */
@@ -86,11 +89,21 @@ bool ls_labels_line(struct ls_labels *labels, unsigned worker, uint32_t mapping,
     };
     const struct line *seen = ls_hash_find(&labels->seen_lines[worker], &line);
     if (seen) {
-        *label = seen->label;
+        *found = seen->labels;
         return true;
     }
     if (!find_line(labels, worker, mapping, address, &line))
         return false;
-    *label = line.label;
+    *found = line.labels;
     return remember(&labels->seen_lines[worker], &line);
+}
+
+bool ls_labels_add(struct ls_labels *labels, const struct ls_text *text, uint64_t *label)
+{
+    uint32_t id = 0;
+    pthread_mutex_lock(&labels->lock);
+    bool kept = !text->failed && ls_intern(&labels->texts, text->bytes, text->length, &id);
+    pthread_mutex_unlock(&labels->lock);
+    *label = id;
+    return kept;
 }

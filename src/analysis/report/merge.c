@@ -28,8 +28,12 @@ void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other)
     const struct ls_plan *plan = &sheet->state->plan;
     for (unsigned word = ls_sum_word(plan, 0, 0); word < sheet->row_words; word++)
         row[word] += other[word];
-    if (ls_witness_precedes(ls_row_witness(plan, other), ls_row_witness(plan, row)))
-        *ls_row_witness(plan, row) = *ls_row_witness(plan, other);
+    struct ls_witness *first = ls_row_witness(plan, row);
+    const struct ls_witness *rival = ls_row_witness(plan, other);
+    uint16_t longest_chain = LS_MAX(first->longest_chain, rival->longest_chain);
+    if (ls_witness_precedes(rival, first))
+        *first = *rival;
+    first->longest_chain = longest_chain;
 }
 
 static struct ls_error *deal_rows(void *context, unsigned worker, size_t owner)
@@ -108,6 +112,16 @@ static struct ls_error *join_equal_rows(const struct ls_sheet *sheet, size_t row
     return ls_parallel_for(threads, merger.shard_count, join_shard, &merger);
 }
 
+/* A sample that counts towards its callers only leaves an empty row behind. */
+static bool is_empty(const struct ls_sheet *sheet, const uint64_t *row)
+{
+    const struct ls_plan *plan = &sheet->state->plan;
+    for (unsigned word = ls_sum_word(plan, 0, 0); word < sheet->row_words; word++)
+        if (row[word])
+            return false;
+    return true;
+}
+
 struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)
 {
     const struct ls_plan *plan = &sheet->state->plan;
@@ -126,7 +140,7 @@ struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)
     for (const struct ls_hash *rows = sheet->gathered; rows < end; rows++) {
         for (size_t i = 0; i < rows->count; i++) {
             uint64_t *row = ls_hash_at(rows, i);
-            if (ls_row_witness(plan, row)->merged)
+            if (ls_row_witness(plan, row)->merged || is_empty(sheet, row))
                 continue;
             sheet->list.rows[sheet->list.count++] = row;
             ls_row_absorb(sheet, sheet->totals, row);

@@ -29,6 +29,9 @@ struct ls_report_options {
     struct ls_call_options calls;
     uint64_t time_quantum; /* of the time key, in nanoseconds; 0 for exact times */
     float percent_limit;
+    bool children; /* by period, a sample also counts towards its callers' rows, if it has any */
+    bool traces_have_children; /* as in perf with no --itrace, though no record has a caller */
+    bool by_sample;            /* the user knows that branch stacks are passed over */
     bool hierarchy;
     bool relative; /* what the filter hides does not count towards the 100% */
     bool hide_unresolved;

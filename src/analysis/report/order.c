@@ -40,6 +40,16 @@ static bool add_sum(struct sorter *sorter, unsigned member, unsigned sum)
     return LS_PUSH(&sorter->criteria, (struct criterion){bits, .descending = true});
 }
 
+/* Of two rows that have the same children, the caller comes first. */
+static bool add_chain_length(struct sorter *sorter)
+{
+    size_t offset = offsetof(struct ls_witness, longest_chain);
+    struct ls_bit_field bits = {sorter->plan->key_words + (unsigned)(offset / sizeof(uint64_t)),
+                                offset % sizeof(uint64_t) * 8, UINT16_MAX};
+    bool callers_first = sorter->sheet->state->options->calls.order == LS_CALLS_CALLER;
+    return LS_PUSH(&sorter->criteria, (struct criterion){bits, .descending = callers_first});
+}
+
 static struct ls_error *add_term(struct sorter *sorter, const struct ls_term *term)
 {
     const struct ls_key *key = term->key;
@@ -47,6 +57,8 @@ static struct ls_error *add_term(struct sorter *sorter, const struct ls_term *te
         unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
         for (unsigned member = 0; member < sorter->sheet->member_count; member++)
             LS_NEED(add_sum(sorter, member, sum));
+        if (term->field->needs_children && sorter->sheet->state->chains)
+            LS_NEED(add_chain_length(sorter));
     } else if (key->compare) {
         LS_NEED(LS_PUSH(&sorter->criteria, (struct criterion){{0}, term, key->descending}));
     } else {
@@ -179,8 +191,9 @@ static struct ls_error *merge_runs(void *context, unsigned worker, size_t pair)
 
 static void drop_light_rows(const struct ls_sheet *sheet, struct ls_row_list *list)
 {
-    unsigned word = ls_sum_word(&sheet->state->plan, sheet->leader, LS_SUM_COST);
-    double total = (double)sheet->totals[word];
+    const struct ls_plan *plan = &sheet->state->plan;
+    unsigned word = ls_sum_word(plan, sheet->leader, plan->rank_sum);
+    double total = (double)ls_sheet_total(sheet, sheet->leader, LS_SUM_COST);
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
         if ((float)((double)list->rows[i][word] * 100 / total) >=

@@ -40,6 +40,7 @@ static struct word unalias(struct word word, bool among_fields)
     } aliases[] = {
         {"tid", "pid"},
         {"s", "symbol"},
+        {"sym_size", "symbol_size"},
         {"ins_lat", "weight2", true},
         {"retire_lat", "weight3", true},
         {"p_stage_cyc", "weight3", true},
@@ -211,6 +212,10 @@ static void show_if_sorted_by(struct planner *planner, const char *name)
 
 static void show_default_fields(struct planner *planner)
 {
+    if (planner->plan->children) {
+        show_if_sorted_by(planner, "overhead_children");
+        show_if_sorted_by(planner, "latency_children");
+    }
     show_if_sorted_by(planner, "overhead");
     show_if_sorted_by(planner, "latency");
     if (planner->options->show_modes) {
@@ -223,13 +228,35 @@ static void show_default_fields(struct planner *planner)
         show(planner, field_term(planner, "period"));
 }
 
+static void sort_by_cost(struct planner *planner, const char *overhead, const char *latency)
+{
+    const char *fields = planner->options->fields;
+    field_term(planner, overhead);
+    if (ls_parallelism_recorded(planner->capture))
+        field_term(planner, latency)->if_parallel = !fields || !strstr(fields, "latency");
+}
+
+static bool has_children(const struct ls_capture *capture, const struct ls_report_options *options)
+{
+    bool traced = options->traces_have_children && capture->auxtrace_type && !capture->piped;
+    return options->children && options->mode == LS_REPORT_BY_PERIOD &&
+           (traced || ls_capture_has_call_chains(capture));
+}
+
+static void call_overhead_self(struct ls_plan *plan)
+{
+    for (struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->field && strcmp(term->field->name, "overhead") == 0)
+            term->title = "Self";
+}
+
 static struct ls_error *choose_terms(struct planner *planner, const char *order)
 {
     const char *fields = planner->options->fields;
     if (!replaces_default(fields) && !strstr(order, "overhead") && !strstr(order, "latency")) {
-        field_term(planner, "overhead");
-        if (ls_parallelism_recorded(planner->capture))
-            field_term(planner, "latency")->if_parallel = !fields || !strstr(fields, "latency");
+        if (planner->plan->children)
+            sort_by_cost(planner, "overhead_children", "latency_children");
+        sort_by_cost(planner, "overhead", "latency");
     }
     if (order)
         LS_TRY(read_keys(planner, order));
@@ -239,6 +266,8 @@ static struct ls_error *choose_terms(struct planner *planner, const char *order)
         LS_TRY(read_fields(planner, fields));
     for (unsigned i = 0; i < planner->plan->count; i++)
         show(planner, &planner->plan->terms[i]);
+    if (planner->plan->children && !replaces_default(fields))
+        call_overhead_self(planner->plan);
     if (!planner->plan->count)
         return ls_fail(LS_ERROR_USAGE, "none of the sort keys applies to this capture's machine");
     return NULL;
@@ -262,9 +291,10 @@ static void pack_key(struct ls_plan *plan, struct ls_term *term, uint8_t *used_b
 
 static void lay_out_rows(struct ls_plan *plan)
 {
-    uint8_t used_bits[LS_MAX_TERMS * LS_KEY_PARTS] = {0};
+    uint8_t used_bits[LS_MAX_KEY_WORDS] = {0};
     plan->key_words = 1;
-    plan->sum_count = LS_COMMON_SUMS;
+    plan->sum_count = LS_COMMON_SUMS + plan->children;
+    plan->rank_sum = plan->children ? LS_SUM_CHILDREN : LS_SUM_COST;
     for (struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++) {
         if (term->key) {
             plan->columns |= term->key->columns;
@@ -275,6 +305,10 @@ static void lay_out_rows(struct ls_plan *plan)
         plan->columns |= field->columns;
         plan->needs_parallelism |= field->needs_parallelism;
         term->sum = field->add ? plan->sum_count : field->common;
+        if (field->needs_children && !field->add)
+            term->sum = plan->rank_sum;
+        else if (field->needs_children)
+            plan->children_latency = term;
         if (field->add)
             plan->sum_count += LS_MAX(1, ls_field_classes(field));
     }
@@ -329,6 +363,7 @@ struct ls_error *ls_plan_make(const struct ls_capture *capture, struct ls_report
 {
     const struct ls_report_options *options = &report->options;
     struct planner planner = {capture, options, plan};
+    plan->children = has_children(capture, options);
     LS_TRY(spell_sort_order(options, arena, &report->sort_order));
     LS_TRY(choose_terms(&planner, report->sort_order));
     lay_out_rows(plan);

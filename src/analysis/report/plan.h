@@ -10,6 +10,7 @@
 
 enum {
     LS_MAX_TERMS = 64, /* more than there are keys and fields */
+    LS_MAX_KEY_WORDS = LS_MAX_TERMS * LS_KEY_PARTS,
     LS_WITNESS_WORDS = sizeof(struct ls_witness) / sizeof(uint64_t),
 };
 
@@ -43,6 +44,9 @@ struct ls_plan {
     unsigned sum_count; /* for one event */
     uint64_t columns;
     bool needs_parallelism;
+    bool children;
+    unsigned rank_sum; /* what the percent limit and a row's call graph go by */
+    const struct ls_term *children_latency;
 };
 
 /* Also gives the report its sort order, its elided keys, its levels and `symbol_first`. */
@@ -81,5 +85,7 @@ static inline bool ls_witness_precedes(const struct ls_witness *a, const struct 
 {
     if (a->member != b->member)
         return a->member < b->member;
-    return a->when != b->when ? a->when < b->when : a->order < b->order;
+    if (a->when != b->when)
+        return a->when < b->when;
+    return a->order != b->order ? a->order < b->order : a->place < b->place;
 }

@@ -74,8 +74,10 @@ static struct ls_error *make_sheets(struct ls_report_state *state)
 static uint64_t merged_id(void *context, unsigned worker, uint64_t gathered_id)
 {
     const struct ls_report_state *state = context;
-    const struct ls_sheet *sheet = &state->sheets.items[gathered_id >> 32];
-    uint64_t *row = ls_hash_at(&sheet->gathered[worker], (uint32_t)gathered_id);
+    struct ls_gathered_id id = ls_gathered_unpack(gathered_id);
+    if (id.member || id.callers_only)
+        return LS_NO_CALL_ROW;
+    uint64_t *row = ls_hash_at(&state->sheets.items[id.sheet].gathered[worker], id.row);
     const struct ls_witness *witness = ls_row_witness(&state->plan, row);
     return (uintptr_t)(witness->merged ? witness->heir : row);
 }
@@ -129,6 +131,9 @@ static const char *explain_emptiness(const struct ls_report_state *state)
 {
     if (state->memory_accesses)
         return "the options that select samples leave none";
+    if (state->session->capture->auxtrace_type && state->options->mode == LS_REPORT_BY_PERIOD)
+        return "the capture has no samples, and no Arm SPE record in the groups that --itrace "
+               "selects";
     if (state->session->capture->auxtrace_type)
         return "the trace has no load or store in the groups that --itrace selects; record with "
                "`perf mem record`, or with load_filter=1,store_filter=1 on the arm_spe event";
@@ -147,7 +152,7 @@ static struct ls_error *prepare(struct ls_report *report)
     if (calls->requested && calls->style != LS_CALLS_NONE && !report->has_calls)
         return ls_fail(LS_ERROR_INPUT, "%s has no call chains for -g: record with -g",
                        capture->path);
-    if (report->has_calls)
+    if (report->has_calls || (state->plan.children && ls_capture_has_call_chains(capture)))
         LS_TRY(ls_call_chains_create(state->session, calls, &state->chains));
     if (state->plan.needs_parallelism)
         LS_TRY(ls_parallelism_build(capture, &state->parallelism));
@@ -170,7 +175,7 @@ struct ls_error *ls_report_build(struct ls_session *session,
     LS_TRY(ls_report_gather(state));
     LS_FOR_EACH(sheet, &state->sheets)
         LS_TRY(ls_sheet_merge(sheet));
-    if (state->chains)
+    if (made->has_calls)
         LS_TRY(ls_call_chains_merge(state->chains, merged_id, state));
     LS_FOR_EACH(sheet, &state->sheets)
         LS_TRY(add_table(made, sheet));
@@ -221,7 +226,6 @@ struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned w
 {
     const struct ls_sheet *sheet = table->table.data;
     const uint64_t *words = sheet->list.rows[row];
-    unsigned cost = ls_sum_word(&sheet->state->plan, 0, LS_SUM_COST);
-    return ls_call_tree_build(sheet->state->chains, worker, (uintptr_t)words, words[cost],
-                              sheet->totals[cost], tree);
+    const struct ls_plan *plan = &sheet->state->plan;
+    return ls_call_tree_build(sheet->state->chains, worker, (uintptr_t)words, words[ls_sum_word(plan, 0, plan->rank_sum)], ls_sheet_total(sheet, 0, LS_SUM_COST), tree);
 }

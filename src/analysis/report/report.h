@@ -9,6 +9,9 @@
 #include "analysis/session.h"
 #include "analysis/table.h"
 
+/* Follows the name of an inlined function, beyond the width of its column if need be. */
+#define LS_INLINED_MARK " (inlined)"
+
 /* How perf lays out a column's cells. */
 enum ls_report_style {
     LS_STYLE_SUMS,      /* a number to the right for each event of the table */
@@ -18,6 +21,7 @@ enum ls_report_style {
     LS_STYLE_CLIPPED,
     LS_STYLE_FITTED, /* padded or clipped */
     LS_STYLE_SYMBOL, /* a function's name is clipped, an address is not */
+    LS_STYLE_RIGHT,
     LS_STYLE_CPU,
     LS_STYLE_SOCKET,
 };

@@ -44,7 +44,7 @@ struct ls_report_state {
     struct ls_plan plan;
     struct ls_labels *labels;
     struct ls_parallelism parallelism;
-    struct ls_call_chains *chains; /* NULL when none are shown */
+    struct ls_call_chains *chains; /* NULL when neither graphs nor callers are shown */
     LS_VECTOR(struct ls_sheet) sheets;
     uint64_t accesses;        /* that the decoders gave, whatever became of them */
     uint64_t memory_accesses; /* those that touched memory */
@@ -68,9 +68,24 @@ LS_MUST_USE struct ls_error *ls_sheet_nest(struct ls_sheet *sheet);
 LS_MUST_USE struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet,
                                                struct ls_report_table *table);
 
-static inline uint64_t ls_gathered_id(size_t sheet, size_t index)
+/* How call chains know a row of a worker's table. */
+struct ls_gathered_id {
+    uint32_t row;
+    uint16_t sheet;
+    uint8_t member;
+    bool callers_only; /* the filter hides the sample's own code */
+};
+
+static inline uint64_t ls_gathered_pack(struct ls_gathered_id id)
 {
-    return (uint64_t)sheet << 32 | index;
+    return id.row | (uint64_t)id.sheet << 32 | (uint64_t)id.member << 48 |
+           (uint64_t)id.callers_only << 56;
+}
+
+static inline struct ls_gathered_id ls_gathered_unpack(uint64_t id)
+{
+    return (struct ls_gathered_id){(uint32_t)id, (uint16_t)(id >> 32), (uint8_t)(id >> 48),
+                                   id >> 56};
 }
 
 static inline struct ls_hash ls_sheet_hash(const struct ls_sheet *sheet)
