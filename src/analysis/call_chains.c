@@ -34,6 +34,7 @@ struct ls_error *ls_call_chains_create(struct ls_session *session,
             .tails = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_tails)),
             .steps = ls_call_steps_of(session, &made->options, i),
         };
+    ls_warn_of_partial_chains(session->capture, &session->log);
     *chains = made;
     return NULL;
 }

@@ -182,12 +182,16 @@ static struct ls_error *parse_dsos(struct ls_filter *filter, const char *text)
     return NULL;
 }
 
+static bool is_wanted_file(const struct ls_filter *filter, uint32_t mapping)
+{
+    return filter->wanted_files[filter->session->timeline->mappings.items[mapping].file];
+}
+
 static bool test_dso(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
                      size_t row)
 {
     (void)worker;
-    const struct ls_timeline *timeline = filter->session->timeline;
-    return filter->wanted_files[timeline->mappings.items[batch->code_map[row]].file];
+    return is_wanted_file(filter, batch->code_map[row]);
 }
 
 static struct ls_error *parse_symbols(struct ls_filter *filter, const char *text)
@@ -245,11 +249,11 @@ static const struct {
 } tests[] = {
     {OPTION(time), LS_FILTER_DROP, LS_COLUMN(TIME), parse_time, test_time},
     {OPTION(cpus), LS_FILTER_DROP, LS_COLUMN(CPU), parse_cpus, test_cpu},
-    {OPTION(pids), LS_FILTER_HIDE, LS_COLUMN(PID), parse_pids, test_pid},
-    {OPTION(tids), LS_FILTER_HIDE, LS_COLUMN(TID), parse_tids, test_tid},
-    {OPTION(comms), LS_FILTER_HIDE, LS_COLUMN(COMM), parse_comms, test_comm},
-    {OPTION(dsos), LS_FILTER_HIDE, LS_COLUMN(CODE_MAP), parse_dsos, test_dso},
-    {OPTION(symbols), LS_FILTER_HIDE, LS_COLUMN(CODE_MAP), parse_symbols, test_symbol},
+    {OPTION(pids), LS_FILTER_HIDE_TASK, LS_COLUMN(PID), parse_pids, test_pid},
+    {OPTION(tids), LS_FILTER_HIDE_TASK, LS_COLUMN(TID), parse_tids, test_tid},
+    {OPTION(comms), LS_FILTER_HIDE_TASK, LS_COLUMN(COMM), parse_comms, test_comm},
+    {OPTION(dsos), LS_FILTER_HIDE_CODE, LS_COLUMN(CODE_MAP), parse_dsos, test_dso},
+    {OPTION(symbols), LS_FILTER_HIDE_CODE, LS_COLUMN(CODE_MAP), parse_symbols, test_symbol},
 };
 
 LS_DEFINE_CLEANUP(ls_filter)
@@ -313,4 +317,11 @@ size_t ls_filter_select(const struct ls_filter *filter, unsigned stages, unsigne
         count = kept;
     }
     return count;
+}
+
+bool ls_filter_allows_code(const struct ls_filter *filter, unsigned worker, uint32_t mapping,
+                           uint64_t ip)
+{
+    return (!filter->wanted_files || is_wanted_file(filter, mapping)) &&
+           (!filter->verdicts || (mapping && is_wanted_code(filter, worker, mapping, ip)));
 }

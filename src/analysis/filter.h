@@ -30,7 +30,9 @@ void ls_filter_destroy(struct ls_filter *filter);
  */
 enum ls_filter_stage {
     LS_FILTER_DROP = 1 << 0,
-    LS_FILTER_HIDE = 1 << 1,
+    LS_FILTER_HIDE_TASK = 1 << 1,
+    LS_FILTER_HIDE_CODE = 1 << 2,
+    LS_FILTER_HIDE = LS_FILTER_HIDE_TASK | LS_FILTER_HIDE_CODE,
 };
 
 /* The columns that ls_filter_select reads. */
@@ -39,3 +41,6 @@ uint64_t ls_filter_columns(const struct ls_filter *filter);
  */
 size_t ls_filter_select(const struct ls_filter *filter, unsigned stages, unsigned worker,
                         const struct ls_batch *batch, uint16_t rows[LS_BATCH_ROWS]);
+/* Whether --dsos and --symbols let code pass, such as a caller's. Any thread may call. */
+bool ls_filter_allows_code(const struct ls_filter *filter, unsigned worker, uint32_t mapping,
+                           uint64_t ip);

@@ -63,3 +63,22 @@ bool ls_capture_has_call_chains(const struct ls_capture *capture)
             return true;
     return false;
 }
+
+static const char *kind_of_stack(const struct ls_attr *attr)
+{
+    if (!(attr->sample_type & LS_SAMPLE_CALLCHAIN))
+        return NULL;
+    if (attr->sample_type & LS_SAMPLE_STACK_USER)
+        return "DWARF";
+    bool branches = attr->sample_type & LS_SAMPLE_BRANCH_STACK;
+    return branches && attr->branch_sample_type & LS_BRANCH_CALL_STACK ? "LBR" : NULL;
+}
+
+void ls_warn_of_partial_chains(const struct ls_capture *capture, const struct ls_log *log)
+{
+    const char *kind = NULL;
+    LS_FOR_EACH(event, &capture->events)
+        kind = kind ? kind : kind_of_stack(&event->attr);
+    if (kind)
+        ls_warn(log, "%s stacks are not unwound: record with --call-graph fp for whole chains", kind);
+}

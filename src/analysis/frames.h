@@ -29,3 +29,5 @@ LS_MUST_USE bool ls_frames_read(const struct ls_batch *batch, size_t row, size_t
 
 /* Whether any event of the capture records call chains. */
 bool ls_capture_has_call_chains(const struct ls_capture *capture);
+/* Call once, if chains will be used: says which stacks perf would add to them, and we do not. */
+void ls_warn_of_partial_chains(const struct ls_capture *capture, const struct ls_log *log);

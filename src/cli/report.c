@@ -5,13 +5,14 @@
 
 struct report_options {
     bool mem_mode;
+    bool by_sample;
 };
 
 static const struct ls_option options[] = {
     {"mem-mode", 0, LS_OPTION_FLAG, MEMBER(mem_mode), NULL,
      "Only loads and stores, weighted by latency, as in `mem report`"},
     {"field-separator", 't', LS_OPTION_LETTER},
-    {"no-branch-stack", 0, LS_OPTION_IGNORED},
+    {"no-branch-stack", 0, LS_OPTION_FLAG, MEMBER(by_sample)},
     {0},
 };
 
@@ -26,6 +27,7 @@ static struct ls_error *run(struct ls_cli *cli)
         request.report.mode = LS_REPORT_BY_LATENCY;
     else if (!cli->itrace_given)
         cli->session.itrace.groups = LS_GROUP_ALL;
+    request.report.by_sample = report.by_sample;
     request.report.default_keys = report.mem_mode ? LS_DEFAULT_MEMORY_KEYS : "comm,dso,symbol";
     return ls_report_request_run(&request, cli);
 }

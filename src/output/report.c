@@ -5,6 +5,7 @@
 
 enum {
     BLOCK_ROWS = 1024,
+    GRAPH_ROWS = 256, /* the first rows have the large call graphs, and are a block each */
     NOTE_MARGIN = 4,
 };
 
@@ -53,15 +54,21 @@ static struct ls_error *put_entry(const struct ls_report_view *view, unsigned wo
     return NULL;
 }
 
+static size_t first_row(const struct writer *writer, size_t block)
+{
+    size_t single = writer->view.report->has_calls ? LS_MIN(block, GRAPH_ROWS) : 0;
+    return LS_MIN(single + (block - single) * BLOCK_ROWS, writer->view.table->table.row_count);
+}
+
 static struct ls_error *format_block(void *context, unsigned worker, size_t block)
 {
     const struct writer *writer = context;
-    size_t end = LS_MIN((block + 1) * BLOCK_ROWS, writer->view.table->table.row_count);
+    size_t end = first_row(writer, block + 1);
     /* Pages stand side by side, so a local copy keeps workers off each other's cache lines. */
     struct page page = writer->pages[worker];
     page.text.length = 0;
     struct ls_error *error = NULL;
-    for (size_t row = block * BLOCK_ROWS; row < end && !error; row++)
+    for (size_t row = first_row(writer, block); row < end && !error; row++)
         error = put_entry(&writer->view, worker, row, &page);
     writer->pages[worker] = page;
     return error;
@@ -94,7 +101,9 @@ struct ls_error *ls_report_write(const struct ls_report *report,
     LS_FOR_EACH(table, &report->tables) {
         writer.view.table = table;
         ls_report_put_heading(&writer.view, &sink->text);
-        size_t blocks = (table->table.row_count + BLOCK_ROWS - 1) / BLOCK_ROWS;
+        size_t blocks = 0;
+        while (first_row(&writer, blocks) < table->table.row_count)
+            blocks++;
         LS_TRY(ls_parallel_ordered(format->threads, blocks, format_block, write_block, &writer));
         ls_text_put(&sink->text, "\n\n");
     }

@@ -142,6 +142,16 @@ static const char *explain_emptiness(const struct ls_report_state *state)
     return "the capture has no samples; record for longer, or with a shorter period (-c)";
 }
 
+/* Whether perf would count branches in place of samples. */
+static bool has_branch_stacks(const struct ls_capture *capture)
+{
+    LS_FOR_EACH(event, &capture->events)
+        if (event->attr.sample_type & LS_SAMPLE_BRANCH_STACK &&
+            !(event->attr.branch_sample_type & LS_BRANCH_CALL_STACK))
+            return true;
+    return false;
+}
+
 static struct ls_error *prepare(struct ls_report *report)
 {
     struct ls_report_state *state = report->state;
@@ -154,6 +164,8 @@ static struct ls_error *prepare(struct ls_report *report)
                        capture->path);
     if (report->has_calls || (state->plan.children && ls_capture_has_call_chains(capture)))
         LS_TRY(ls_call_chains_create(state->session, calls, &state->chains));
+    if (report->options.mode == LS_REPORT_BY_PERIOD && !report->options.by_sample && has_branch_stacks(capture))
+        ls_warn(&state->session->log, "branch stacks are not used: this report counts samples, as `perf report --no-branch-stack` does");
     if (state->plan.needs_parallelism)
         LS_TRY(ls_parallelism_build(capture, &state->parallelism));
     LS_TRY(ls_labels_create(state->session, &state->labels));

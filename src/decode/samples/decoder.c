@@ -300,8 +300,6 @@ static void warn_of_unused_parts(const struct ls_capture *capture, const struct 
         parts |= capture->chunks.count ? event->attr.sample_type : 0;
     if (parts & LS_SAMPLE_READ)
         ls_warn(log, "the counter values in samples are not used: periods are as recorded");
-    if (parts & LS_SAMPLE_STACK_USER && parts & LS_SAMPLE_CALLCHAIN)
-        ls_warn(log, "user stacks are not unwound: record with --call-graph fp for whole chains");
 }
 
 struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
