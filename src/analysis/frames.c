@@ -80,5 +80,6 @@ void ls_warn_of_partial_chains(const struct ls_capture *capture, const struct ls
     LS_FOR_EACH(event, &capture->events)
         kind = kind ? kind : kind_of_stack(&event->attr);
     if (kind)
-        ls_warn(log, "%s stacks are not unwound: record with --call-graph fp for whole chains", kind);
+        ls_warn(log, "%s stacks are not unwound: record with --call-graph fp for whole chains",
+                kind);
 }

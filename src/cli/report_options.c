@@ -83,7 +83,8 @@ static const struct ls_option options[] = {
      "[local_]retire_lat; for memory, also mem snoop tlb locked blocked symbol_daddr dso_daddr "
      "symbol_iaddr dcacheline phys_daddr data_page_size"},
     {"fields", 'F', LS_OPTION_TEXT, MEMBER(report.fields), "FIELDS",
-     "The columns, or +FIELDS to add some: any key, overhead overhead_children overhead_sys overhead_us latency "
+     "The columns, or +FIELDS to add some: any key, overhead overhead_children overhead_sys "
+     "overhead_us latency "
      "sample period weight1 weight2 weight3; for memory, also op cache mem snoop dtlb"},
     {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), NULL,
      "Nest the rows, a level for each key"},

@@ -97,8 +97,13 @@ static struct ls_error *make_layouts(struct script *script, const struct ls_scri
         if (layout.fields)
             LS_NEED(LS_PUSH(&script->layouts, layout));
     }
-    LS_FOR_EACH(each, &script->layouts)
+    bool call_chains = false;
+    LS_FOR_EACH(each, &script->layouts) {
         LS_NEED(ls_script_layout_finish(each, source->capture));
+        call_chains |= each->call_chains;
+    }
+    if (call_chains)
+        ls_warn_of_partial_chains(source->capture, &script->session->log);
     return NULL;
 }
 

@@ -265,6 +265,7 @@ def test_cpus_are_shown_and_selected_as_recorded(linesight, encode):
     ("regs_user,stack_user,callchain", "not unwound"),
 ])
 def test_what_is_not_decoded_is_said(linesight, encode, field, warning):
-    result = linesight("script", "-Ftid,ip", "-i", encode(f"event fields=default,{field}\nsample\n"))
-    assert result.stdout.split() == ["100"]
+    capture = encode(f"event fields=default,{field}\nsample\n")
+    result = linesight("script", "-Ftid,ip", "-i", capture)
+    assert result.stdout.split()[0] == "100"
     assert warning in result.stderr

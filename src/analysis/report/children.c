@@ -219,7 +219,8 @@ static struct ls_error *spread_worker(void *context, unsigned worker, size_t own
     return NULL;
 }
 
-struct ls_error *ls_report_add_callers(struct ls_report_state *state, const struct ls_stacks *stacks)
+struct ls_error *ls_report_add_callers(struct ls_report_state *state,
+                                       const struct ls_stacks *stacks)
 {
     unsigned threads = state->session->threads;
     return ls_parallel_for(threads, threads, spread_worker, &(struct job){state, stacks});

@@ -172,8 +172,9 @@ static struct ls_access access_at(const struct visit *visit, size_t row, uint64_
 {
     struct ls_access access = {visit->batch, row, cost};
     if (visit->plan->needs_parallelism)
-        access.parallelism = ls_parallelism_at(&visit->gatherer->state->parallelism,
-                                               visit->batch->when[row], &visit->worker->parallelism_hint);
+        access.parallelism =
+            ls_parallelism_at(&visit->gatherer->state->parallelism, visit->batch->when[row],
+                              &visit->worker->parallelism_hint);
     return access;
 }
 
@@ -454,5 +455,6 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
     };
     LS_TRY(ls_session_scan(state->session, &pass));
     add_up_workers(&gatherer);
-    return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.stacks) : NULL;
+    return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.stacks)
+                                                 : NULL;
 }

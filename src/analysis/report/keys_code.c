@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 enum {
-    LEVEL_WIDTH = 4, /* of "[.] " */
+    LEVEL_WIDTH = 4,   /* of "[.] " */
     OFFSET_DIGITS = 9, /* perf fills the width of the title with them */
 };
 
@@ -17,17 +17,19 @@ enum symbol_kind {
 };
 
 /* Defines fill_NAME by NAME_parts. */
-#define CODE_FILL(name) \
-    static bool fill_##name(const struct ls_key_context *context, const struct ls_batch *batch, ls_key_column *parts) \
-    { \
-        for (size_t row = 0; row < batch->count; row++) { \
-            uint64_t found[LS_KEY_PARTS] = {0}; \
-            if (!name##_parts(context, &(struct ls_code){batch->code_map[row], batch->ip[row]}, found)) \
-                return false; \
-            parts[0][row] = found[0]; \
-            parts[1][row] = found[1]; \
-        } \
-        return true; \
+#define CODE_FILL(name)                                                                            \
+    static bool fill_##name(const struct ls_key_context *context, const struct ls_batch *batch,    \
+                            ls_key_column *parts)                                                  \
+    {                                                                                              \
+        for (size_t row = 0; row < batch->count; row++) {                                          \
+            uint64_t found[LS_KEY_PARTS] = {0};                                                    \
+            if (!name##_parts(context, &(struct ls_code){batch->code_map[row], batch->ip[row]},    \
+                              found))                                                              \
+                return false;                                                                      \
+            parts[0][row] = found[0];                                                              \
+            parts[1][row] = found[1];                                                              \
+        }                                                                                          \
+        return true;                                                                               \
     }
 
 static struct ls_name name_of(const struct ls_key_context *context,
@@ -36,9 +38,11 @@ static struct ls_name name_of(const struct ls_key_context *context,
     return ls_key_name(context, value->first->code_map, value->first->ip);
 }
 
-static inline bool file_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static inline bool file_parts(const struct ls_key_context *context, const struct ls_code *code,
+                              uint64_t *parts)
 {
-    parts[0] = context->labels->of_file[context->session->timeline->mappings.items[code->mapping].file];
+    parts[0] =
+        context->labels->of_file[context->session->timeline->mappings.items[code->mapping].file];
     return true;
 }
 
@@ -63,7 +67,8 @@ static bool label_inlined(const struct ls_key_context *context, const char *func
  * Code with no name makes a row for each offset, whichever file that is in. As in perf, a caller
  * with no name goes by its address, which is what call graphs show.
  */
-static inline bool symbol_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static inline bool symbol_parts(const struct ls_key_context *context, const struct ls_code *code,
+                                uint64_t *parts)
 {
     struct ls_name name = ls_key_name(context, code->mapping, code->address);
     if (code->caller && code->caller->inlined) {
@@ -78,7 +83,8 @@ static inline bool symbol_parts(const struct ls_key_context *context, const stru
 
 CODE_FILL(symbol)
 
-static const char *symbol_text(const struct ls_key_context *context, const struct ls_key_value *value)
+static const char *symbol_text(const struct ls_key_context *context,
+                               const struct ls_key_value *value)
 {
     return value->parts[0] == INLINED ? ls_label(context->labels, value->parts[1])->bytes
                                       : ls_names_text(context->session->names, value->parts[1]);
@@ -129,7 +135,8 @@ static struct ls_cell no_ipc_cell(const struct ls_key_context *context,
 }
 
 /* The symbol's id, or 0, and the offset in the symbol, or else in the file. */
-static inline bool offset_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static inline bool offset_parts(const struct ls_key_context *context, const struct ls_code *code,
+                                uint64_t *parts)
 {
     struct ls_name name = ls_key_name(context, code->mapping, code->address);
     parts[0] = name.id;
@@ -149,17 +156,20 @@ static int compare_offsets(const struct ls_key_context *context, const struct ls
     return order ? order : LS_COMPARE(b->parts[1], a->parts[1]);
 }
 
-static struct ls_cell offset_cell(const struct ls_key_context *context, const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell offset_cell(const struct ls_key_context *context,
+                                  const struct ls_key_value *value, struct ls_text *scratch)
 {
     ls_text_printf(scratch, "[%c] ", ls_key_level(value->first->mode));
     if (value->parts[0])
-        ls_text_printf(scratch, "%s+0x%" PRIx64, ls_names_text(context->session->names, value->parts[0]), value->parts[1]);
+        ls_text_printf(scratch, "%s+0x%" PRIx64,
+                       ls_names_text(context->session->names, value->parts[0]), value->parts[1]);
     else
         ls_text_printf(scratch, "%#.*" PRIx64, OFFSET_DIGITS, value->parts[1]);
     return ls_key_built(scratch);
 }
 
-static inline bool size_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static inline bool size_parts(const struct ls_key_context *context, const struct ls_code *code,
+                              uint64_t *parts)
 {
     parts[0] = ls_key_name(context, code->mapping, code->address).size;
     return true;
@@ -167,7 +177,8 @@ static inline bool size_parts(const struct ls_key_context *context, const struct
 
 CODE_FILL(size)
 
-static struct ls_cell size_cell(const struct ls_key_context *context, const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell size_cell(const struct ls_key_context *context,
+                                const struct ls_key_value *value, struct ls_text *scratch)
 {
     if (name_of(context, value).id)
         ls_text_unsigned(scratch, value->parts[0], 0, ' ');
@@ -194,12 +205,14 @@ static bool source_label(const struct ls_key_context *context, const struct ls_c
     return true;
 }
 
-static bool line_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static bool line_parts(const struct ls_key_context *context, const struct ls_code *code,
+                       uint64_t *parts)
 {
     return source_label(context, code, true, parts);
 }
 
-static bool source_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static bool source_parts(const struct ls_key_context *context, const struct ls_code *code,
+                         uint64_t *parts)
 {
     return source_label(context, code, false, parts);
 }
@@ -214,7 +227,8 @@ static size_t measure_line(const struct ls_key_context *context, const struct ls
 
 LS_KEY_FILL(fill_address, batch->ip[row])
 
-static bool address_parts(const struct ls_key_context *context, const struct ls_code *code, uint64_t *parts)
+static bool address_parts(const struct ls_key_context *context, const struct ls_code *code,
+                          uint64_t *parts)
 {
     (void)context;
     parts[0] = code->address;
@@ -244,7 +258,7 @@ const struct ls_key ls_code_keys[] = {
     {"srcfile", "Source File", CODE_COLUMNS, {32}, fill_source, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_CLIPPED, .measure = measure_line, .of_code = source_parts},
     {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, NULL, size_cell, LS_STYLE_RIGHT,
-     .of_code = size_parts, .descending = true},
+     .of_code = size_parts},
     {"symoff", "Symbol Offset", CODE_COLUMNS, {64, 64}, fill_offset, compare_offsets, offset_cell,
      LS_STYLE_PLAIN, .of_code = offset_parts},
     {"ipc_null", "IPC   [IPC Coverage]", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols,

@@ -71,7 +71,8 @@ static bool find_line(struct ls_labels *labels, unsigned worker, uint32_t mappin
     const char *path = ls_names_line(labels->session->names, worker, mapping, address).path;
     const char *file = path ? basename(path) : "";
     pthread_mutex_lock(&labels->lock);
-    bool kept = !text.failed && ls_intern(&labels->texts, text.bytes, text.length, &line->labels.line) &&
+    bool kept = !text.failed &&
+                ls_intern(&labels->texts, text.bytes, text.length, &line->labels.line) &&
                 ls_intern(&labels->texts, file, strlen(file), &line->labels.file) &&
                 remember(&labels->lines, line);
     pthread_mutex_unlock(&labels->lock);

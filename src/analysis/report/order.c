@@ -57,7 +57,9 @@ static struct ls_error *add_term(struct sorter *sorter, const struct ls_term *te
         unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
         for (unsigned member = 0; member < sorter->sheet->member_count; member++)
             LS_NEED(add_sum(sorter, member, sum));
-        if (term->field->needs_children && sorter->sheet->state->chains)
+        const struct ls_report_state *state = sorter->sheet->state;
+        if (term->field->needs_children && state->chains &&
+            state->options->calls.style != LS_CALLS_NONE)
             LS_NEED(add_chain_length(sorter));
     } else if (key->compare) {
         LS_NEED(LS_PUSH(&sorter->criteria, (struct criterion){{0}, term, key->descending}));

@@ -236,11 +236,12 @@ static void sort_by_cost(struct planner *planner, const char *overhead, const ch
         field_term(planner, latency)->if_parallel = !fields || !strstr(fields, "latency");
 }
 
+/* As in perf, a capture that was written to a pipe has none. Levels could not sum them. */
 static bool has_children(const struct ls_capture *capture, const struct ls_report_options *options)
 {
-    bool traced = options->traces_have_children && capture->auxtrace_type && !capture->piped;
-    return options->children && options->mode == LS_REPORT_BY_PERIOD &&
-           (traced || ls_capture_has_call_chains(capture));
+    bool traced = options->traces_have_children && capture->features[LS_FEATURE_AUXTRACE].at;
+    return options->children && options->mode == LS_REPORT_BY_PERIOD && !capture->piped &&
+           !options->hierarchy && (traced || ls_capture_has_call_chains(capture));
 }
 
 static void call_overhead_self(struct ls_plan *plan)

@@ -164,8 +164,10 @@ static struct ls_error *prepare(struct ls_report *report)
                        capture->path);
     if (report->has_calls || (state->plan.children && ls_capture_has_call_chains(capture)))
         LS_TRY(ls_call_chains_create(state->session, calls, &state->chains));
-    if (report->options.mode == LS_REPORT_BY_PERIOD && !report->options.by_sample && has_branch_stacks(capture))
-        ls_warn(&state->session->log, "branch stacks are not used: this report counts samples, as `perf report --no-branch-stack` does");
+    if (report->options.mode == LS_REPORT_BY_PERIOD && !report->options.by_sample &&
+        has_branch_stacks(capture))
+        ls_warn(&state->session->log, "branch stacks are not used: this report counts samples, as "
+                                      "`perf report --no-branch-stack` does");
     if (state->plan.needs_parallelism)
         LS_TRY(ls_parallelism_build(capture, &state->parallelism));
     LS_TRY(ls_labels_create(state->session, &state->labels));
@@ -239,5 +241,7 @@ struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned w
     const struct ls_sheet *sheet = table->table.data;
     const uint64_t *words = sheet->list.rows[row];
     const struct ls_plan *plan = &sheet->state->plan;
-    return ls_call_tree_build(sheet->state->chains, worker, (uintptr_t)words, words[ls_sum_word(plan, 0, plan->rank_sum)], ls_sheet_total(sheet, 0, LS_SUM_COST), tree);
+    return ls_call_tree_build(sheet->state->chains, worker, (uintptr_t)words,
+                              words[ls_sum_word(plan, 0, plan->rank_sum)],
+                              ls_sheet_total(sheet, 0, LS_SUM_COST), tree);
 }

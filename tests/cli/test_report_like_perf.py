@@ -1,0 +1,69 @@
+"""`linesight report` against perf, on real captures, fresh recordings and generated ones."""
+
+import re
+
+import pytest
+
+SPINNER = """
+#include <stdlib.h>
+#include <string.h>
+volatile long sink;
+static inline __attribute__((always_inline)) void spin(int n) { while (n--) sink += n; }
+__attribute__((noinline)) void leaf(int n) { spin(n); sink++; }
+__attribute__((noinline)) void down(int n) { if (n) down(n - 1); else leaf(20000); sink++; }
+__attribute__((noinline)) void touch(char *page) { *page = 1; sink++; }
+int main(void)
+{
+    char *pages = malloc(600 << 12);
+    for (int i = 0; i < 600; i++) { down(i % 4); leaf(9000); touch(pages + (i << 12)); }
+}
+"""
+
+OPTIONS = [
+    "", "-n --no-children", "-s pid,tgid,cpu --show-total-period --show-cpu-utilization",
+    "-s dso -g none --percent-limit 1", "-F overhead,sample,period,comm -g none",
+    "-F overhead_children,overhead,dso -g none", "-t ; -s comm,dso -g none", "-q -s comm -g none",
+    "--group -s comm -g none", "--no-group -s comm -g none",
+]
+CHAIN_OPTIONS = [
+    "-g folded,0,count", "-g graph,0,callee", "-s sym -g fractal", "-g flat --max-stack 2",
+    "--no-inline -U", "-H --no-children -g none", "-s symbol_size,sym -g none", "-s symoff --no-children -g none",
+    "-s srcline,srcfile -d program --no-children -g none", "-c program -C 0 -g none",
+]
+
+
+def report(tool, capture, args, **options):
+    return tool("report", "-f", "--stdio", "-i", capture, *args.split(), **options)
+
+
+def lines_of(text):
+    """Sorted, and without the tip."""
+    text = re.sub(r"#\n# \(.*\)\n#\n$", "", text).replace("[...] (inlined)", "[...]")
+    return sorted(text.splitlines())
+
+
+def compare(linesight, perf, capture, args):
+    theirs = report(perf, capture, args).stdout
+    assert lines_of(report(linesight, capture, args).stdout) == lines_of(theirs), args
+
+
+@pytest.fixture(scope="module", params=["cpu-clock:u,page-faults:u", "{cpu-clock,page-faults}:u"])
+def recording(request, perf, compile_c, tmp_path_factory):
+    program = compile_c(SPINNER, "-O0", "-static")
+    path = tmp_path_factory.mktemp("recording") / "perf.data"
+    if perf("record", "-g", "--sample-cpu", "--no-bpf-event", "-e", request.param, "-o", path,
+            program, check=False).returncode:
+        pytest.skip("this machine does not let perf record")
+    return path
+
+
+@pytest.mark.parametrize("args", OPTIONS + CHAIN_OPTIONS)
+def test_recordings(linesight, perf, recording, args):
+    compare(linesight, perf, recording, args + " --kallsyms /dev/null")
+
+
+@pytest.mark.parametrize("args", [
+    "", "-n -s cpu,sym", "--itrace=i1iM -n", "--itrace=i7ifb -s dso,pid", "--no-children",
+])
+def test_spe(linesight, perf, encode, args):
+    compare(linesight, perf, encode("spe-random records=3k like_perf"), args)
