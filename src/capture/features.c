@@ -2,6 +2,7 @@
 
 enum {
     USUAL_LINE_SIZE = 64,
+    POWER_LINE_SIZE = 128,
 };
 
 struct ls_cursor ls_feature(const struct ls_capture *capture, enum ls_feature feature)
@@ -54,7 +55,10 @@ static uint32_t read_line_size(const struct ls_capture *capture)
     cursor = ls_feature(capture, LS_FEATURE_CACHE);
     ls_cursor_take_array(&cursor, 3, sizeof(uint32_t));
     size = ls_cursor_u32(&cursor);
-    return is_line_size(size) ? size : USUAL_LINE_SIZE;
+    if (is_line_size(size))
+        return size;
+    bool power = strncmp(capture->machine.arch, "ppc64", strlen("ppc64")) == 0;
+    return power ? POWER_LINE_SIZE : USUAL_LINE_SIZE;
 }
 
 static struct ls_error *read_pmus(struct ls_capture *capture)
@@ -114,8 +118,8 @@ static struct ls_error *read_build_ids(struct ls_capture *capture)
 
 struct ls_error *ls_features_read(struct ls_capture *capture)
 {
-    capture->machine.line_size = read_line_size(capture);
     LS_TRY(read_strings(capture));
+    capture->machine.line_size = read_line_size(capture);
     LS_TRY(read_pmus(capture));
     LS_TRY(read_build_ids(capture));
     return ls_topology_read(capture);

@@ -45,7 +45,7 @@ struct ls_machine {
     const char *arch;
     const char *cpu_description;
     const char *cpuid;
-    uint32_t line_size; /* from CLN_SIZE or CACHE, else 64; a power of two */
+    uint32_t line_size; /* from CLN_SIZE or CACHE, else 64 (POWER: 128); a power of two */
 
     LS_VECTOR(struct ls_cpu) cpus;   /* by CPU number; samples may name CPUs past the end */
     LS_VECTOR(struct ls_node) nodes; /* at least one */
