@@ -116,3 +116,10 @@ enum ls_hops {
 #define LS_SRC_NONE                                                                                \
     (LS_SRC(OP, LS_OP_NA) | LS_SRC(LEVEL, LS_LEVEL_NA) | LS_SRC(SNOOP, LS_SNOOP_NA) |              \
      LS_SRC(LOCK, LS_LOCK_NA) | LS_SRC(TLB, LS_TLB_NA) | LS_SRC(LEVEL_NUM, LS_LEVEL_NUM_NA))
+
+/* A load, a store, or an address with no stated operation, as a page fault has. */
+static inline bool ls_touches_memory(uint64_t data_src, uint64_t addr)
+{
+    unsigned operation = LS_SRC_GET(data_src, OP);
+    return operation & (LS_OP_LOAD | LS_OP_STORE) || (operation <= LS_OP_NA && addr);
+}

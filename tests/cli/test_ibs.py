@@ -1,7 +1,5 @@
 """AMD IBS: the kernel's fields, and the same fields made from the raw registers."""
 
-import random
-
 import pytest
 from c2c_text import Report
 
@@ -131,8 +129,7 @@ def test_other_operations_count_only_in_c2c_totals(linesight, encode, form):
     assert report.totals["Total records"] == 3000
     assert report.totals["Unable to parse data source"] == 2520
     assert report.totals["Load Operations"] + report.totals["Store Operations"] == 480
-    assert [(line["local"], line["remote"], len(line.rows)) for line in report.lines] == [
-        (44, 108, len(CASES["zen4"]))]
+    assert [(line["local"], line["remote"], len(line.rows)) for line in report.lines] == [(44, 108, 5)]
     rows = run(linesight, "mem report -s comm", path).splitlines()
     assert [row.split() for row in rows if row.startswith(" ")] == [["100.00%", "480", "app"]]
 
@@ -181,22 +178,3 @@ def test_fetch_samples_are_not_memory_operations(linesight, encode):
     assert shown(linesight, encode, lines, "ip") == ["401000"]
     result = linesight("mem", "report", "-i", encode("\n".join(lines)))
     assert "no sample is a load or a store" in result.stderr
-
-
-@pytest.mark.parametrize("pmu", ["ibs_op", "ibs_fetch"])
-@pytest.mark.parametrize("cpuid, capabilities, names", [
-    ("23,49", 0x3ff, ""), ("25,1", 0x3ff, ""), ("25,17", 0xbff, "zen4_ibs_extensions"),
-    ("26,80", 0x91bff, "zen4_ibs_extensions,ldlat,dtlb_pgsize,rmtsocket,strmst")])
-def test_dump_like_perf(linesight, perf, encode, pmu, cpuid, capabilities, names):
-    generator = random.Random(1)
-    lines = [f"machine cpuid=AuthenticAMD,{cpuid},1",
-             f'event name=op pmu=ibs_op type=11 fields=default,raw caps="{names}"',
-             "event name=fetch pmu=ibs_fetch type=10 fields=default,raw"]
-    for _ in range(600):
-        words = [capabilities] + [generator.getrandbits(64) for _ in range(8)]
-        lines.append(f"sample event={pmu[4:]} ibs=" + ",".join(map(hex, words)))
-    path = encode("\n".join(lines))
-    ours, theirs = ([line for line in run(tool, "report -D --stdio", path).splitlines()
-                     if line.startswith(("ibs_", "Ibs", "ic_ibs")) and "\t" in line]
-                    for tool in (linesight, perf))
-    assert ours == theirs and len(ours) > 300

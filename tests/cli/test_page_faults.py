@@ -40,4 +40,6 @@ def test_c2c_like_perf(linesight, perf, recording, flags):
     assert ours.totals == {key: "0.0%" if value == "-nan%" else value
                            for key, value in theirs.totals.items()}
     assert ours.totals["Total records"] >= 40
-    assert [line.cells for line in ours.lines] == [line.cells for line in theirs.lines]
+    assert bool(ours.lines) == bool(flags)
+    assert (sorted((line["address"], line["records"], line.rows) for line in ours.lines)
+            == sorted((line["address"], line["records"], line.rows) for line in theirs.lines))

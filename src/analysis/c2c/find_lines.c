@@ -16,13 +16,14 @@ struct search {
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
 {
     const struct search *search = context;
-    uint64_t wanted =
-        search->every_line ? LS_SRC(OP, LS_OP_LOAD | LS_OP_STORE) : LS_SRC_MAY_CONTEND;
+    bool every_line = search->every_line;
     uint16_t rows[LS_BATCH_ROWS];
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         rows[count] = (uint16_t)row;
-        count += (batch->data_src[row] & wanted) != 0;
+        uint64_t word = batch->data_src[row];
+        count += every_line ? ls_touches_memory(word, batch->addr[row])
+                            : (word & LS_SRC_MAY_CONTEND) != 0;
     }
     if (!count)
         return NULL;
@@ -39,7 +40,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         uint64_t word = batch->data_src[row];
         uint64_t traits = word & LS_SRC_MAY_CONTEND ? ls_traits_of(word, batch->addr[row]) : 0;
         bool shared = traits & (LS_TRAITS_HITM | LS_TRAITS_PEER);
-        if (!shared && !search->every_line)
+        if (!shared && !every_line)
             continue;
         struct ls_c2c_found_line *line =
             ls_hash_put_hashed(lines, &places[row], ls_c2c_hash_line(places[row]));

@@ -159,7 +159,8 @@ static struct ls_error *follow_up(const struct gathering *gathering, unsigned wo
             continue;
         struct word *word = ls_hash_at(&own->words, access->word);
         word->shared += line->shared;
-        if (line->shown == LS_C2C_NOT_SHOWN || word->traits & LS_TRAIT(NOT_MEMORY))
+        if (line->shown == LS_C2C_NOT_SHOWN ||
+            !ls_touches_memory(batch->data_src[access->row], batch->addr[access->row]))
             continue;
         shown[shown_count].key = key_of(gathering, batch, access->row, line->shown, word->traits);
         shown[shown_count].hash = hash_key(&shown[shown_count].key);

@@ -63,14 +63,12 @@ static void keep_picked(struct ls_batch *batch, const uint16_t *rows, size_t cou
         ls_batch_keep(batch, rows, count);
 }
 
-/* An address alone, as a page fault has, makes an access of unknown direction. */
 static void keep_memory_accesses(struct ls_batch *batch, uint16_t *rows)
 {
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         rows[count] = (uint16_t)row;
-        count +=
-            (LS_SRC_GET(batch->data_src[row], OP) & (LS_OP_LOAD | LS_OP_STORE)) || batch->addr[row];
+        count += ls_touches_memory(batch->data_src[row], batch->addr[row]);
     }
     keep_picked(batch, rows, count);
 }
