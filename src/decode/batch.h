@@ -37,6 +37,8 @@ struct ls_callchain {
     X(uint64_t, weight, WEIGHT)                                                                    \
     X(uint16_t, weight2, WEIGHT2) /* instruction latency */                                        \
     X(uint16_t, weight3, WEIGHT3) /* retire latency, or POWER's pipeline-stage cycles */           \
+    X(bool, weight_is_abort, WEIGHT_IS_ABORT) /* an abort cost, and not a latency */               \
+    X(uint64_t, abort_cost, ABORT_COST)       /* cycles lost in an aborted transaction */          \
     X(uint64_t, transaction, TRANSACTION)                                                          \
     X(uint64_t, data_page_size, DATA_PAGE_SIZE)                                                    \
     X(uint64_t, code_page_size, CODE_PAGE_SIZE)                                                    \

@@ -15,6 +15,7 @@ struct ls_channel {
     uint16_t group;       /* one enum ls_group, or 0 for the event's own samples */
     uint64_t sample_type; /* enum ls_sample_bit: the fields that perf has for it */
     bool addr_is_target;  /* perf shows the branch target as its address */
+    bool weighs_aborts;   /* its weights are abort costs, and not latencies */
 };
 
 struct ls_decode_options {

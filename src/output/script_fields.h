@@ -24,6 +24,8 @@
     X(PHYS_ADDR, "phys_addr", LS_SAMPLE_PHYS_ADDR, true)                                           \
     X(DATA_PAGE_SIZE, "data_page_size", LS_SAMPLE_DATA_PAGE_SIZE, false)                           \
     X(CODE_PAGE_SIZE, "code_page_size", LS_SAMPLE_CODE_PAGE_SIZE, false)                           \
+    X(ABORT_COST, "abort_cost", LS_SAMPLE_WEIGHT | LS_SAMPLE_WEIGHT_STRUCT, false)                 \
+    X(TRANSACTION, "transaction", LS_SAMPLE_TRANSACTION, false)                                    \
     X(INS_LAT, "ins_lat", LS_SAMPLE_WEIGHT_STRUCT, false)                                          \
     X(RETIRE_LAT, "retire_lat", LS_SAMPLE_WEIGHT_STRUCT, false)
 

@@ -1,6 +1,7 @@
 #include "output/script_line.h"
 
 #include "decode/data_src_text.h"
+#include "decode/transaction.h"
 
 #define NAME_FIELDS (LS_SHOW(SYM) | LS_SHOW(SYMOFF) | LS_SHOW(DSO))
 
@@ -105,6 +106,19 @@ static void put_retire_lat(struct ls_script_line *line)
     ls_text_unsigned(line->text, line->batch->weight3[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
+static void put_abort_cost(struct ls_script_line *line)
+{
+    ls_text_unsigned(line->text, line->batch->abort_cost[line->row], LS_SCRIPT_WIDE, ' ');
+}
+
+static void put_transaction(struct ls_script_line *line)
+{
+    ls_text_char(line->text, ' ');
+    size_t start = line->text->length;
+    ls_put_transaction(line->text, line->batch->transaction[line->row]);
+    ls_text_align(line->text, start, -LS_SCRIPT_WIDE);
+}
+
 static void put_call_chain(struct ls_script_line *line, uint64_t fields)
 {
     const struct ls_script_layout *layout = line->layout;
@@ -176,6 +190,8 @@ static const struct {
     {LS_SHOW(WEIGHT), LS_COLUMN(WEIGHT), put_weight},
     {LS_SHOW(INS_LAT), LS_COLUMN(WEIGHT2), put_ins_lat},
     {LS_SHOW(RETIRE_LAT), LS_COLUMN(WEIGHT3), put_retire_lat},
+    {LS_SHOW(ABORT_COST), LS_COLUMN(ABORT_COST), put_abort_cost},
+    {LS_SHOW(TRANSACTION), LS_COLUMN(TRANSACTION), put_transaction},
     {LS_SHOW(IP), LS_COLUMN(IP), put_code},
     {LS_SHOW(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},
     {LS_SHOW(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},

@@ -102,7 +102,7 @@ void put_sample(struct encoder *encoder, const struct event *event, const struct
            (uint32_t)sample->weight | sample->instruction_latency << 32 |
                sample->third_weight << 48);
     put_if(out, type & LS_SAMPLE_DATA_SRC, sample->data_src);
-    put_if(out, type & LS_SAMPLE_TRANSACTION, 0);
+    put_if(out, type & LS_SAMPLE_TRANSACTION, sample->transaction);
     if (type & LS_SAMPLE_REGS_INTR)
         put_registers(out, event->regs_intr);
     put_if(out, type & LS_SAMPLE_PHYS_ADDR, sample->phys_addr);
@@ -166,6 +166,7 @@ void sample_directive(struct encoder *encoder, struct line *line)
         .weight = line_number(line, "weight", 0),
         .instruction_latency = line_within(line, "ins_lat", 0, 0, UINT16_MAX),
         .third_weight = line_within(line, "weight3", 0, 0, UINT16_MAX),
+        .transaction = line_number(line, "transaction", 0),
         .chain = chain,
         .branches = line_within(line, "branches", 2, 0, 1024),
         .stack_bytes = round_up(line_within(line, "stack", 16, 0, UINT16_MAX), 8),

@@ -11,7 +11,7 @@ struct sample {
     struct origin origin;
     unsigned misc;
     uint64_t ip, addr, phys_addr, period, data_src, data_page_size, code_page_size;
-    uint64_t weight, instruction_latency, third_weight;
+    uint64_t weight, instruction_latency, third_weight, transaction;
     uint64_t count; /* the value of a `read` field */
     const uint64_t *chain;
     size_t chain_length;

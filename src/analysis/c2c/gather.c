@@ -16,7 +16,9 @@ enum {
 #define TOTAL_COLUMNS                                                                              \
     (LS_COLUMN(DATA_SRC) | LS_COLUMN(ADDR) | LS_COLUMN(IP) | LS_COLUMN(MODE) | LS_COLUMN(SPACE) |  \
      LS_COLUMN(CODE_MAP) | LS_COLUMN(DATA_MAP) | LS_TASK_COLUMNS)
-#define TALLY_COLUMNS (LS_COLUMN(ORDER) | LS_COLUMN(CPU) | LS_COLUMN(WEIGHT) | LS_COLUMN(PHYS_ADDR))
+#define TALLY_COLUMNS                                                                              \
+    (LS_COLUMN(ORDER) | LS_COLUMN(CPU) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |          \
+     LS_COLUMN(PHYS_ADDR))
 
 /* The accesses with one data_src word. */
 struct word {
@@ -120,7 +122,10 @@ static struct ls_error *add_to_tally(const struct ls_c2c *c2c, unsigned worker,
     struct ls_c2c_worker *own = &c2c->workers[worker];
     note_if_first(tally, batch, row);
     tally->count++;
-    tally->weight += batch->weight[row];
+    if (LS_LIKELY(!batch->weight_is_abort[row])) {
+        tally->timed++;
+        tally->weight += batch->weight[row];
+    }
 
     uint32_t cpu = batch->cpu[row];
     if (cpu / 64 < c2c->cpu_words)

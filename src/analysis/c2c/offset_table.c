@@ -106,7 +106,7 @@ static struct ls_cell mean(const struct ls_c2c_query *query)
     for (size_t i = 0; i < row->tally_count; i++) {
         if (latency_trait(row->tallies[i]->key.traits) == query->traits) {
             weight += row->tallies[i]->weight;
-            loads += row->tallies[i]->count;
+            loads += row->tallies[i]->timed;
         }
     }
     return (struct ls_cell){LS_CELL_REAL, .real = loads ? (double)weight / (double)loads : 0};

@@ -42,7 +42,8 @@ struct ls_c2c_tally {
         uint16_t node; /* of the CPU; 0 unless the nodes' shares are shown */
     } key;
     uint64_t count;
-    uint64_t weight;
+    uint64_t timed;  /* the accesses whose weight is a latency */
+    uint64_t weight; /* of those */
     uint64_t period;
     uint64_t physical; /* the first physical line seen, plus one; 0 for none */
     struct ls_c2c_sample first;

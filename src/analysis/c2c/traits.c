@@ -47,8 +47,12 @@ static uint64_t remote_cache_traits(uint64_t word)
         return LS_TRAIT(REMOTE_HIT);
     if (LS_SRC_GET(word, SNOOP) & LS_SNOOP_HITM)
         return LS_TRAIT(REMOTE_HITM);
-    return when(LS_SRC_GET(word, SNOOPX) & LS_SNOOPX_PEER,
-                LS_TRAIT(REMOTE_HIT) | LS_TRAIT(REMOTE_PEER));
+    if (LS_SRC_GET(word, SNOOPX) & LS_SNOOPX_PEER)
+        return LS_TRAIT(REMOTE_HIT) | LS_TRAIT(REMOTE_PEER);
+    /* From Skylake on, this is how a clean line comes from another socket's cache. */
+    return when(LS_SRC_GET(word, SNOOPX) & LS_SNOOPX_FORWARD &&
+                    LS_SRC_GET(word, LEVEL_NUM) == LS_LEVEL_NUM_ANY_CACHE,
+                LS_TRAIT(REMOTE_HIT));
 }
 
 /* The levels that have no bit in the level field. AMD gives them without the hit bit. */

@@ -36,6 +36,11 @@ static void add_weight3(const struct ls_access *access, uint64_t *sums)
     *sums += access->batch->weight3[access->row];
 }
 
+static void add_abort_cost(const struct ls_access *access, uint64_t *sums)
+{
+    *sums += access->batch->abort_cost[access->row];
+}
+
 static uint64_t source_of(const struct ls_access *access)
 {
     return access->batch->data_src[access->row];
@@ -123,6 +128,7 @@ const struct ls_field ls_fields[] = {
      {"RAM", "MSC", "Uncach", "CXL", "IO", "PMEM", "Other"}},
     {"snoop", "Snoop", BREAKDOWN, add_snoop, {"Hit", "HitM", "Miss", "Other"}},
     {"dtlb", "D-TLB", BREAKDOWN, add_tlb, {"L1-Hit", "L2-Hit", "L?-Hit", "Miss", "Other"}},
+    {"abort_cost", "Abort Cost", LS_FIELD_COUNT, 12, LS_COLUMN(ABORT_COST), add_abort_cost},
     {0},
 };
 /* clang-format on */

@@ -19,6 +19,7 @@ struct route {
     const struct ls_channel *channel;
     struct ls_sheet *sheet; /* NULL for nowhere */
     uint8_t member;
+    bool weightless; /* its abort costs would stand among latencies */
 };
 
 struct worker {
@@ -42,6 +43,7 @@ struct gatherer {
     const struct ls_term *adders[LS_MAX_TERMS];
     unsigned adder_count;
     size_t widest_row;
+    bool mixes_weights; /* some table has events of both kinds of weight */
     struct worker **workers;
     struct ls_stacks *stacks; /* for each worker */
 };
@@ -109,6 +111,13 @@ static void mark_passing(const struct visit *visit, unsigned stages, enum visibi
                                      visit->worker_index, visit->batch, worker->picked);
     for (size_t i = 0; i < passed; i++)
         worker->visibility[worker->picked[i]] = visibility;
+}
+
+static void drop_foreign_weights(const struct gatherer *gatherer, struct ls_batch *batch)
+{
+    for (size_t row = 0; row < batch->count; row++)
+        if (gatherer->of_event[batch->event[row]].weightless)
+            batch->weight[row] = 0;
 }
 
 /* Marks the accesses that count towards the total only. perf treats a guest's so too. */
@@ -341,6 +350,8 @@ static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_ba
         .least_cost = by_latency,
     };
     narrow(&visit);
+    if (gatherer->mixes_weights)
+        drop_foreign_weights(gatherer, batch);
     mark_hidden(&visit);
     LS_TRY(make_keys(&visit));
     LS_TRY(count_samples(&visit));
@@ -349,11 +360,21 @@ static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_ba
     return NULL;
 }
 
+static bool has_latencies(const struct ls_sheet *sheet)
+{
+    for (unsigned member = 0; member < sheet->member_count; member++)
+        if (!sheet->members[member]->weighs_aborts)
+            return true;
+    return false;
+}
+
 static struct ls_error *add_routes(struct gatherer *gatherer, bool to_targets)
 {
     LS_FOR_EACH(sheet, &gatherer->state->sheets) {
         for (unsigned member = 0; member < sheet->member_count; member++) {
             struct route route = {sheet->members[member], sheet, (uint8_t)member};
+            route.weightless = route.channel->weighs_aborts && has_latencies(sheet);
+            gatherer->mixes_weights |= route.weightless;
             if (!route.channel->group)
                 gatherer->of_event[route.channel->event] = route;
             else if (route.channel->addr_is_target == to_targets)

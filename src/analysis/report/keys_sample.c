@@ -1,5 +1,6 @@
 /* The keys that say when an access was made, and how long it took. */
 #include "analysis/report/key.h"
+#include "decode/transaction.h"
 
 enum {
     SECOND = 1000000000,
@@ -24,6 +25,16 @@ static struct ls_cell all_cell(const struct ls_key_context *context,
     (void)context;
     (void)scratch;
     return (struct ls_cell){.kind = LS_CELL_COUNT, .count = value->parts[0] * value->samples};
+}
+
+LS_KEY_FILL(fill_transaction, batch->transaction[row])
+
+static struct ls_cell transaction_cell(const struct ls_key_context *context,
+                                       const struct ls_key_value *value, struct ls_text *scratch)
+{
+    (void)context;
+    ls_put_transaction(scratch, value->parts[0]);
+    return ls_key_built(scratch);
 }
 
 static uint64_t round_down(uint64_t time, uint64_t quantum)
@@ -60,6 +71,8 @@ static size_t measure_time(const struct ls_key_context *context, const struct ls
 const struct ls_key ls_sample_keys[] = {
     {"local_weight", "Local Weight", WEIGHT(each_cell), .descending = true},
     {"weight", "Weight", WEIGHT(all_cell), .descending = true},
+    {"transaction", "Transaction                ", LS_COLUMN(TRANSACTION), {64}, fill_transaction,
+     NULL, transaction_cell, LS_STYLE_PADDED, 27, .descending = true},
     {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, NULL, time_cell, LS_STYLE_CLIPPED,
      .measure = measure_time},
     {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), .descending = true,

@@ -3,6 +3,7 @@
 
 #include "capture/record_header.h"
 #include "decode/ibs/access.h"
+#include "decode/pebs/weights.h"
 #include "decode/samples/layout.h"
 
 #include <stdatomic.h>
@@ -201,6 +202,18 @@ static void complete_ibs_ops(const struct cursor *cursor, struct ls_batch *batch
     }
 }
 
+static void fill_aborts(const struct cursor *cursor, struct ls_batch *batch)
+{
+    const struct ls_channel *channels = cursor->samples->channels;
+    for (size_t row = 0, count = batch->count; row < count; row++)
+        batch->weight_is_abort[row] = channels[batch->event[row]].weighs_aborts;
+    if (!(batch->columns & LS_COLUMN(ABORT_COST)))
+        return;
+    gather(cursor, batch, LS_FIELD_WEIGHT, batch->abort_cost, sizeof(*batch->abort_cost));
+    for (size_t row = 0, count = batch->count; row < count; row++)
+        batch->abort_cost[row] *= batch->weight_is_abort[row];
+}
+
 static struct ls_error *fill(void *opaque, struct ls_batch *batch)
 {
     struct cursor *cursor = opaque;
@@ -229,6 +242,8 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
 #undef GATHER
     if (cursor->samples->has_ibs_ops)
         complete_ibs_ops(cursor, batch);
+    if (batch->columns & (LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST)))
+        fill_aborts(cursor, batch);
 
     if (batch->columns & LS_COLUMN(WHEN) && cursor->samples->capture->timed)
         gather(cursor, batch, LS_FIELD_TIME, batch->when, sizeof(*batch->when));
@@ -278,6 +293,7 @@ static void describe_events(struct samples *samples)
             .name = event->name,
             .event = (uint16_t)i,
             .sample_type = event->attr.sample_type,
+            .weighs_aborts = ls_event_weighs_aborts(&capture->machine, &event->attr),
         };
         samples->ibs[i] = ls_ibs_event_of(capture, event);
         if (samples->ibs[i].unit == LS_IBS_OP) {
@@ -325,8 +341,9 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
         .ops = &ops,
         .chunk_count = capture->chunks.count,
         .columns = LS_CORE_COLUMNS | LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) |
-                   LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) | LS_COLUMN(DATA_PAGE_SIZE) |
-                   LS_COLUMN(CODE_PAGE_SIZE) | LS_COLUMN(CALLCHAIN),
+                   LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) | LS_COLUMN(WEIGHT_IS_ABORT) |
+                   LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(CODE_PAGE_SIZE) |
+                   LS_COLUMN(CALLCHAIN),
         .channels = samples->channels,
         .channel_count = capture->events.count,
     };

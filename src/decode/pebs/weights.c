@@ -1,0 +1,15 @@
+#include "decode/pebs/weights.h"
+
+#include "cores/intel.h"
+
+bool ls_event_weighs_aborts(const struct ls_machine *machine, const struct ls_attr *attr)
+{
+    const struct ls_intel_model *model = ls_intel_model_of(machine->cpuid);
+    if (!model || !(attr->sample_type & (LS_SAMPLE_WEIGHT | LS_SAMPLE_WEIGHT_STRUCT)))
+        return false;
+    bool generic = attr->type == LS_EVENT_HARDWARE || attr->type == LS_EVENT_RAW;
+    const struct ls_intel_core *core =
+        ls_intel_core_of(model, generic ? "cpu" : ls_machine_pmu_name(machine, attr->type));
+    return core &&
+           ls_intel_weighs_aborts(core, attr->config, attr->sample_type & LS_SAMPLE_TRANSACTION);
+}
