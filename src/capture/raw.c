@@ -8,16 +8,34 @@ enum {
     ACCESS_FIELDS = LS_SAMPLE_IP | LS_SAMPLE_ADDR | LS_SAMPLE_WEIGHT | LS_SAMPLE_DATA_SRC,
 };
 
+static const char *const spe_events[] = {"arm_spe", NULL};
+static const char *const pebs_events[] = {
+    [LS_RAW_PEBS_LOADS] = "mem-loads",
+    [LS_RAW_PEBS_STORES] = "mem-stores",
+    [LS_RAW_PEBS_ABORTS] = "tx-abort",
+    [LS_RAW_PEBS_OTHERS] = "pebs",
+    NULL,
+};
+
 static const struct format {
     const char *name;
-    const char *event;
+    const char *const *events;
+    uint32_t event_type;
     const char *arch;
     uint64_t sample_type;
     uint32_t auxtrace_type;
 } formats[LS_RAW_FORMATS] = {
-    [LS_RAW_SPE] = {"spe", "arm_spe", "aarch64",
+    [LS_RAW_SPE] = {"spe", spe_events, MADE_UP_PMU, "aarch64",
                     ACCESS_FIELDS | LS_SAMPLE_TID | LS_SAMPLE_TIME | LS_SAMPLE_PHYS_ADDR,
                     LS_AUXTRACE_ARM_SPE},
+    [LS_RAW_PEBS1] = {"pebs1", pebs_events, LS_EVENT_RAW, "x86_64", ACCESS_FIELDS},
+    [LS_RAW_PEBS2] = {"pebs2", pebs_events, LS_EVENT_RAW, "x86_64",
+                      ACCESS_FIELDS | LS_SAMPLE_TRANSACTION},
+    [LS_RAW_PEBS3] = {"pebs3", pebs_events, LS_EVENT_RAW, "x86_64",
+                      ACCESS_FIELDS | LS_SAMPLE_TRANSACTION | LS_SAMPLE_TIME},
+    [LS_RAW_PEBS_ADAPTIVE] = {"pebs-adaptive", pebs_events, LS_EVENT_RAW, "x86_64",
+                              ACCESS_FIELDS | LS_SAMPLE_TRANSACTION | LS_SAMPLE_TIME |
+                                  LS_SAMPLE_WEIGHT_STRUCT},
 };
 
 struct ls_error *ls_raw_format_parse(const char *name, enum ls_raw_format *format)
@@ -47,11 +65,14 @@ struct ls_error *ls_raw_describe(struct ls_capture *capture, struct ls_extent fi
                        capture->input.name);
 
     const struct format *format = &formats[capture->raw];
-    struct ls_event event = {
-        .attr = {.type = MADE_UP_PMU, .period = 1, .sample_type = format->sample_type},
-        .name = format->event,
-    };
-    LS_NEED(LS_PUSH(&capture->events, event));
+    for (uint32_t i = 0; format->events[i]; i++) {
+        struct ls_event event = {
+            .attr = {.type = format->event_type, .period = 1, .sample_type = format->sample_type},
+            .name = format->events[i],
+            .leader = i,
+        };
+        LS_NEED(LS_PUSH(&capture->events, event));
+    }
     LS_NEED(LS_PUSH(&capture->aux_buffers, (struct ls_aux_buffer){file, .cpu = -1, .tid = -1}));
     capture->auxtrace_type = format->auxtrace_type;
     LS_TRY(ls_features_read(capture));

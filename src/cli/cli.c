@@ -37,10 +37,10 @@ static struct ls_error *add_binaries(void *target, const char *folder)
 static const struct ls_option input_options[] = {
     {"input", 'i', LS_OPTION_TEXT, SESSION(path), "FILE",
      "The capture, or - for standard input (default: " DEFAULT_INPUT ")"},
-    {"raw", 0, LS_OPTION_PARSED, SESSION(raw), "FORMAT", "The input is bare hardware data: spe",
-     parse_raw},
+    {"raw", 0, LS_OPTION_PARSED, SESSION(raw), "FORMAT",
+     "The input is bare hardware data: spe, pebs1, pebs2, pebs3 or pebs-adaptive", parse_raw},
     {"cpu-model", 0, LS_OPTION_TEXT, SESSION(cpu_model), "MODEL",
-     "The core that wrote the --raw data, such as neoverse-n1 or a MIDR"},
+     "The core that wrote the --raw data, such as neoverse-n1, a MIDR, skylakex or 6-55"},
     {"itrace", 0, LS_OPTION_PARSED_ATTACHED, 0, "GROUPS",
      "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; iNi keeps every "
      "Nth record",

@@ -55,3 +55,4 @@ typedef struct ls_error *ls_decoder_open_fn(const struct ls_capture *capture,
 
 ls_decoder_open_fn ls_sample_decoder_open; /* SAMPLE records: PEBS, IBS, POWER and the rest */
 ls_decoder_open_fn ls_spe_decoder_open;    /* Arm SPE; its `order` values have bit 63 set */
+ls_decoder_open_fn ls_pebs_decoder_open;   /* bare PEBS records, for the events in capture/raw.h */

@@ -3,6 +3,7 @@
 static ls_decoder_open_fn *const openers[] = {
     ls_sample_decoder_open,
     ls_spe_decoder_open,
+    ls_pebs_decoder_open,
 };
 
 struct ls_reader {

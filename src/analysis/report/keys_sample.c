@@ -72,7 +72,7 @@ const struct ls_key ls_sample_keys[] = {
     {"local_weight", "Local Weight", WEIGHT(each_cell), .descending = true},
     {"weight", "Weight", WEIGHT(all_cell), .descending = true},
     {"transaction", "Transaction                ", LS_COLUMN(TRANSACTION), {64}, fill_transaction,
-     NULL, transaction_cell, LS_STYLE_PADDED, 27, .descending = true},
+     NULL, transaction_cell, LS_STYLE_PADDED, 32, .descending = true},
     {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, NULL, time_cell, LS_STYLE_CLIPPED,
      .measure = measure_time},
     {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), .descending = true,

@@ -2,8 +2,12 @@
 
 #include "cores/intel.h"
 
-bool ls_event_weighs_aborts(const struct ls_machine *machine, const struct ls_attr *attr)
+bool ls_event_weighs_aborts(const struct ls_capture *capture, size_t event)
 {
+    if (ls_raw_is_pebs(capture->raw))
+        return event == LS_RAW_PEBS_ABORTS;
+    const struct ls_machine *machine = &capture->machine;
+    const struct ls_attr *attr = &capture->events.items[event].attr;
     const struct ls_intel_model *model = ls_intel_model_of(machine->cpuid);
     if (!model || !(attr->sample_type & (LS_SAMPLE_WEIGHT | LS_SAMPLE_WEIGHT_STRUCT)))
         return false;

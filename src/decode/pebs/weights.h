@@ -1,7 +1,7 @@
-/* What the weights of a perf.data file's samples mean. */
+/* What the weights of Intel's samples mean. */
 #pragma once
 
 #include "capture/capture.h"
 
-/* Whether the kernel gave this event TSX abort costs for weights, and not latencies. */
-bool ls_event_weighs_aborts(const struct ls_machine *machine, const struct ls_attr *attr);
+/* Whether an event's weights are TSX abort costs, and not latencies. */
+bool ls_event_weighs_aborts(const struct ls_capture *capture, size_t event);

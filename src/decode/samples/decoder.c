@@ -293,7 +293,7 @@ static void describe_events(struct samples *samples)
             .name = event->name,
             .event = (uint16_t)i,
             .sample_type = event->attr.sample_type,
-            .weighs_aborts = ls_event_weighs_aborts(&capture->machine, &event->attr),
+            .weighs_aborts = ls_event_weighs_aborts(capture, i),
         };
         samples->ibs[i] = ls_ibs_event_of(capture, event);
         if (samples->ibs[i].unit == LS_IBS_OP) {
