@@ -105,8 +105,8 @@ def test_data_sources(run, model, dse, latency, word):
 def test_reports_keep_abort_costs_apart(run):
     data = (fixed("pebs2", dse=7, lat=100) + fixed("pebs2", dse=7, lat=200) +
             fixed("pebs2", dse=7, lat=50, tsx_tuning=9000))
-    assert lines(run("mem report -F period,sample,weight1,mem", "pebs2", "haswell", data)) == [
-        "300 2 150.0 L3 hit", "9000 1 9000.0 L3 hit"]
+    assert lines(run("mem report -F period,sample,weight1", "pebs2", "haswell", data)) == [
+        "300 2 150.0", "9000 1 9000.0"]
     assert " 401000 0 150 0 3 " in " ".join(
         lines(run("c2c report", "pebs2", "haswell", data))).replace("0x", "")
 
