@@ -30,6 +30,8 @@ CHAIN_OPTIONS = [
     "--no-inline -U", "-H --no-children -g none", "-s symbol_size,sym -g none", "-s symoff --no-children -g none",
     "-s srcline,srcfile -d program --no-children -g none", "-c program -C 0 -g none",
 ]
+# perf fails on the first two, and decodes Intel PT.
+UNLIKE_PERF = re.compile("armv7.perf_3.14|piped.header_features-4.16|intel_pt")
 
 
 def report(tool, capture, args, **options):
@@ -37,14 +39,21 @@ def report(tool, capture, args, **options):
 
 
 def lines_of(text):
-    """Sorted, and without the tip."""
+    """Sorted, and without the tip, or the letters of callers, which perf gets wrong."""
     text = re.sub(r"#\n# \(.*\)\n#\n$", "", text).replace("[...] (inlined)", "[...]")
+    if "Children" in text:
+        text = re.sub(r"\[[.k]\] ", "[?] ", text)
     return sorted(text.splitlines())
 
 
 def compare(linesight, perf, capture, args):
     theirs = report(perf, capture, args).stdout
-    assert lines_of(report(linesight, capture, args).stdout) == lines_of(theirs), args
+    assert lines_of(report(linesight, capture, args).stdout) == lines_of(theirs), (capture, args)
+
+
+@pytest.fixture(scope="module")
+def no_names(tmp_path_factory):
+    return f" --symfs {tmp_path_factory.mktemp('empty')}"
 
 
 @pytest.fixture(scope="module", params=["cpu-clock:u,page-faults:u", "{cpu-clock,page-faults}:u"])
@@ -65,5 +74,31 @@ def test_recordings(linesight, perf, recording, args):
 @pytest.mark.parametrize("args", [
     "", "-n -s cpu,sym", "--itrace=i1iM -n", "--itrace=i7ifb -s dso,pid", "--no-children",
 ])
-def test_spe(linesight, perf, encode, args):
-    compare(linesight, perf, encode("spe-random records=3k like_perf"), args)
+def test_spe(linesight, perf, encode, no_names, args):
+    compare(linesight, perf, encode("spe-random records=3k like_perf"), args + no_names)
+
+
+@pytest.mark.parametrize("args", ["", "-n -s pid,cpu --no-children -g none"])
+@pytest.mark.parametrize("folder", ["memory", "spe", "container"])
+def test_real_captures(linesight, perf, captures, no_names, folder, args):
+    files = [path for path in (captures / folder).glob("*.data")
+             if not UNLIKE_PERF.search(path.name)]
+    assert files
+    for path in files:
+        compare(linesight, perf, path, f"--no-branch-stack {args}{no_names}")
+
+
+def test_mem_mode(linesight, perf, encode, no_names):
+    compare(linesight, perf, encode("server source=pebs records=2k"),
+            "--mem-mode -s mem,snoop,comm" + no_names)
+
+
+def test_latency_of_children(linesight, perf, encode, no_names):
+    compare(linesight, perf, encode("""
+        event fields=default,callchain flags=sample_id_all,context_switch period=1200
+        comm name=app
+        sample ip=0x1000 callers=0x3000
+        switch cpu=1 tid=101 per_thread
+        switch cpu=2 tid=102 per_thread
+        sample ip=0x2000 callers=0x4000,0x3000
+    """), no_names)

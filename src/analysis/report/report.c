@@ -82,6 +82,14 @@ static uint64_t merged_id(void *context, unsigned worker, uint64_t gathered_id)
     return (uintptr_t)(witness->merged ? witness->heir : row);
 }
 
+/* To perf, even --no-group makes one group of events that were recorded in none. */
+static bool leads_all(const struct ls_sheet *sheet)
+{
+    const struct ls_report_state *state = sheet->state;
+    return state->options->grouping == LS_GROUP_NONE && sheet == state->sheets.items &&
+           state->sheets.count > 1 && !has_recorded_groups(state->session->capture);
+}
+
 /* Sums the events that have samples, and names them. */
 static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table *table)
 {
@@ -104,7 +112,8 @@ static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table 
         ls_text_put(&name, " }");
     const struct ls_channel *first = sheet->members[0];
     const struct ls_event *event = &sheet->state->session->capture->events.items[first->event];
-    table->leads_group = sheet->is_group || (!first->group && leads_group(event));
+    table->leads_group =
+        sheet->is_group || (!first->group && leads_group(event)) || leads_all(sheet);
     table->name = ls_arena_string(&sheet->state->arena, ls_text_string(&name));
     LS_NEED(table->name && !name.failed);
     return NULL;
