@@ -27,6 +27,7 @@ CASES = {
     "c2c": Case("c2c report --stdio"),
     "mem": Case("mem report --stdio -s mem,sym --itrace=M"),
     "mem-default": Case("mem report --stdio", share=0.25),
+    "report": Case("report --stdio"),
     "script": Case("script --itrace=M -F comm,tid,cpu,time,addr,data_src,weight,ip,sym"),
 }
 

@@ -48,7 +48,7 @@ def test_whole_report(linesight, chains):
 # Event count (approx.): 100
 #
 # Children      Self  Command  Shared Object  Symbol
-# ........  ........  .......  .............  ........
+# ........  ........  .......  .............  .........
 #
    100.00%     0.00%  app      program        [.] main
             |
@@ -124,7 +124,14 @@ def test_source_lines_are_those_of_addr2line(linesight, encode, encoder):
     answers = subprocess.check_output(["addr2line", "-se", encoder.path, *offsets], text=True)
     pairs = [(ours, theirs.split()[0]) for (_, ours), theirs in zip(found, answers.splitlines())]
     assert pairs
-    assert all(ours == theirs for ours, theirs in pairs if "?" not in theirs)
+    # binutils 2.40 misreads some of DWARF 5's file numbers, so only the lines are compared.
+    assert all(ours.endswith(theirs[theirs.index(":"):])
+               for ours, theirs in pairs if "?" not in theirs)
+
+
+def test_an_event_in_a_pipe_keeps_its_recorded_name(linesight, captures):
+    capture = captures / "container/quipper-piped.no_attr_ids-4.14.data"
+    assert "of event 'cycles'\n" in report(linesight, capture, "").stdout
 
 
 def test_every_spe_group_has_a_table(linesight, encode):

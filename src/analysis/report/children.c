@@ -36,6 +36,29 @@ struct walk {
     uint16_t length; /* of the chain, inlined functions included */
 };
 
+bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_report_state *state, unsigned worker,
+                   const struct ls_access *access, struct ls_gathered_id id)
+{
+    const struct ls_batch *batch = access->batch;
+    uint32_t tally;
+    if (!ls_call_chains_tally(state->chains, worker, batch, access->row, ls_gathered_pack(id),
+                              access->cost, &tally))
+        return false;
+    bool is_new = tally == stacks->list.count;
+    if (is_new && !LS_PUSH(&stacks->list, (struct ls_stack){0}))
+        return false;
+    struct ls_stack *stack = &stacks->list.items[tally];
+    struct ls_witness witness = {
+        batch->when[access->row], {batch->order[access->row]}, .member = id.member};
+    if (is_new || ls_witness_precedes(&witness, &stack->first)) {
+        ls_witness_complete(batch, access->row, &witness);
+        stack->first = witness;
+    }
+    if (state->plan.children_latency)
+        state->plan.children_latency->field->add(access, &stack->latency);
+    return true;
+}
+
 static void spreader_free(struct spreader *spreader)
 {
     ls_vector_free(&spreader->sites);

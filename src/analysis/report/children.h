@@ -18,6 +18,11 @@ struct ls_stacks {
     char gap[128]; /* keeps workers off each other's cache lines */
 };
 
+/* Counts an access that has a chain, in the worker's stacks. False when memory runs out. */
+LS_MUST_USE bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_report_state *state,
+                               unsigned worker, const struct ls_access *access,
+                               struct ls_gathered_id id);
+
 /* Call between gathering and merging. `stacks` has an entry for each worker. */
 LS_MUST_USE struct ls_error *ls_report_add_callers(struct ls_report_state *state,
                                                    const struct ls_stacks *stacks);

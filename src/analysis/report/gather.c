@@ -162,19 +162,6 @@ static struct ls_error *make_keys(const struct visit *visit)
     return NULL;
 }
 
-static void complete_witness(const struct ls_batch *batch, size_t row, struct ls_witness *witness)
-{
-    uint64_t columns = batch->columns;
-    witness->mode = batch->mode[row];
-    witness->ip = columns & LS_COLUMN(IP) ? batch->ip[row] : 0;
-    witness->addr = columns & LS_COLUMN(ADDR) ? batch->addr[row] : 0;
-    witness->data_src = columns & LS_COLUMN(DATA_SRC) ? batch->data_src[row] : 0;
-    witness->code_map = columns & LS_COLUMN(CODE_MAP) ? batch->code_map[row] : 0;
-    witness->data_map = columns & LS_COLUMN(DATA_MAP) ? ls_batch_data_map_in_mode(batch, row) : 0;
-    witness->thread = columns & LS_COLUMN(THREAD) ? batch->thread[row] : 0;
-    witness->tid = columns & LS_COLUMN(TID) ? batch->tid[row] : 0;
-}
-
 static struct ls_access access_at(const struct visit *visit, size_t row, uint64_t cost)
 {
     struct ls_access access = {visit->batch, row, cost};
@@ -212,7 +199,7 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
     struct ls_witness access = {batch->when[index], {batch->order[index]}, .member = member};
     if (rows->count > known || ls_witness_precedes(&access, first)) {
         *first = access;
-        complete_witness(batch, index, first);
+        ls_witness_complete(batch, index, first);
     }
     return row;
 }
@@ -224,28 +211,12 @@ static bool count_chain(const struct visit *visit, size_t index, struct ls_gathe
     const struct ls_batch *batch = visit->batch;
     if (!batch->callchain[index].count || (id.member && !state->plan.children))
         return true;
-    uint32_t tally;
-    if (!ls_call_chains_tally(state->chains, visit->worker_index, batch, index,
-                              ls_gathered_pack(id), cost, &tally))
-        return false;
     if (!state->plan.children)
-        return true;
-
-    struct ls_stacks *stacks = &visit->gatherer->stacks[visit->worker_index];
-    bool is_new = tally == stacks->list.count;
-    if (is_new && !LS_PUSH(&stacks->list, (struct ls_stack){0}))
-        return false;
-    struct ls_stack *stack = &stacks->list.items[tally];
-    struct ls_witness access = {batch->when[index], {batch->order[index]}, .member = id.member};
-    if (is_new || ls_witness_precedes(&access, &stack->first)) {
-        stack->first = access;
-        complete_witness(batch, index, &stack->first);
-    }
-    if (state->plan.children_latency) {
-        struct ls_access sample = access_at(visit, index, cost);
-        state->plan.children_latency->field->add(&sample, &stack->latency);
-    }
-    return true;
+        return ls_call_chains_add(state->chains, visit->worker_index, batch, index,
+                                  ls_gathered_pack(id), cost);
+    struct ls_access access = access_at(visit, index, cost);
+    return ls_stacks_add(&visit->gatherer->stacks[visit->worker_index], state, visit->worker_index,
+                         &access, id);
 }
 
 /* Counts the picked accesses, which all have the same route. */

@@ -83,3 +83,16 @@ struct ls_cell ls_key_page_size_cell(const struct ls_key_context *context,
     ls_put_page_size(scratch, value->parts[0]);
     return ls_key_built(scratch);
 }
+
+void ls_witness_complete(const struct ls_batch *batch, size_t row, struct ls_witness *witness)
+{
+    uint64_t columns = batch->columns;
+    witness->mode = batch->mode[row];
+    witness->ip = columns & LS_COLUMN(IP) ? batch->ip[row] : 0;
+    witness->addr = columns & LS_COLUMN(ADDR) ? batch->addr[row] : 0;
+    witness->data_src = columns & LS_COLUMN(DATA_SRC) ? batch->data_src[row] : 0;
+    witness->code_map = columns & LS_COLUMN(CODE_MAP) ? batch->code_map[row] : 0;
+    witness->data_map = columns & LS_COLUMN(DATA_MAP) ? ls_batch_data_map_in_mode(batch, row) : 0;
+    witness->thread = columns & LS_COLUMN(THREAD) ? batch->thread[row] : 0;
+    witness->tid = columns & LS_COLUMN(TID) ? batch->tid[row] : 0;
+}

@@ -38,6 +38,9 @@ struct ls_witness {
     uint16_t longest_chain; /* of all the row's accesses, under ls_plan.children */
 };
 
+/* Fills the members that do not decide which access is the first. */
+void ls_witness_complete(const struct ls_batch *batch, size_t row, struct ls_witness *witness);
+
 struct ls_key_context {
     struct ls_session *session;
     const struct ls_report_options *options;
