@@ -167,7 +167,8 @@ def test_other_keys_are_refused_by_name(linesight, chains, key):
 
 @pytest.mark.parametrize("scenario, args", [
     ("server source=pebs records=30k depth=4 code=200", ""),
-    ("server source=pebs records=30k depth=4 code=200", "-s srcline,symoff -g none -d linesight-encode"),
+    ("server source=pebs records=30k depth=4 code=200",
+     "-s srcline,symoff -g none -d linesight-encode"),
     ("server source=spe records=50k", "-n"),
 ])
 def test_any_number_of_threads(linesight, encode, scenario, args):

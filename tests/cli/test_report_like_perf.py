@@ -27,7 +27,8 @@ OPTIONS = [
 ]
 CHAIN_OPTIONS = [
     "-g folded,0,count", "-g graph,0,callee", "-s sym -g fractal", "-g flat --max-stack 2",
-    "--no-inline -U", "-H --no-children -g none", "-s symbol_size,sym -g none", "-s symoff --no-children -g none",
+    "--no-inline -U", "-H --no-children -g none", "-s symbol_size,sym -g none",
+    "-s symoff --no-children -g none",
     "-s srcline,srcfile -d program --no-children -g none", "-c program -C 0 -g none",
 ]
 # perf fails on the first two, and decodes Intel PT.
@@ -80,7 +81,7 @@ def test_spe(linesight, perf, encode, no_names, args):
     compare(linesight, perf, encode("spe-random records=3k like_perf"), args + no_names)
 
 
-@pytest.mark.parametrize("args", ["", "-n -s pid,cpu --no-children -g none"])
+@pytest.mark.parametrize("args", ["", "-n -s pid,dso --no-children -g none"])
 @pytest.mark.parametrize("folder", ["memory", "spe", "container"])
 def test_real_captures(linesight, perf, captures, no_names, folder, args):
     files = [path for path in (captures / folder).glob("*.data")

@@ -17,7 +17,7 @@ struct spreader {
     unsigned owner;
     const struct ls_call_worker *calls;
     uint64_t code_mask[LS_MAX_KEY_WORDS]; /* the bits of a row's key that a frame replaces */
-    LS_VECTOR(struct site) sites;
+    struct site *sites;                   /* one for each of those in `calls` */
     LS_VECTOR(uint64_t) code_keys;
     LS_VECTOR(uint32_t) stamps; /* for each row, the last stack that was added to it, plus 1 */
     struct ls_activations activations;
@@ -61,7 +61,7 @@ bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_report_state *state
 
 static void spreader_free(struct spreader *spreader)
 {
-    ls_vector_free(&spreader->sites);
+    free(spreader->sites);
     ls_vector_free(&spreader->code_keys);
     ls_vector_free(&spreader->stamps);
     ls_activations_free(&spreader->activations);
@@ -91,8 +91,9 @@ static bool add_code_key(struct spreader *spreader, const struct ls_key_context 
     return true;
 }
 
-static bool add_site(struct spreader *spreader, unsigned worker, const struct ls_frame *frame)
+static bool add_site(struct spreader *spreader, unsigned worker, size_t number)
 {
+    const struct ls_frame *frame = ls_hash_at(&spreader->calls->sites, number);
     const struct ls_session *session = spreader->state->session;
     const struct ls_call_options *options = &spreader->state->options->calls;
     struct ls_key_context context = ls_key_context_of(spreader->state, worker);
@@ -112,7 +113,8 @@ static bool add_site(struct spreader *spreader, unsigned worker, const struct ls
         if (!add_code_key(spreader, &context, &code))
             return false;
     }
-    return LS_PUSH(&spreader->sites, site);
+    spreader->sites[number] = site;
+    return true;
 }
 
 /* Says that a stack has been added to a row, and yields whether that is news. */
@@ -184,7 +186,7 @@ static bool walk_chain(struct spreader *spreader, struct walk *walk, const uint3
 {
     for (; walk->tail.frames < count; walk->tail.frames++) {
         uint32_t index = sites[walk->tail.frames];
-        const struct site *site = &spreader->sites.items[index];
+        const struct site *site = &spreader->sites[index];
         const struct ls_frame *frame = ls_hash_at(&spreader->calls->sites, index);
         for (size_t step = 0; step < site->count; step++, walk->place++) {
             size_t key = site->first + step * spreader->plan->key_words;
@@ -211,7 +213,7 @@ static bool spread_stack(struct spreader *spreader, const struct ls_stack *stack
     size_t count;
     const uint32_t *sites = ls_call_sites(spreader->calls, walk.tally, &count);
     for (size_t i = 0; i < count; i++)
-        walk.length = (uint16_t)(walk.length + spreader->sites.items[sites[i]].count);
+        walk.length = (uint16_t)(walk.length + spreader->sites[sites[i]].count);
     uint64_t *own = ls_hash_at(walk.rows, walk.id.row);
     for (unsigned word = 0; word < spreader->plan->key_words; word++)
         walk.base[word] = own[word] & ~spreader->code_mask[word];
@@ -235,8 +237,10 @@ static struct ls_error *spread_worker(void *context, unsigned worker, size_t own
     LS_AUTO(spreader_free)
     struct spreader spreader = {job->state, &job->state->plan, (unsigned)owner,
                                 &job->state->chains->workers[owner]};
+    spreader.sites = calloc(spreader.calls->sites.count + 1, sizeof(*spreader.sites));
+    LS_NEED(spreader.sites);
     for (size_t i = 0; i < spreader.calls->sites.count; i++)
-        LS_NEED(add_site(&spreader, worker, ls_hash_at(&spreader.calls->sites, i)));
+        LS_NEED(add_site(&spreader, worker, i));
     for (uint32_t i = 0; i < job->stacks[owner].list.count; i++)
         LS_NEED(spread_stack(&spreader, &job->stacks[owner].list.items[i], i));
     return NULL;

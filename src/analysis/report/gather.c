@@ -110,7 +110,7 @@ static void mark_passing(const struct visit *visit, unsigned stages, enum visibi
     size_t passed = ls_filter_select(visit->gatherer->state->session->filter, stages,
                                      visit->worker_index, visit->batch, worker->picked);
     for (size_t i = 0; i < passed; i++)
-        worker->visibility[worker->picked[i]] = visibility;
+        worker->visibility[worker->picked[i]] = (uint8_t)visibility;
 }
 
 static void drop_foreign_weights(const struct gatherer *gatherer, struct ls_batch *batch)
