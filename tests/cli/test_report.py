@@ -134,6 +134,11 @@ def test_an_event_in_a_pipe_keeps_its_recorded_name(linesight, captures):
     assert "of event 'cycles'\n" in report(linesight, capture, "").stdout
 
 
+def test_tgid_is_the_recorded_process(linesight, captures):
+    found = rows(linesight, captures / "container/quipper-throttle-3.8.data", "-n -s pid,tgid")
+    assert "0.01% 1 0:swapper 1430:powerd" in found
+
+
 def test_every_spe_group_has_a_table(linesight, encode):
     capture = encode("spe\nspe-record pc=0x1000 va=0x10 events=retired,l1d-access,l1d-miss\n")
 
