@@ -14,7 +14,10 @@ struct ls_error *ls_name_sources_init(struct ls_name_sources *sources,
     sources->capture = capture;
     sources->timeline = timeline;
     sources->threads = threads;
-    LS_TRY(ls_finder_create(options, &sources->finder));
+    struct ls_symbol_options chosen = *options;
+    if (!chosen.kallsyms && !chosen.vmlinux)
+        chosen.kallsyms = capture->kallsyms;
+    LS_TRY(ls_finder_create(&chosen, &sources->finder));
     LS_NEED(sources->slots = calloc(timeline->files.count, sizeof(*sources->slots)));
     sources->count = timeline->files.count;
     for (uint32_t file = 0; file < sources->count; file++) {

@@ -1,5 +1,6 @@
 #include "capture/capture.h"
 
+#include "capture/directory.h"
 #include "capture/events.h"
 #include "capture/features.h"
 #include "capture/header.h"
@@ -8,34 +9,50 @@
 
 #include <inttypes.h>
 
+static bool has_parts(const struct ls_capture *capture)
+{
+    struct ls_cursor version = ls_feature(capture, LS_FEATURE_DIR_FORMAT);
+    return ls_cursor_u64(&version) != 0;
+}
+
 /* One warning, for the first thing that went wrong. */
 static void warn_of_shortfall(const struct ls_capture *capture, const struct ls_header *header,
                               const struct ls_shortfall *shortfall, const struct ls_log *log)
 {
     const char *name = capture->input.name;
-    if (header->unfinished && header->data.size)
+    if (header->unfinished)
         ls_warn(log, "%s was not finished, as when perf record is killed; using its whole records",
                 name);
     else if (shortfall->ending == LS_WALK_DAMAGED && shortfall->in_compressed_data)
-        ls_warn(log, "%s has damaged compressed data; using the records before it", name);
+        ls_warn(log, "%s has damaged compressed data; using the records before it",
+                shortfall->file);
     else if (shortfall->ending == LS_WALK_DAMAGED)
         ls_warn(log, "%s has a damaged record at offset %#" PRIx64 "; using the records before it",
-                name, shortfall->position);
-    else if (header->cut_short || shortfall->ending)
+                shortfall->file, shortfall->position);
+    else if (header->cut_short)
         ls_warn(log, "%s is cut short; using its whole records", name);
+    else if (shortfall->ending)
+        ls_warn(log, "%s ends in bytes that are not a whole record; using the records before them",
+                shortfall->file);
+    else if (!capture->is_directory && has_parts(capture))
+        ls_warn(log, "%s is one file of a --threads recording; give -i its directory", name);
 }
 
 static struct ls_error *read_capture(struct ls_capture *capture,
                                      const struct ls_capture_options *options)
 {
     struct ls_extent file;
-    LS_TRY(ls_input_add_path(&capture->input, capture->path, &file));
+    const char *path;
+    LS_TRY(ls_find_header_file(capture, &path));
+    LS_TRY(ls_input_add_path(&capture->input, path, &file));
     if (capture->raw)
         return ls_raw_describe(capture, file);
     struct ls_header header;
     LS_TRY(ls_header_read(capture, file, &header));
     struct ls_shortfall shortfall = {0};
     LS_TRY(ls_index_records(capture, header.data, options->threads, &shortfall));
+    if (capture->is_directory)
+        LS_TRY(ls_directory_read(capture, options->threads, &shortfall));
 
     LS_TRY(ls_records_apply_metadata(capture));
     if (!capture->events.count)

@@ -56,6 +56,8 @@ struct ls_capture {
     const char *path;
     enum ls_raw_format raw; /* of its one AUX buffer, if it has no container */
     const char *cpu_model;  /* as the user named it, for a decoder to interpret; or NULL */
+    const char *kallsyms;   /* the path of the copy in a directory's kcore_dir, or NULL */
+    bool is_directory;
     bool swap;              /* written in the other byte order */
     bool piped;             /* written in pipe mode */
     /*

@@ -1,6 +1,7 @@
 #include "capture/events.h"
 
 #include "capture/features.h"
+#include "capture/simpleperf.h"
 
 enum {
     FIRST_ATTR_SIZE = 64, /* what a size of 0 stands for */
@@ -18,13 +19,14 @@ uint32_t ls_attr_size(struct ls_cursor attr)
     return size ? size : FIRST_ATTR_SIZE;
 }
 
-/* A big-endian compiler fills bit-fields from the top bit down. */
-static uint64_t reverse_bits(uint64_t value)
+/* A big-endian compiler fills bit-fields from the top bit down. One field has two bits. */
+static uint64_t reverse_flags(uint64_t value)
 {
     uint64_t reversed = 0;
     for (int bit = 0; bit < 64; bit++)
         reversed |= (value >> bit & 1) << (63 - bit);
-    return reversed;
+    uint64_t precise = ls_bits(value, 62 - LS_ATTR_PRECISE_SHIFT, 2);
+    return (reversed & ~(UINT64_C(3) << LS_ATTR_PRECISE_SHIFT)) | precise << LS_ATTR_PRECISE_SHIFT;
 }
 
 /* Members past the end of an old attribute read as zero. */
@@ -39,7 +41,7 @@ static struct ls_attr parse_attr(struct ls_cursor cursor)
     attr.read_format = ls_cursor_u64(&cursor);
     attr.flags = ls_cursor_u64(&cursor);
     if (cursor.swap)
-        attr.flags = reverse_bits(attr.flags);
+        attr.flags = reverse_flags(attr.flags);
     ls_cursor_u64(&cursor); /* wakeup_events, bp_type */
     attr.config1 = ls_cursor_u64(&cursor);
     attr.config2 = ls_cursor_u64(&cursor);
@@ -141,6 +143,7 @@ static struct ls_error *read_groups(struct ls_capture *capture)
 struct ls_error *ls_events_describe(struct ls_capture *capture)
 {
     LS_TRY(read_names(capture));
+    LS_TRY(ls_simpleperf_name_events(capture));
     LS_TRY(read_groups(capture));
     LS_FOR_EACH(event, &capture->events) {
         if (!event->name)

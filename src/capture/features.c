@@ -119,6 +119,8 @@ static struct ls_error *read_build_ids(struct ls_capture *capture)
 struct ls_error *ls_features_read(struct ls_capture *capture)
 {
     LS_TRY(read_strings(capture));
+    if (!*capture->machine.arch && capture->auxtrace_type == LS_AUXTRACE_ARM_SPE)
+        capture->machine.arch = "aarch64";
     capture->machine.line_size = read_line_size(capture);
     LS_TRY(read_pmus(capture));
     LS_TRY(read_build_ids(capture));

@@ -26,6 +26,7 @@ enum ls_record_type {
     LS_RECORD_SWITCH_CPU_WIDE = 15,
     LS_RECORD_NAMESPACES = 16,
     LS_RECORD_KSYMBOL = 17,
+    LS_RECORD_CALLCHAIN_DEFERRED = 22,
     /* From here on the perf tool writes the records, and they carry no sample id. */
     LS_RECORD_ATTR = 64,
     LS_RECORD_EVENT_TYPE = 65,
@@ -40,7 +41,9 @@ enum ls_record_type {
     LS_RECORD_FEATURE = 80,
     LS_RECORD_COMPRESSED = 81,
     LS_RECORD_COMPRESSED2 = 83,
-    LS_RECORD_TYPES = 128, /* above every type that is known */
+    LS_RECORD_EVENT_IDS = 127, /* our number for the next, which does not fit an ls_record */
+    LS_RECORD_SIMPLEPERF_EVENT_IDS = 32774,
+    LS_RECORD_TYPES = 128, /* above every type of perf's */
 };
 
 /* The low bits of a record's `misc`. */
@@ -175,6 +178,7 @@ enum ls_feature {
     LS_FEATURE_CPU_DOMAIN_INFO,
     LS_FEATURE_E_MACHINE,
     LS_FEATURE_CLN_SIZE,
+    LS_FEATURE_SIMPLEPERF_META_INFO = 129,
     LS_FEATURES = 256,
 };
 

@@ -1,6 +1,7 @@
 #include "capture/header.h"
 
 #include "capture/events.h"
+#include "capture/packed.h"
 
 enum {
     MAGIC_SIZE = 8,
@@ -83,13 +84,14 @@ static struct ls_error *read_features(struct ls_capture *capture, struct ls_exte
     struct ls_cursor table;
     LS_TRY(load(capture, table_section, &table));
 
-    for (unsigned feature = 0; feature <= LS_FEATURE_CLN_SIZE; feature++) {
+    for (unsigned feature = 0; feature < LS_FEATURES; feature++) {
         if (!ls_bits(bitmap[feature / 64], feature % 64, 1))
             continue;
         struct ls_extent section = read_section(&table);
-        if (table.overrun || !lies_in(section, file))
-            header->cut_short = true;
-        else if (section.size <= LARGEST_FEATURE)
+        /* The last one decides: a bad section that has a good one after it is only damaged. */
+        header->cut_short = table.overrun || !lies_in(section, file);
+        bool known = feature <= LS_FEATURE_CLN_SIZE || feature == LS_FEATURE_SIMPLEPERF_META_INFO;
+        if (!header->cut_short && known && section.size <= LARGEST_FEATURE)
             LS_TRY(load(capture, section, &capture->features[feature]));
     }
     return NULL;
@@ -100,14 +102,26 @@ static struct ls_error *read_magic(struct ls_capture *capture, struct ls_cursor 
     const char *name = capture->input.name;
     if (!ls_cursor_left(cursor))
         return ls_fail(LS_ERROR_INPUT, "%s is empty", name);
+    struct ls_cursor head = *cursor;
     const uint8_t *magic = ls_cursor_take(cursor, MAGIC_SIZE);
     if (magic && !memcmp(magic, "2ELIFREP", MAGIC_SIZE))
         capture->swap = cursor->swap = true;
     else if (!magic || (memcmp(magic, "PERFILE2", MAGIC_SIZE) != 0 &&
                         memcmp(magic, "PERFFILE", MAGIC_SIZE) != 0))
-        return ls_fail(LS_ERROR_INPUT,
-                       "%s is not a perf.data file; for bare hardware data, give --raw FORMAT",
-                       name);
+        return ls_not_a_capture(name, head);
+    return NULL;
+}
+
+/* With no records, a finished file goes on with a feature's offset. A record's header is larger. */
+static struct ls_error *check_finished(struct ls_capture *capture, struct ls_extent file,
+                                       struct ls_header *header)
+{
+    struct ls_extent next = {.position = header->data.position};
+    next.size = LS_MIN(file.size - next.position, sizeof(uint64_t));
+    struct ls_cursor cursor;
+    LS_TRY(load(capture, next, &cursor));
+    uint64_t offset = ls_cursor_u64(&cursor);
+    header->unfinished = offset <= next.position || offset > LS_MIN(file.size, UINT32_MAX);
     return NULL;
 }
 
@@ -115,7 +129,7 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
                                 struct ls_header *header)
 {
     struct ls_cursor cursor;
-    LS_TRY(load(capture, (struct ls_extent){0, LS_MIN(file.size, HEADER_SIZE)}, &cursor));
+    LS_TRY(load(capture, (struct ls_extent){0, LS_MIN(file.size, LS_PACKED_HEAD_SIZE)}, &cursor));
     LS_TRY(read_magic(capture, &cursor));
 
     uint64_t header_size = ls_cursor_u64(&cursor);
@@ -136,7 +150,9 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
         return bad_header(capture, "header");
     LS_TRY(read_events(capture, file, attrs, attr_entry_size));
 
-    *header = (struct ls_header){data, !data.size, !lies_in(data, file)};
+    *header = (struct ls_header){.data = data, .cut_short = !lies_in(data, file)};
+    if (!data.size)
+        LS_TRY(check_finished(capture, file, header));
     if (!header->unfinished && !header->cut_short)
         return read_features(capture, file, bitmap, header);
     header->data.size = file.size - data.position;

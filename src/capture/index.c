@@ -111,7 +111,7 @@ struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent d
     LS_AUTO(indexer_free) struct indexer outer = {capture, data, .threads = threads};
     LS_TRY(run(&outer));
     if (!shortfall->ending)
-        *shortfall = (struct ls_shortfall){outer.ending, outer.end, false};
+        *shortfall = (struct ls_shortfall){outer.ending, capture->input.name, outer.end, false};
     if (!outer.compressed.count)
         return NULL;
 
@@ -121,6 +121,7 @@ struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent d
                          &inner.data, &damaged));
     LS_TRY(run(&inner));
     if (!shortfall->ending)
-        *shortfall = (struct ls_shortfall){damaged ? LS_WALK_DAMAGED : inner.ending, 0, true};
+        *shortfall = (struct ls_shortfall){damaged ? LS_WALK_DAMAGED : inner.ending,
+                                           capture->input.name, 0, true};
     return NULL;
 }

@@ -6,6 +6,7 @@
 /* Where, and why, records were first left unread. */
 struct ls_shortfall {
     enum ls_walk_ending ending;
+    const char *file; /* for messages */
     uint64_t position;
     bool in_compressed_data; /* the position then means nothing to a user */
 };

@@ -1,6 +1,7 @@
 #include "capture/events.h"
 #include "capture/features.h"
 #include "capture/records.h"
+#include "capture/simpleperf.h"
 
 enum {
     UPDATE_NAME = 2, /* the kind of EVENT_UPDATE */
@@ -54,6 +55,8 @@ static struct ls_error *apply(struct ls_capture *capture, const struct ls_record
         return read_attr(capture, body);
     case LS_RECORD_EVENT_UPDATE:
         return read_event_update(capture, body);
+    case LS_RECORD_EVENT_IDS:
+        return ls_simpleperf_add_ids(capture, body);
     case LS_RECORD_BUILD_ID:
         return ls_build_id_read(capture, record->misc, body);
     case LS_RECORD_FEATURE:

@@ -3,19 +3,12 @@
 
 #include <inttypes.h>
 
-static struct ls_error *too_many(const struct ls_capture *capture, uint64_t count, const char *what,
-                                 int limit)
-{
-    return ls_fail(LS_ERROR_INPUT, "%s has %" PRIu64 " %s, and the limit is %d",
-                   capture->input.name, count, what, limit);
-}
-
 static struct ls_error *read_cpus(struct ls_capture *capture)
 {
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_NR_CPUS);
     uint32_t count = ls_cursor_u32(&cursor);
-    if (count > LS_MAX_CPUS)
-        return too_many(capture, count, "CPUs", LS_MAX_CPUS);
+    if (count > LS_MAX_CPUS) /* twice what Linux allows, so the feature is damaged */
+        return NULL;
 
     /* Two lists of sibling CPUs come first. Old writers stop after them. */
     cursor = ls_feature(capture, LS_FEATURE_CPU_TOPOLOGY);
@@ -61,7 +54,8 @@ static struct ls_error *read_nodes(struct ls_capture *capture)
         if (cursor.overrun)
             break;
         if (i == LS_MAX_NODES)
-            return too_many(capture, count, "NUMA nodes", LS_MAX_NODES);
+            return ls_fail(LS_ERROR_INPUT, "%s has %" PRIu32 " NUMA nodes, and the limit is %d",
+                           capture->input.name, count, LS_MAX_NODES);
         node.cpu_count = assign_cpus(machine, cpus, i);
         LS_NEED(LS_PUSH(&machine->nodes, node));
     }

@@ -125,6 +125,10 @@ static bool take_record(struct walker *walker, struct ls_record_header header,
         size = ls_cursor_left(&body);
         return LS_PUSH(&walk->compressed, (struct ls_extent){walk->end - size, LS_MIN(used, size)});
     }
+    case LS_RECORD_SIMPLEPERF_EVENT_IDS:
+        header.type = LS_RECORD_EVENT_IDS;
+        return keep_record(walk, header, body);
+    case LS_RECORD_EVENT_IDS: /* in a file, that number is an unknown type */
     case LS_RECORD_FINISHED_ROUND:
         return true;
     default:

@@ -147,8 +147,7 @@ static struct ls_error *fit_to_channel(const struct ls_capture *capture,
                                        const struct ls_channel *channel, uint64_t demanded,
                                        uint64_t *fields)
 {
-    bool has_trace =
-        capture->features[LS_FEATURE_AUXTRACE].at || (capture->piped && capture->auxtrace_type);
+    bool has_trace = capture->features[LS_FEATURE_AUXTRACE].at || capture->auxtrace_type;
     if (*fields & LS_SHOW(SYMOFF) && !(*fields & LS_SHOW(SYM)))
         return ls_fail(LS_ERROR_USAGE, "-F: symoff needs sym");
     for (size_t i = 0; i < LS_COUNT(known_fields); i++) {

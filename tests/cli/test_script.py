@@ -260,12 +260,8 @@ def test_cpus_are_shown_and_selected_as_recorded(linesight, encode):
     assert words(linesight, capture, "-Fcpu", "-C7,900") == ["[007]"]
 
 
-@pytest.mark.parametrize("field, warning", [
-    ("read", "counter values"),
-    ("regs_user,stack_user,callchain", "not unwound"),
-])
-def test_what_is_not_decoded_is_said(linesight, encode, field, warning):
-    capture = encode(f"event fields=default,{field}\nsample\n")
+def test_stacks_that_are_not_unwound_are_mentioned(linesight, encode):
+    capture = encode("event fields=default,regs_user,stack_user,callchain\nsample\n")
     result = linesight("script", "-Ftid,ip", "-i", capture)
     assert result.stdout.split()[0] == "100"
-    assert warning in result.stderr
+    assert "not unwound" in result.stderr

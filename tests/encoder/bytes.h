@@ -5,10 +5,13 @@
 
 #include <endian.h>
 
+/* The capture's byte order. The encoder writes one capture, so this is set once. */
+extern bool big_endian;
+
 static inline void store(char *at, uint64_t value, size_t size)
 {
-    uint64_t little = htole64(value);
-    memcpy(at, &little, size);
+    uint64_t ordered = big_endian ? htobe64(value << (64 - 8 * size)) : htole64(value);
+    memcpy(at, &ordered, size);
 }
 
 static inline void put(struct ls_text *out, uint64_t value, size_t size)

@@ -71,7 +71,12 @@ static void put_head(const struct encoder *encoder, uint64_t features, struct ls
     put64(out, data_offset(encoder));
     put64(out, encoder->data.length);
     put_zeros(out, SECTION_BYTES);
-    put64(out, features);
+    if (encoder->machine.long_is_32_bits) {
+        put32(out, features);
+        put32(out, features >> 32);
+    } else {
+        put64(out, features);
+    }
     put_zeros(out, HEADER_BYTES - out->length);
 
     LS_FOR_EACH(event, &encoder->events)

@@ -39,6 +39,7 @@ struct node {
 struct machine {
     const char *arch, *cpuid, *hostname, *release;
     uint32_t cpu_count, line_size;
+    bool long_is_32_bits;
     uint64_t block_size;
     uint64_t omitted; /* a bit per feature */
     struct cpu cpus[MAX_CPUS];

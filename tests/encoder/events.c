@@ -62,6 +62,7 @@ static const struct name flags[] = {
     {"mmap_data", LS_ATTR_MMAP_DATA},
     {"sample_id_all", LS_ATTR_SAMPLE_ID_ALL},
     {"context_switch", LS_ATTR_CONTEXT_SWITCH},
+    {"defer_callchain", LS_BIT(38)},
     {0},
 };
 
@@ -122,6 +123,17 @@ struct origin line_origin(struct encoder *encoder, struct line *line)
     return origin;
 }
 
+/* Bit-fields as a big-endian compiler lays them out. */
+static uint64_t from_the_top(uint64_t bits)
+{
+    uint64_t word = 0;
+    for (unsigned at = 0, width; at < 64; at += width) {
+        width = at == LS_ATTR_PRECISE_SHIFT ? 2 : 1;
+        word = word << width | ls_bits(bits, at, width);
+    }
+    return word;
+}
+
 void put_attr(struct ls_text *out, const struct event *event)
 {
     size_t start = out->length;
@@ -131,7 +143,7 @@ void put_attr(struct ls_text *out, const struct event *event)
     put64(out, event->period);
     put64(out, event->sample_type);
     put64(out, event->read_format);
-    put64(out, event->flags);
+    put64(out, big_endian ? from_the_top(event->flags) : event->flags);
     put64(out, 0); /* wakeup and breakpoint type */
     put64(out, event->config1);
     put64(out, 0); /* config2 */

@@ -57,6 +57,8 @@ void machine_directive(struct encoder *encoder, struct line *line)
     machine->cpu_count = (uint32_t)line_within(line, "cpus", 4, 1, MAX_CPUS);
     machine->line_size = (uint32_t)line_number(line, "line_size", 64);
     machine->block_size = line_within(line, "block_size", 1 << 27, 1, UINT64_MAX);
+    big_endian = line_flag(line, "big_endian");
+    machine->long_is_32_bits = line_flag(line, "32_bit");
     machine->omitted = parse_features(line, line_text(line, "omit", ""));
 
     uint32_t nodes = (uint32_t)line_within(line, "nodes", 1, 1, MAX_NODES);

@@ -29,16 +29,19 @@ static void put_pair_if(struct ls_text *out, uint64_t condition, uint32_t first,
     }
 }
 
-/* A group has the event as its only member. */
 static void put_read(struct ls_text *out, const struct event *event, const struct sample *sample)
 {
     uint64_t format = event->read_format;
-    put64(out, format & LS_READ_GROUP ? 1 : sample->count);
+    const uint64_t *values = sample->counts.count ? sample->counts.items : &sample->count;
+    size_t members = format & LS_READ_GROUP ? LS_MAX(sample->counts.count, 1) : 1;
+    put64(out, format & LS_READ_GROUP ? members : values[0]);
     put_if(out, format & LS_READ_TIME_ENABLED, sample->origin.time);
     put_if(out, format & LS_READ_TIME_RUNNING, sample->origin.time);
-    put_if(out, format & LS_READ_GROUP, sample->count);
-    put_if(out, format & LS_READ_ID, event->id);
-    put_if(out, format & LS_READ_LOST, 0);
+    for (size_t i = 0; i < members; i++) {
+        put_if(out, format & LS_READ_GROUP, values[i]);
+        put_if(out, format & LS_READ_ID, event->id + i);
+        put_if(out, format & LS_READ_LOST, 0);
+    }
 }
 
 static void put_raw(struct ls_text *out, const struct ls_text *raw)
@@ -177,6 +180,9 @@ void sample_directive(struct encoder *encoder, struct line *line)
     sample.chain_length = line_chain(encoder, line, sample.ip, chain);
     line_hex(line, "raw", &sample.raw);
     line_ibs(encoder, line, &sample.raw);
+    const char *counts = line_text(line, "counts", "");
+    for (const char *item; (item = next_item(line, &counts));)
+        NEED(LS_PUSH(&sample.counts, parse_number(line, item)));
 
     uint64_t stride = line_number(line, "stride", 0);
     uint64_t step = line_number(line, "step", TICK);
@@ -190,4 +196,5 @@ void sample_directive(struct encoder *encoder, struct line *line)
         sample.phys_addr += sample.phys_addr ? stride : 0;
     }
     ls_text_free(&sample.raw);
+    ls_vector_free(&sample.counts);
 }

@@ -85,7 +85,7 @@ static void put_packet(struct ls_text *out, unsigned header, uint64_t payload)
 {
     size_t size = (size_t)1 << ls_bits(header, 4, 2);
     put(out, header, 1);
-    put(out, payload, 8);
+    put(out, big_endian ? __builtin_bswap64(payload) : payload, 8); /* always little-endian */
     out->length -= 8 - size;
 }
 

@@ -54,8 +54,7 @@ struct ls_error *ls_c2c_parse_keys(const char *text, unsigned *keys)
 static void fill_defaults(struct ls_c2c_options *options, const struct ls_capture *capture)
 {
     const struct ls_machine *machine = &capture->machine;
-    bool arm = !strcmp(machine->arch, "aarch64") || !strcmp(machine->arch, "arm64") ||
-               (!*machine->arch && capture->auxtrace_type == LS_AUXTRACE_ARM_SPE);
+    bool arm = !strcmp(machine->arch, "aarch64") || !strcmp(machine->arch, "arm64");
     if (options->display == LS_C2C_BY_ARCHITECTURE)
         options->display = arm ? LS_C2C_PEER : LS_C2C_TOTAL;
     if (!options->coalesce)

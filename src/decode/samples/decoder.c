@@ -4,6 +4,8 @@
 #include "capture/record_header.h"
 #include "decode/ibs/access.h"
 #include "decode/pebs/weights.h"
+#include "decode/samples/counters.h"
+#include "decode/samples/deferred.h"
 #include "decode/samples/layout.h"
 
 #include <stdatomic.h>
@@ -21,6 +23,8 @@ struct samples {
     struct ls_ibs_event *ibs; /* for each event */
     bool has_ibs_ops;
     size_t largest_chunk;
+    struct ls_counter_survey survey;
+    struct ls_hash deferred;
     atomic_uint *dropped; /* for each chunk */
 };
 
@@ -31,6 +35,16 @@ struct cursor {
     size_t at;
     unsigned dropped;
     uint64_t *callchains; /* room for all of one chunk's, aligned and in our byte order */
+    struct ls_arena joined_chains;
+    struct ls_hash counters;
+    /* Rows made from counter values. The batch has the sampled event until all is gathered. */
+    struct member {
+        uint64_t period;
+        uint16_t row;
+        uint16_t event;
+        uint16_t index; /* within its sample */
+    } members[LS_BATCH_ROWS];
+    size_t member_count;
     struct {
         uint64_t id;
         int event;
@@ -38,11 +52,18 @@ struct cursor {
     uint32_t runs[LS_RUNS][LS_BATCH_ROWS]; /* offsets into `bytes` */
 };
 
+static size_t buffer_size(const struct samples *samples)
+{
+    return samples->largest_chunk + SLACK + LS_FIELDS * sizeof(uint64_t);
+}
+
 static void destroy_cursor(void *opaque)
 {
     struct cursor *cursor = opaque;
     free(cursor->bytes);
     free(cursor->callchains);
+    ls_arena_free(&cursor->joined_chains);
+    ls_hash_free(&cursor->counters);
     free(cursor);
 }
 
@@ -52,8 +73,7 @@ static void *create_cursor(const void *state)
     if (!cursor)
         return NULL;
     cursor->samples = state;
-    cursor->bytes =
-        calloc(cursor->samples->largest_chunk + SLACK + LS_FIELDS * sizeof(uint64_t), 1);
+    cursor->bytes = calloc(buffer_size(cursor->samples), 1);
     cursor->callchains = malloc(cursor->samples->largest_chunk + SLACK);
     if (cursor->bytes && cursor->callchains)
         return cursor;
@@ -68,6 +88,8 @@ static struct ls_error *seek(void *opaque, size_t chunk)
     cursor->chunk = chunk;
     cursor->at = 0;
     cursor->dropped = 0;
+    ls_arena_free(&cursor->joined_chains);
+    LS_TRY(ls_counters_seek(&cursor->samples->survey, chunk, &cursor->counters));
     return ls_input_read(&capture->input, capture->chunks.items[chunk], cursor->bytes);
 }
 
@@ -116,6 +138,32 @@ static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layou
     return true;
 }
 
+/* Adds a row for each counter that has changed, and returns the row after them. */
+static size_t add_members(struct cursor *cursor, struct ls_readings readings, uint32_t body,
+                          struct ls_record_header header, struct ls_batch *batch, size_t row)
+{
+    uint16_t sampled = batch->event[row];
+    for (uint64_t i = 0; i < readings.count; i++) {
+        struct ls_counter reading = ls_readings_next(&readings);
+        struct ls_counter *counter = ls_hash_find(&cursor->counters, &reading);
+        int event = event_of(cursor, reading.id);
+        if (!counter || event < 0) {
+            cursor->dropped++;
+            continue;
+        }
+        if (reading.value == counter->value)
+            continue;
+        cursor->members[cursor->member_count++] = (struct member){
+            reading.value - counter->value, (uint16_t)row, (uint16_t)event, (uint16_t)i};
+        counter->value = reading.value;
+        find_runs(cursor, &cursor->samples->layouts[sampled], body,
+                  header.size - LS_RECORD_HEADER_SIZE, batch, row);
+        batch->event[row] = sampled;
+        batch->mode[row++] = header.misc & LS_MODE_MASK;
+    }
+    return row;
+}
+
 /* Fills the event and mode columns too, whether or not they were asked for. */
 static struct ls_error *find_samples(struct cursor *cursor, struct ls_batch *batch)
 {
@@ -128,6 +176,8 @@ static struct ls_error *find_samples(struct cursor *cursor, struct ls_batch *bat
 
     size_t at = cursor->at;
     size_t row = 0;
+    bool has_counters = cursor->samples->survey.first_start;
+    cursor->member_count = 0;
     while (at < end && row < LS_BATCH_ROWS) {
         struct ls_record_header header = ls_record_header_at(bytes + at, swap);
         if (LS_UNLIKELY(header.size < LS_RECORD_HEADER_SIZE || header.size > end - at))
@@ -145,7 +195,20 @@ static struct ls_error *find_samples(struct cursor *cursor, struct ls_batch *bat
             continue;
         }
         batch->event[row] = (uint16_t)event;
-        batch->mode[row++] = header.misc & LS_MODE_MASK;
+        if (!LS_UNLIKELY(has_counters) || !ls_has_counters(layouts[event].attr)) {
+            batch->mode[row++] = header.misc & LS_MODE_MASK;
+            continue;
+        }
+        struct ls_readings readings =
+            ls_readings_of(&layouts[event], bytes + body, bytes + at, swap);
+        if (readings.count > LS_BATCH_ROWS) { /* more than the kernel allows in a group */
+            cursor->dropped++;
+        } else if (readings.count > LS_BATCH_ROWS - row) {
+            at -= header.size;
+            break;
+        } else {
+            row = add_members(cursor, readings, body, header, batch, row);
+        }
     }
     cursor->at = at;
     batch->count = row;
@@ -214,6 +277,30 @@ static void fill_aborts(const struct cursor *cursor, struct ls_batch *batch)
         batch->abort_cost[row] *= batch->weight_is_abort[row];
 }
 
+static struct ls_error *join_deferred_chains(struct cursor *cursor, struct ls_batch *batch)
+{
+    const struct samples *samples = cursor->samples;
+    for (size_t row = 0; row < batch->count; row++) {
+        uint64_t tid =
+            ls_sample_field(&samples->layouts[batch->event[row]].fields[LS_FIELD_TID],
+                            cursor->bytes + cursor->runs[LS_RUN_HEAD][row], samples->capture->swap);
+        LS_TRY(ls_deferred_join(&samples->deferred, (int32_t)tid, &cursor->joined_chains,
+                                &batch->callchain[row]));
+    }
+    return NULL;
+}
+
+static void apply_members(const struct cursor *cursor, struct ls_batch *batch)
+{
+    for (size_t i = 0; i < cursor->member_count; i++) {
+        const struct member *member = &cursor->members[i];
+        batch->event[member->row] = member->event;
+        batch->period[member->row] = member->period;
+        if (batch->columns & LS_COLUMN(ORDER))
+            batch->order[member->row] += member->index;
+    }
+}
+
 static struct ls_error *fill(void *opaque, struct ls_batch *batch)
 {
     struct cursor *cursor = opaque;
@@ -251,6 +338,9 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
         fill_positions(cursor, batch->count, batch->when);
     if (batch->columns & LS_COLUMN(ORDER))
         fill_positions(cursor, batch->count, batch->order);
+    if (batch->columns & LS_COLUMN(CALLCHAIN) && cursor->samples->deferred.count)
+        LS_TRY(join_deferred_chains(cursor, batch));
+    apply_members(cursor, batch);
     return NULL;
 }
 
@@ -270,6 +360,8 @@ static void samples_destroy(struct samples *samples)
     free(samples->channels);
     free(samples->ibs);
     free(samples->dropped);
+    ls_counter_survey_free(&samples->survey);
+    ls_hash_free(&samples->deferred);
     free(samples);
 }
 LS_DEFINE_CLEANUP(samples)
@@ -308,23 +400,14 @@ static void describe_events(struct samples *samples)
     }
 }
 
-/* perf makes more of these parts than we do, so its results would differ. */
-static void warn_of_unused_parts(const struct ls_capture *capture, const struct ls_log *log)
-{
-    uint64_t parts = 0;
-    LS_FOR_EACH(event, &capture->events)
-        parts |= capture->chunks.count ? event->attr.sample_type : 0;
-    if (parts & LS_SAMPLE_READ)
-        ls_warn(log, "the counter values in samples are not used: periods are as recorded");
-}
-
 struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
                                         const struct ls_timeline *timeline,
                                         const struct ls_decode_options *options,
                                         struct ls_decoder *decoder)
 {
     (void)timeline;
-    warn_of_unused_parts(capture, options->log);
+    if (capture->aux_buffers.count && capture->auxtrace_type != LS_AUXTRACE_ARM_SPE)
+        ls_warn(options->log, "the hardware trace is not decoded: only Arm SPE traces are");
     LS_AUTO(samples_cleanup) struct samples *samples = calloc(1, sizeof(*samples));
     LS_NEED(samples);
     samples->capture = capture;
@@ -337,6 +420,9 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     describe_events(samples);
     LS_FOR_EACH(chunk, &capture->chunks)
         samples->largest_chunk = LS_MAX(samples->largest_chunk, chunk->size);
+    LS_TRY(
+        ls_counter_survey_run(capture, samples->layouts, buffer_size(samples), &samples->survey));
+    LS_TRY(ls_deferred_index(capture, &samples->deferred));
     *decoder = (struct ls_decoder){
         .ops = &ops,
         .chunk_count = capture->chunks.count,

@@ -1,0 +1,3 @@
+#include "bytes.h"
+
+bool big_endian;
