@@ -4,6 +4,20 @@
 
 #include <stdatomic.h>
 
+static struct ls_error *find_auxiliary_events(struct ls_session *session)
+{
+    size_t count = session->capture->events.count;
+    for (size_t i = 0; i < count; i++) {
+        if (!ls_event_is_auxiliary(&session->capture->events.items[i]))
+            continue;
+        if (!session->auxiliary)
+            session->auxiliary = calloc(count, sizeof(*session->auxiliary));
+        LS_NEED(session->auxiliary);
+        session->auxiliary[i] = true;
+    }
+    return NULL;
+}
+
 static struct ls_error *open_parts(struct ls_session *session,
                                    const struct ls_session_options *options)
 {
@@ -18,6 +32,7 @@ static struct ls_error *open_parts(struct ls_session *session,
         .cpu_model = options->cpu_model,
     };
     LS_TRY(ls_capture_open(&capture_options, &session->capture));
+    LS_TRY(find_auxiliary_events(session));
     LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
     struct ls_decode_options decode_options = {
         .itrace = options->itrace,
@@ -51,12 +66,23 @@ void ls_session_destroy(struct ls_session *session)
     for (unsigned i = 0; session->readers && i < session->threads; i++)
         ls_reader_destroy(session->readers[i]);
     free(session->readers);
+    free(session->auxiliary);
     ls_filter_destroy(session->filter);
     ls_names_destroy(session->names);
     ls_source_destroy(session->source);
     ls_timeline_destroy(session->timeline);
     ls_capture_destroy(session->capture);
     free(session);
+}
+
+static void drop_events(struct ls_batch *batch, const bool *dropped)
+{
+    uint16_t rows[LS_BATCH_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < batch->count; row++)
+        if (!dropped[batch->event[row]])
+            rows[count++] = (uint16_t)row;
+    ls_batch_keep(batch, rows, count);
 }
 
 struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct ls_pass *pass,
@@ -69,7 +95,8 @@ struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct 
     LS_TRY(ls_reader_seek(*reader, chunk));
 
     const struct ls_filter *filter = pass->unfiltered ? NULL : session->filter;
-    uint64_t columns = pass->columns;
+    const bool *skipped = pass->skips_auxiliary ? session->auxiliary : NULL;
+    uint64_t columns = pass->columns | (skipped ? LS_COLUMN(EVENT) : 0);
     if (filter)
         columns = ls_columns_to_decode(columns) | ls_filter_columns(filter);
     for (;;) {
@@ -77,6 +104,8 @@ struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct 
         LS_TRY(ls_reader_next(*reader, columns, &batch));
         if (!batch)
             return NULL;
+        if (skipped)
+            drop_events(batch, skipped);
         if (filter) {
             uint16_t rows[LS_BATCH_ROWS];
             unsigned stages = LS_FILTER_DROP | LS_FILTER_HIDE;

@@ -38,6 +38,7 @@ struct ls_session {
     struct ls_log log;
     struct ls_progress progress;
     struct ls_reader **readers; /* one for each worker, made on first use */
+    bool *auxiliary;            /* for each event; NULL if none is */
 };
 
 LS_MUST_USE struct ls_error *ls_session_open(const struct ls_session_options *options,
@@ -54,6 +55,7 @@ struct ls_pass {
     bool unfiltered; /* the visitor gets the rows that the filter would drop, too */
     ls_visit_fn *visit;
     void *context;
+    bool skips_auxiliary; /* the samples of events that measure nothing */
 };
 
 /* Visits every access once, on all threads, in no particular order. */

@@ -3,6 +3,8 @@
 
 #include "base/util.h"
 
+#include <string.h>
+
 /* The members of perf_event_attr that we use. Those that an old writer lacks are zero. */
 struct ls_attr {
     uint32_t type; /* enum ls_event_type, or a PMU's number */
@@ -29,3 +31,9 @@ struct ls_event {
     uint32_t group_size;    /* on a leader: its members, itself included; otherwise 0 */
     const char *group_name; /* on a leader */
 };
+
+/* Some Intel cores need this event at the head of a group, but it measures nothing. */
+static inline bool ls_event_is_auxiliary(const struct ls_event *event)
+{
+    return strstr(event->name, "mem-loads-aux");
+}

@@ -92,7 +92,9 @@ def test_abort_costs_stay_out_of_latencies(linesight, encode):
 
 
 def test_c2c_counts_every_core_type_and_not_the_auxiliary_event(linesight, encode):
-    result = Report(linesight("c2c", "report", "-i", encode(HYBRID)).stdout)
+    path = encode(HYBRID + f"sample event=0 {HITM} repeat=9")
+    assert "mem-loads-aux" not in linesight("mem", "report", "-i", path).stdout
+    result = Report(linesight("c2c", "report", "-i", path).stdout)
     assert result.totals["Total records"] == 7
     assert result.totals["Load access blocked by data"] == 2
     assert result.totals["Load access blocked by address"] == 1

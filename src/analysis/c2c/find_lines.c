@@ -101,6 +101,7 @@ struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found)
         .columns = LS_COLUMN(DATA_SRC) | ls_columns_to_decode(PLACE_COLUMNS),
         .visit = visit,
         .context = &search,
+        .skips_auxiliary = true,
     };
     struct ls_error *error = ls_session_scan(c2c->session, &pass);
 

@@ -287,8 +287,8 @@ struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found)
         LS_TRY(number_dsos(session->timeline, dsos));
 
     struct gathering gathering = {c2c, found, filter, filter_shift, dsos};
-    struct ls_pass pass = {"Counting accesses", TOTAL_COLUMNS, .visit = visit,
-                           .context = &gathering};
+    struct ls_pass pass = {"Counting accesses", TOTAL_COLUMNS, .skips_auxiliary = true,
+                           .visit = visit, .context = &gathering};
     if (c2c->lines.count)
         pass.columns |= TALLY_COLUMNS | (c2c->chains ? LS_FRAME_COLUMNS | LS_COLUMN(PERIOD) : 0);
     LS_TRY(ls_session_scan(session, &pass));

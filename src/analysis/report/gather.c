@@ -440,6 +440,7 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
         .stage = "Grouping samples",
         .columns = columns_to_read(&gatherer),
         .unfiltered = true,
+        .skips_auxiliary = state->options->mode == LS_REPORT_BY_LATENCY,
         .visit = visit_batch,
         .context = &gatherer,
     };

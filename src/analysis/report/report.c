@@ -10,8 +10,7 @@ static bool has_recorded_groups(const struct ls_capture *capture)
 
 static bool leads_group(const struct ls_event *event)
 {
-    /* Some Intel cores need this event at the head of a group, but it measures nothing. */
-    return event->group_size > 1 && !strstr(event->name, "mem-loads-aux");
+    return event->group_size > 1 && !ls_event_is_auxiliary(event);
 }
 
 /* The leader of the group whose table a channel shares, or NULL. */
