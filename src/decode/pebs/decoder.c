@@ -87,7 +87,7 @@ static void add_row(struct ls_batch *batch, const struct ls_intel_core *core,
     batch->ip[row] = record->ip;
     batch->addr[row] = record->address;
     batch->data_src[row] = data_source_of(core, record);
-    batch->event[row] = event_of(record, batch->data_src[row]);
+    batch->event[row] = (uint16_t)event_of(record, batch->data_src[row]);
     batch->period[row] = 1;
     batch->weight[row] = record->weight_is_abort ? record->abort_cost : record->latency;
     batch->weight2[row] = record->instruction_latency;

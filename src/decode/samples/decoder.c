@@ -406,7 +406,8 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
                                         struct ls_decoder *decoder)
 {
     (void)timeline;
-    if (capture->aux_buffers.count && capture->auxtrace_type != LS_AUXTRACE_ARM_SPE)
+    if (capture->aux_buffers.count && !capture->raw &&
+        capture->auxtrace_type != LS_AUXTRACE_ARM_SPE)
         ls_warn(options->log, "the hardware trace is not decoded: only Arm SPE traces are");
     LS_AUTO(samples_cleanup) struct samples *samples = calloc(1, sizeof(*samples));
     LS_NEED(samples);
