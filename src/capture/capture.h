@@ -21,11 +21,12 @@ enum {
 
 /* One hardware trace buffer: the payload of an AUXTRACE record. */
 struct ls_aux_buffer {
-    struct ls_extent data; /* shorter than recorded when the file is cut short */
+    struct ls_extent data; /* shorter than recorded if `cut_short` */
     uint64_t aux_offset;   /* where it stood in its stream */
     uint32_t stream;       /* perf's queue index */
     int32_t cpu;           /* -1 in a per-thread recording */
     int32_t tid;
+    bool cut_short;
 };
 
 /* A record that is neither a sample nor trace data, less its header. */

@@ -113,6 +113,7 @@ static bool take_record(struct walker *walker, struct ls_record_header header,
     case LS_RECORD_AUXTRACE: {
         struct ls_aux_buffer buffer;
         buffer.data = skip_payload(walker, read_aux_buffer(body, &buffer));
+        buffer.cut_short = walk->ending == LS_WALK_CUT_SHORT;
         return LS_PUSH(&walk->aux_buffers, buffer);
     }
     case LS_RECORD_TRACING_DATA:

@@ -174,8 +174,9 @@ void ls_spe_plan_finish(const struct ls_spe_plan *plan, struct ls_spe_chunk *chu
                         struct ls_spe_carry carry, struct ls_spe_losses losses)
 {
     chunk->malformed = losses.malformed;
-    chunk->cut_off = losses.cut_off;
     struct ls_spe_buffer *buffer = &plan->buffers.items[chunk->buffer];
+    /* The warning that the file is cut short covers its last record. */
+    chunk->cut_off = buffer->aux.cut_short ? 0 : losses.cut_off;
     if (ls_extent_end(chunk->extent) != ls_extent_end(buffer->aux.data))
         return;
     pthread_mutex_lock(&buffer->lock);
