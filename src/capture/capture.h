@@ -59,8 +59,8 @@ struct ls_capture {
     const char *cpu_model;  /* as the user named it, for a decoder to interpret; or NULL */
     const char *kallsyms;   /* the path of the copy in a directory's kcore_dir, or NULL */
     bool is_directory;
-    bool swap;              /* written in the other byte order */
-    bool piped;             /* written in pipe mode */
+    bool swap;  /* written in the other byte order */
+    bool piped; /* written in pipe mode */
     /*
      * Whether all records carry times. A record's or an access's `when` orders it among the others:
      * it is its time if they do, and otherwise its position in the file.

@@ -169,7 +169,8 @@ def test_a_tarball_says_what_it_is(linesight, encode, tmp_path, name):
                                      "--user-regs", "-e {minor-faults,task-clock}:S"])
 def test_what_perf_records(linesight, perf, tmp_path, options):
     recorded = perf("record", "-e", "page-faults", "-c1", "-d", "-o", "perf.data",
-                    *options.split(), "--", "sh", "-c", "env true; env true", cwd=tmp_path, text=False)
+                    *options.split(), "--", "sh", "-c", "env true; env true",
+                    cwd=tmp_path, text=False)
     path = tmp_path / "perf.data"
     if recorded.stdout:
         path.write_bytes(recorded.stdout)

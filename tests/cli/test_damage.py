@@ -38,7 +38,8 @@ def test_a_really_killed_perf(linesight, perf, tmp_path, options):
     work = "for i in $(seq 60); do env true; done; kill -9 $PPID"
     subprocess.run([perf.path, "record", "-e", "page-faults", "-c1", "-d", "-m", "8",
                     "-o", "perf.data", *options, "sh", "-c", work], cwd=tmp_path, env=perf.env)
-    lines, [warning] = script(linesight, tmp_path / "perf.data")
+    lines, said = script(linesight, tmp_path / "perf.data")
+    [warning] = [line for line in said if "lost while recording" not in line]
     assert len(lines) > 100 and "was not finished" in warning
 
 

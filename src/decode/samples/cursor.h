@@ -1,0 +1,56 @@
+/* The sample decoder's state, and one thread's place in a chunk. Private to decode/samples/. */
+#pragma once
+
+#include "decode/decoder.h"
+#include "decode/ibs/access.h"
+#include "decode/samples/counters.h"
+
+#include <stdatomic.h>
+
+enum {
+    ID_CACHE_SIZE = 1024,
+    SLACK = 2 * sizeof(uint64_t),
+};
+
+struct samples {
+    const struct ls_capture *capture;
+    struct ls_sample_layout *layouts; /* for each event */
+    bool same_place[LS_FIELDS];       /* in all events */
+    struct ls_channel *channels;
+    struct ls_ibs_event *ibs; /* for each event */
+    bool has_ibs_ops;
+    size_t largest_chunk;
+    struct ls_counter_survey survey;
+    struct ls_hash deferred;
+    atomic_uint *dropped; /* for each chunk */
+};
+
+struct cursor {
+    const struct samples *samples;
+    size_t chunk;
+    uint8_t *bytes;
+    size_t at;
+    unsigned dropped;
+    uint64_t *callchains; /* room for all of one chunk's, aligned and in our byte order */
+    struct ls_arena joined_chains;
+    struct ls_hash counters;
+    /* Rows made from counter values. The batch has the sampled event until all is gathered. */
+    struct member {
+        uint64_t period;
+        uint16_t row;
+        uint16_t event;
+        uint16_t index; /* within its sample */
+    } members[LS_BATCH_ROWS];
+    size_t member_count;
+    struct {
+        uint64_t id;
+        int event;
+    } id_cache[ID_CACHE_SIZE];
+    uint32_t runs[LS_RUNS][LS_BATCH_ROWS]; /* offsets into `bytes` */
+};
+
+/*
+ * Finds the parts of the chunk's next samples, and sets the batch's count. Fills the event and mode
+ * columns too, whether or not they were asked for.
+ */
+LS_MUST_USE struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch);
