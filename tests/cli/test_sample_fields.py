@@ -42,7 +42,7 @@ def test_a_sample_that_is_too_short_is_dropped_and_counted(linesight, encode):
     capture = encode("sample addr=0x10\nrecord type=9 hex=0000000000000000\nsample addr=0x20")
     result = linesight("script", "-i", capture, "-F", "addr")
     assert result.stdout.split() == ["10", "20"]
-    assert "dropped 1 sample" in result.stderr
+    assert "1 malformed" in result.stderr
 
 
 @pytest.mark.parametrize("threads", [1, 4])
