@@ -42,7 +42,8 @@ static const struct ls_option input_options[] = {
     {"cpu-model", 0, LS_OPTION_TEXT, SESSION(cpu_model), "MODEL",
      "The core that wrote the --raw data, such as neoverse-n1, a MIDR, skylakex or 6-55"},
     {"itrace", 0, LS_OPTION_PARSED_ATTACHED, 0, "GROUPS",
-     "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; iNi keeps every "
+     "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; l adds branch "
+     "stacks; iNi keeps every "
      "Nth record",
      parse_itrace},
     {"threads", 'j', LS_OPTION_PARSED, SESSION(threads), "N",

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "decode/branch.h"
+#include "decode/facts.h"
 #include "timeline/locator.h"
 
 enum {
@@ -43,6 +45,16 @@ struct ls_callchain {
     X(uint64_t, data_page_size, DATA_PAGE_SIZE)                                                    \
     X(uint64_t, code_page_size, CODE_PAGE_SIZE)                                                    \
     X(struct ls_callchain, callchain, CALLCHAIN)                                                   \
+    /* See decode/facts.h and decode/branch.h. */                                                  \
+    X(uint32_t, issue_latency, ISSUE_LATENCY)             /* cycles, with LS_MEASURED */           \
+    X(uint32_t, translation_latency, TRANSLATION_LATENCY) /* the same */                           \
+    X(uint32_t, privilege, PRIVILEGE) /* the exception level, with LS_MEASURED */                  \
+    X(uint8_t, traits, TRAITS)        /* enum ls_access_trait */                                   \
+    X(uint16_t, width, WIDTH)         /* the bytes accessed */                                     \
+    X(uint8_t, simd, SIMD)            /* enum ls_simd */                                           \
+    X(uint32_t, vector_bits, VECTOR_BITS)                                                          \
+    X(uint8_t, jump, JUMP) /* enum ls_jump */                                                      \
+    X(struct ls_branch_stack, branches, BRANCHES)                                                  \
     /* The rest are timeline ids, which ls_batch_locate fills. */                                  \
     X(uint32_t, comm, COMM)                                                                        \
     X(uint32_t, thread, THREAD)                                                                    \

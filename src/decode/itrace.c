@@ -3,6 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
+enum {
+    USUAL_BRANCH_DEPTH = 64,
+    MAX_BRANCH_DEPTH = 1024,
+};
+
 static const uint16_t groups_of_letter[UINT8_MAX + 1] = {
     ['f'] = LS_GROUP_L1D_MISS | LS_GROUP_L1D_ACCESS,
     ['m'] = LS_GROUP_LLC_MISS | LS_GROUP_LLC_ACCESS,
@@ -47,6 +52,16 @@ static bool read_period(const char **at, uint64_t *period)
     return *(*at)++ == 'i';
 }
 
+/* Reads the number that may follow 'l'. False if it is out of range. */
+static bool read_branch_depth(const char **at, uint16_t *depth)
+{
+    *at = skip_separators(*at);
+    uint64_t number = isdigit((unsigned char)**at) ? strtoull(*at, NULL, 10) : USUAL_BRANCH_DEPTH;
+    *at += strspn(*at, "0123456789");
+    *depth = (uint16_t)number;
+    return number && number <= MAX_BRANCH_DEPTH;
+}
+
 struct ls_error *ls_itrace_parse(const char *text, struct ls_itrace *itrace)
 {
     *itrace = (struct ls_itrace){.period = 1};
@@ -57,17 +72,21 @@ struct ls_error *ls_itrace_parse(const char *text, struct ls_itrace *itrace)
             if (!read_period(&at, &itrace->period))
                 return ls_fail(LS_ERROR_USAGE,
                                "--itrace=%s: a period must count records, as in i100i", text);
+        } else if (letter == 'l') {
+            if (!read_branch_depth(&at, &itrace->branch_depth))
+                return ls_fail(LS_ERROR_USAGE, "--itrace=%s: a branch stack has 1 to %d entries",
+                               text, MAX_BRANCH_DEPTH);
         } else if (letter == 'e' || letter == 'd') {
             at = skip_flags(at);
         } else if (letter == 's' && isdigit((unsigned char)*at)) {
             at += strspn(at, "0123456789");
-        } else if (strchr("gGlL", letter)) {
+        } else if (strchr("gGL", letter)) {
             return ls_fail(LS_ERROR_USAGE, "--itrace=%s: '%c' (%s) is not supported", text, letter,
                            tolower(letter) == 'g' ? "call chains" : "branch stacks");
         } else if (!groups_of_letter[letter] && !strchr(inert_letters, letter)) {
             return ls_fail(LS_ERROR_USAGE,
-                           "--itrace=%s: '%c' is not understood; use M, f, m, t, a, b or iNi", text,
-                           letter);
+                           "--itrace=%s: '%c' is not understood; use M, f, m, t, a, b, l or iNi",
+                           text, letter);
         }
     }
     return NULL;

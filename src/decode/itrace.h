@@ -19,8 +19,9 @@ enum ls_group {
 };
 
 struct ls_itrace {
-    uint16_t groups; /* enum ls_group */
-    uint64_t period; /* keep every Nth record of a stream; at least 1 */
+    uint16_t groups;       /* enum ls_group */
+    uint64_t period;       /* keep every Nth record of a stream; at least 1 */
+    uint16_t branch_depth; /* of the branch stack that each record is given */
 };
 
 /* `text` is the option's value, or NULL for a bare --itrace. */

@@ -19,11 +19,10 @@ static const struct field {
 
 /* perf's other fields. */
 static const char *const lacking_fields[] = {
-    "bpf-output", "brcntr",     "brstack",    "brstackdisasm", "brstackinsn", "brstackinsnlen",
-    "brstackoff", "brstacksym", "callindent", "cgroup",        "disasm",      "dsoff",
-    "flags",      "insn",       "insnlen",    "ipc",           "iregs",       "machine_pid",
-    "metric",     "misc",       "srccode",    "synth",         "tod",         "trace",
-    "uregs",      "vcpu",
+    "bpf-output", "brcntr",     "brstackdisasm", "brstackinsn", "brstackinsnlen", "brstackoff",
+    "brstacksym", "callindent", "cgroup",        "disasm",      "dsoff",          "insn",
+    "insnlen",    "ipc",        "iregs",         "machine_pid", "metric",         "misc",
+    "srccode",    "synth",      "tod",           "trace",       "uregs",          "vcpu",
 };
 
 static const struct {

@@ -27,7 +27,16 @@
     X(ABORT_COST, "abort_cost", LS_SAMPLE_WEIGHT | LS_SAMPLE_WEIGHT_STRUCT, false)                 \
     X(TRANSACTION, "transaction", LS_SAMPLE_TRANSACTION, false)                                    \
     X(INS_LAT, "ins_lat", LS_SAMPLE_WEIGHT_STRUCT, false)                                          \
-    X(RETIRE_LAT, "retire_lat", LS_SAMPLE_WEIGHT_STRUCT, false)
+    X(RETIRE_LAT, "retire_lat", LS_SAMPLE_WEIGHT_STRUCT, false)                                    \
+    X(FLAGS, "flags", 0, false)                                                                    \
+    X(BRSTACK, "brstack", 0, false)                                                                \
+    X(ISSUE_LAT, "issue_lat", 0, false)                                                            \
+    X(XLAT_LAT, "xlat_lat", 0, false)                                                              \
+    X(EL, "el", 0, false)                                                                          \
+    X(ATOMIC, "atomic", 0, false)                                                                  \
+    X(MISALIGNED, "misaligned", 0, false)                                                          \
+    X(VECTOR_LEN, "vector_len", 0, false)                                                          \
+    X(SIMD, "simd", 0, false)
 
 enum ls_script_field_index {
 #define X(NAME, name, needs, excused) LS_SHOW_INDEX_##NAME,

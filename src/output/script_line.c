@@ -174,6 +174,63 @@ static void put_code_page_size(struct ls_script_line *line)
     ls_put_page_size(line->text, line->batch->code_page_size[line->row]);
 }
 
+/* Of a trace's groups, perf tells of branches only in those that show a target. */
+static bool shows_branches(const struct ls_script_line *line)
+{
+    return !line->layout->channel->group || line->layout->channel->addr_is_target;
+}
+
+static void put_flags(struct ls_script_line *line)
+{
+    ls_text_put(line->text, "  ");
+    ls_put_jump(line->text, shows_branches(line) ? line->batch->jump[line->row] : 0);
+    ls_text_char(line->text, ' ');
+}
+
+static void put_branch_end(struct ls_script_line *line, const char *prefix, uint64_t address)
+{
+    ls_text_put(line->text, prefix);
+    ls_text_hex(line->text, address, 0, ' ');
+    if (line->layout->fields & LS_SHOW(DSO)) {
+        const struct ls_task *task = ls_batch_task(line->batch, line->row);
+        uint32_t mapping = ls_locate_data(line->batch->locator, task, address);
+        put_phrase(line, (struct ls_phrase_request){LS_PHRASE_FILE, .id = mapping});
+    }
+}
+
+static void put_branch_stack(struct ls_script_line *line)
+{
+    struct ls_branch_stack stack = line->batch->branches[line->row];
+    for (size_t i = 0; shows_branches(line) && i < stack.count; i++) {
+        const uint64_t *entry = stack.words + i * LS_BRANCH_WORDS;
+        put_branch_end(line, " 0x", entry[LS_BRANCH_FROM]);
+        put_branch_end(line, "/0x", entry[LS_BRANCH_TO]);
+        ls_put_branch_flags(line->text, entry[LS_BRANCH_FLAGS]);
+    }
+}
+
+static void put_fact(struct ls_script_line *line, ls_put_fact_fn *put, uint64_t value, int width)
+{
+    ls_text_char(line->text, ' ');
+    size_t start = line->text->length;
+    put(line->text, value);
+    ls_text_align(line->text, start, width);
+}
+
+#define FACT(name, column, put, width)                                                             \
+    static void name(struct ls_script_line *line)                                                  \
+    {                                                                                              \
+        put_fact(line, put, line->batch->column[line->row], width);                                \
+    }
+
+FACT(put_issue_lat, issue_latency, ls_put_measured, 5)
+FACT(put_xlat_lat, translation_latency, ls_put_measured, 5)
+FACT(put_el, privilege, ls_put_privilege, 3)
+FACT(put_atomic, traits, ls_put_atomicity, 14)
+FACT(put_misaligned, traits, ls_put_misalignment, 3)
+FACT(put_vector_len, vector_bits, ls_put_vector_bits, 5)
+FACT(put_simd, simd, ls_put_simd, 7)
+
 /* The parts of a line, in order. Each is there if any of its fields is. */
 static const struct {
     uint64_t fields;
@@ -185,6 +242,7 @@ static const struct {
     {LS_SHOW(TIME), LS_COLUMN(TIME), put_time},
     {LS_SHOW(PERIOD), LS_COLUMN(PERIOD), put_period},
     {LS_SHOW(EVENT), 0, put_event},
+    {LS_SHOW(FLAGS), LS_COLUMN(JUMP), put_flags},
     {LS_SHOW(ADDR), LS_COLUMN(ADDR), put_addr},
     {LS_SHOW(DATA_SRC), LS_COLUMN(DATA_SRC), put_data_src},
     {LS_SHOW(WEIGHT), LS_COLUMN(WEIGHT), put_weight},
@@ -192,7 +250,15 @@ static const struct {
     {LS_SHOW(RETIRE_LAT), LS_COLUMN(WEIGHT3), put_retire_lat},
     {LS_SHOW(ABORT_COST), LS_COLUMN(ABORT_COST), put_abort_cost},
     {LS_SHOW(TRANSACTION), LS_COLUMN(TRANSACTION), put_transaction},
+    {LS_SHOW(ISSUE_LAT), LS_COLUMN(ISSUE_LATENCY), put_issue_lat},
+    {LS_SHOW(XLAT_LAT), LS_COLUMN(TRANSLATION_LATENCY), put_xlat_lat},
+    {LS_SHOW(EL), LS_COLUMN(PRIVILEGE), put_el},
+    {LS_SHOW(ATOMIC), LS_COLUMN(TRAITS), put_atomic},
+    {LS_SHOW(MISALIGNED), LS_COLUMN(TRAITS), put_misaligned},
+    {LS_SHOW(VECTOR_LEN), LS_COLUMN(VECTOR_BITS), put_vector_len},
+    {LS_SHOW(SIMD), LS_COLUMN(SIMD), put_simd},
     {LS_SHOW(IP), LS_COLUMN(IP), put_code},
+    {LS_SHOW(BRSTACK), LS_COLUMN(BRANCHES), put_branch_stack},
     {LS_SHOW(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},
     {LS_SHOW(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},
     {LS_SHOW(CODE_PAGE_SIZE), LS_COLUMN(CODE_PAGE_SIZE), put_code_page_size},

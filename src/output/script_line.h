@@ -4,7 +4,7 @@
 #include "output/script_phrases.h"
 
 enum {
-    LS_SCRIPT_MAX_PARTS = 24,
+    LS_SCRIPT_MAX_PARTS = LS_SHOW_COUNT + 1,
 };
 
 struct ls_script_line;

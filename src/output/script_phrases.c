@@ -8,7 +8,8 @@ enum {
     MAX_BYTES = 1 << 24,
 };
 
-_Static_assert(LS_SHOW_COUNT + LS_PHRASE_KIND_BITS <= 32, "a key must have room for the fields");
+/* No phrase depends on a field that comes after TID. */
+_Static_assert(LS_SHOW_INDEX_TID + LS_PHRASE_KIND_BITS < 32, "a key must have room for the fields");
 
 void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker)
 {
@@ -71,6 +72,14 @@ static const char *file_label(const struct ls_machine *machine, const struct ls_
     return file->short_name;
 }
 
+static void put_file(const struct ls_session *session, uint32_t file, struct ls_text *text)
+{
+    ls_text_put(text, " (");
+    put_printable(text,
+                  file_label(&session->capture->machine, &session->timeline->files.items[file]));
+    ls_text_char(text, ')');
+}
+
 /* `line` is NULL for the address's own. */
 static void put_source_line(struct ls_phrases *phrases, const struct ls_phrase_request *request,
                             const struct ls_source_line *line, struct ls_text *text)
@@ -107,12 +116,8 @@ static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_re
             ls_text_hex(text, name.offset, 0, ' ');
         }
     }
-    if (request->fields & LS_SHOW(DSO) && !activation->inlined) {
-        ls_text_put(text, " (");
-        put_printable(
-            text, file_label(&phrases->session->capture->machine, &timeline->files.items[file]));
-        ls_text_char(text, ')');
-    }
+    if (request->fields & LS_SHOW(DSO) && !activation->inlined)
+        put_file(phrases->session, file, text);
     if (request->fields & LS_SHOW(SRCLINE) && request->id)
         put_source_line(phrases, request, innermost ? NULL : &activation->line, text);
     if (activation->inlined)
@@ -158,6 +163,9 @@ static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phras
         make_task(phrases, &request, bytes);
     else if (request.kind == LS_PHRASE_DATA_SRC)
         make_data_src(request.value, bytes);
+    else if (request.kind == LS_PHRASE_FILE)
+        put_file(phrases->session, phrases->session->timeline->mappings.items[request.id].file,
+                 bytes);
     else
         make_place(phrases, &request, bytes);
 

@@ -18,6 +18,7 @@ enum ls_phrase_kind {
     LS_PHRASE_PLACE, /* the value is an address, and the id its mapping */
     LS_PHRASE_FRAME, /* the same, as whole lines of a call chain */
     LS_PHRASE_FRAME_WITH_INLINES,
+    LS_PHRASE_FILE, /* the id is a mapping */
     LS_PHRASE_KIND_BITS = 3,
 };
 

@@ -103,7 +103,7 @@ def test_filters(linesight, samples, args, tids):
 
 @pytest.mark.parametrize("fields, status, cause", [
     ("colour", 2, "unknown field 'colour'"),
-    ("brstack", 2, "perf's field 'brstack' is not supported"),
+    ("brstacksym", 2, "perf's field 'brstacksym' is not supported"),
     ("comm,+ip", 2, "cannot mix"),
     ("", 2, "at least one field"),
     ("soft:ip", 2, "unknown event type 'soft'"),

@@ -1,5 +1,6 @@
 /* Arm SPE packets, records and their meanings, against values worked out by hand. */
 #include "decode/data_src.h"
+#include "decode/facts.h"
 #include "decode/itrace.h"
 #include "decode/spe/meaning.h"
 #include "decode/spe/operation.h"
@@ -66,8 +67,8 @@ static void a_record_keeps_the_fields_that_perf_drops(void **state)
     const uint64_t *fields = assembly.record.fields;
     assert_true(ls_spe_is_whole(&assembly));
     assert_int_equal(fields[LS_SPE_TOTAL_LATENCY], 12);
-    assert_int_equal(fields[LS_SPE_ISSUE_LATENCY], 4);
-    assert_int_equal(fields[LS_SPE_TRANSLATION_LATENCY], 1);
+    assert_int_equal(fields[LS_SPE_ISSUE_LATENCY], LS_MEASURED | 4);
+    assert_int_equal(fields[LS_SPE_TRANSLATION_LATENCY], LS_MEASURED | 1);
     assert_int_equal(ls_spe_form_of(fields[LS_SPE_OPERATION]), LS_SPE_FORM_EXTENDED);
     assert_true(fields[LS_SPE_SOURCE] && fields[LS_SPE_CONTEXT]);
     assert_int_equal(fields[LS_SPE_TIMESTAMP], 0);

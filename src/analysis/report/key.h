@@ -96,6 +96,7 @@ extern const struct ls_key ls_task_keys[];
 extern const struct ls_key ls_code_keys[];
 extern const struct ls_key ls_sample_keys[];
 extern const struct ls_key ls_memory_keys[];
+extern const struct ls_key ls_fact_keys[];
 
 /* Defines a fill function for a key of one part; `value` may use `context`, `batch` and `row`. */
 #define LS_KEY_FILL(function, value)                                                               \

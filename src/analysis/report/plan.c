@@ -54,7 +54,8 @@ static struct word unalias(struct word word, bool among_fields)
 
 static const struct ls_key *find_key(const struct planner *planner, struct word word)
 {
-    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys, ls_sample_keys, ls_memory_keys};
+    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys, ls_sample_keys, ls_memory_keys,
+                                    ls_fact_keys};
     size_t count = LS_COUNT(lists) - (planner->options->mode != LS_REPORT_BY_LATENCY);
     word = unalias(word, false);
     for (size_t list = 0; list < count; list++)

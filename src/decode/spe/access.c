@@ -1,5 +1,8 @@
 #include "decode/spe/access.h"
 
+#include "decode/spe/facts.h"
+#include "decode/spe/operation.h"
+
 enum {
     OWNER_CACHE_SIZE = 4096,
 };
@@ -43,6 +46,7 @@ struct cursor {
 
     struct pick picks[LS_SPE_BLOCK_RECORDS];
     struct owner owners[OWNER_CACHE_SIZE];
+    uint64_t branch_words[LS_BATCH_ROWS][LS_SPE_MAX_BRANCHES * LS_BRANCH_WORDS];
 };
 
 void *ls_spe_cursor_create(const void *state)
@@ -250,6 +254,21 @@ static void fill_recorded_columns(const struct cursor *cursor, size_t count, str
                          event_key_of(pick->view), FIELD(SOURCE)))
 }
 
+static void fill_facts(struct cursor *cursor, size_t count, struct ls_batch *batch)
+{
+    FILL(issue_latency, ISSUE_LATENCY, (uint32_t)FIELD(ISSUE_LATENCY))
+    FILL(translation_latency, TRANSLATION_LATENCY, (uint32_t)FIELD(TRANSLATION_LATENCY))
+    FILL(privilege, PRIVILEGE, ls_spe_privilege(pick->view))
+    FILL(traits, TRAITS, ls_spe_traits(pick->view))
+    FILL(simd, SIMD, ls_spe_simd(pick->view))
+    FILL(vector_bits, VECTOR_BITS, ls_spe_vector_bits(pick->operation))
+    FILL(jump, JUMP, ls_spe_jump(pick->view))
+    size_t row = batch->count;
+    FILL(branches, BRANCHES,
+         ls_spe_branches(pick->view, cursor->trace->itrace.branch_depth,
+                         cursor->branch_words[row++]))
+}
+
 /* Fills a whole column with one value, if it is wanted. */
 #define FILL_ALL(member, NAME, ...)                                                                \
     if (batch->columns & LS_COLUMN(NAME))                                                          \
@@ -280,6 +299,8 @@ static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *bat
     if (batch->columns & (LS_COLUMN(PID) | LS_COLUMN(TID)))
         LS_TRY(fill_threads(cursor, count, batch));
     fill_recorded_columns(cursor, count, batch);
+    if (batch->columns & LS_SPE_FACT_COLUMNS)
+        fill_facts(cursor, count, batch);
     batch->count += count;
     cursor->order += cursor->reader->count;
     return NULL;

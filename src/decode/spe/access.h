@@ -4,6 +4,11 @@
 #include "decode/spe/chunks.h"
 #include "decode/spe/metadata.h"
 
+#define LS_SPE_FACT_COLUMNS                                                                        \
+    (LS_COLUMN(ISSUE_LATENCY) | LS_COLUMN(TRANSLATION_LATENCY) | LS_COLUMN(PRIVILEGE) |            \
+     LS_COLUMN(TRAITS) | LS_COLUMN(SIMD) | LS_COLUMN(VECTOR_BITS) | LS_COLUMN(JUMP) |              \
+     LS_COLUMN(BRANCHES))
+
 /* What all the threads that read one capture share. */
 struct ls_spe_trace {
     const struct ls_timeline *timeline;

@@ -141,7 +141,8 @@ struct ls_error *ls_spe_decoder_open(const struct ls_capture *capture,
         .ops = &ops,
         .state = spe,
         .chunk_count = spe->trace.plan.chunks.count,
-        .columns = LS_CORE_COLUMNS | LS_COLUMN(GROUPS) | LS_COLUMN(TARGET) | LS_COLUMN(PHYS_ADDR),
+        .columns = LS_CORE_COLUMNS | LS_COLUMN(GROUPS) | LS_COLUMN(TARGET) | LS_COLUMN(PHYS_ADDR) |
+                   LS_SPE_FACT_COLUMNS,
         .channels = spe->channels,
         .channel_count = list_channels(capture, spe),
     };

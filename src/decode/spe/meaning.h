@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "decode/spe/record.h"
 
-/* Bits of the events packet. */
+/* The bits of the events packet that decide groups and data_src. */
 enum ls_spe_event {
     LS_SPE_L1D_ACCESS = 1 << 2,
     LS_SPE_L1D_MISS = 1 << 3,
@@ -21,6 +21,16 @@ enum ls_spe_event {
     LS_SPE_MODIFIED = 1 << 21,
     LS_SPE_RECENTLY_FETCHED = 1 << 22,
     LS_SPE_SNOOPED = 1 << 23,
+};
+
+/* Its other bits that we use. */
+enum {
+    LS_SPE_NOT_TAKEN = 1 << 6,
+    LS_SPE_MISPREDICTED = 1 << 7,
+    LS_SPE_MISALIGNED = 1 << 11,
+    LS_SPE_IN_TRANSACTION = 1 << 16,
+    LS_SPE_PARTIAL_PREDICATE = 1 << 17,
+    LS_SPE_EMPTY_PREDICATE = 1 << 18,
 };
 
 enum ls_spe_kind {

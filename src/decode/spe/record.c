@@ -1,5 +1,7 @@
 #include "decode/spe/record.h"
 
+#include "decode/facts.h"
+
 static enum ls_spe_field indexed(enum ls_spe_field first, enum ls_spe_field last, unsigned index)
 {
     return first + index <= last ? first + index : LS_SPE_FIELDS;
@@ -13,7 +15,8 @@ struct ls_spe_slot ls_spe_slot_of(struct ls_spe_packet packet)
                                     UINT64_MAX};
     case LS_SPE_PACKET_COUNTER:
         return (struct ls_spe_slot){
-            indexed(LS_SPE_TOTAL_LATENCY, LS_SPE_TRANSLATION_LATENCY, packet.index), UINT16_MAX};
+            indexed(LS_SPE_TOTAL_LATENCY, LS_SPE_TRANSLATION_LATENCY, packet.index), UINT16_MAX,
+            packet.index ? LS_MEASURED : 0};
     case LS_SPE_PACKET_TIMESTAMP:
         return (struct ls_spe_slot){LS_SPE_TIMESTAMP, UINT64_MAX};
     case LS_SPE_PACKET_EVENTS:

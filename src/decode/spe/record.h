@@ -10,17 +10,17 @@ enum ls_spe_field {
     LS_SPE_VIRTUAL,
     LS_SPE_PHYSICAL,
     LS_SPE_PREVIOUS_TARGET,
-    LS_SPE_TOTAL_LATENCY,
-    LS_SPE_ISSUE_LATENCY,
-    LS_SPE_TRANSLATION_LATENCY,
     LS_SPE_TIMESTAMP,
     LS_SPE_EVENTS,
+    LS_SPE_TOTAL_LATENCY,
     /* These have a tag above their payload, so they are 0 only when their packet is absent. */
-    LS_SPE_CONTEXT,   /* 32 bits */
-    LS_SPE_SOURCE,    /* 16 bits */
-    LS_SPE_OPERATION, /* 8 bits; the tag is enum ls_spe_class */
+    LS_SPE_ISSUE_LATENCY,       /* 16 bits; the tag is LS_MEASURED */
+    LS_SPE_TRANSLATION_LATENCY, /* the same */
+    LS_SPE_CONTEXT,             /* 32 bits */
+    LS_SPE_SOURCE,              /* 16 bits */
+    LS_SPE_OPERATION,           /* 8 bits; the tag is enum ls_spe_class */
     LS_SPE_FIELDS,
-    LS_SPE_FIRST_TAGGED = LS_SPE_CONTEXT,
+    LS_SPE_FIRST_TAGGED = LS_SPE_ISSUE_LATENCY,
 };
 
 enum ls_spe_class {

@@ -1,0 +1,35 @@
+/* The keys for what only some sources know of an operation: see decode/facts.h. */
+#include "analysis/report/key.h"
+
+/* Defines fill_NAME and NAME_cell. */
+#define FACT(name, value_of_row, put)                                                              \
+    LS_KEY_FILL(fill_##name, value_of_row)                                                         \
+    static struct ls_cell name##_cell(const struct ls_key_context *context,                        \
+                                      const struct ls_key_value *value, struct ls_text *scratch)   \
+    {                                                                                              \
+        (void)context;                                                                             \
+        put(scratch, value->parts[0]);                                                             \
+        return ls_key_built(scratch);                                                              \
+    }
+
+FACT(simd, batch->simd[row], ls_put_simd)
+FACT(issue, batch->issue_latency[row], ls_put_measured)
+FACT(translation, batch->translation_latency[row], ls_put_measured)
+FACT(privilege, batch->privilege[row], ls_put_privilege)
+FACT(atomicity, batch->traits[row] & LS_ACCESS_ATOMICITY, ls_put_atomicity)
+FACT(alignment, batch->traits[row] & LS_ACCESS_ALIGNMENT, ls_put_misalignment)
+FACT(vector, batch->vector_bits[row], ls_put_vector_bits)
+
+#define KEY(name, COLUMN, bits)                                                                    \
+    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PADDED, .descending = true
+
+const struct ls_key ls_fact_keys[] = {
+    {"simd", "Simd   ", KEY(simd, SIMD, 5)},
+    {"issue_lat", "Issue Latency", KEY(issue, ISSUE_LATENCY, 17)},
+    {"xlat_lat", "Translation Latency", KEY(translation, TRANSLATION_LATENCY, 17)},
+    {"el", "Exception Level", KEY(privilege, PRIVILEGE, 17)},
+    {"atomic", "Atomic", KEY(atomicity, TRAITS, 8), .width = 19},
+    {"misaligned", "Misaligned", KEY(alignment, TRAITS, 8)},
+    {"vector_len", "Vector Length", KEY(vector, VECTOR_BITS, 32)},
+    {0},
+};
