@@ -24,6 +24,8 @@ static void letters_choose_groups_and_period(void **state)
         {"fmtbaMi7i", {LS_GROUP_ALL, 7}},
         {"i0i", {LS_GROUP_INSTRUCTIONS, 1}},
         {"iM", {LS_GROUP_INSTRUCTIONS | LS_GROUP_MEMORY, 1}},
+        {"bl", {LS_GROUP_BRANCH, 1, 64}},
+        {"l2b", {LS_GROUP_BRANCH, 1, 2}},
         {"y3iM", {LS_GROUP_MEMORY, 3}},
         {"xwpoIqAZTs10e-o-ld+aM", {LS_GROUP_MEMORY, 1}},
     };
@@ -32,6 +34,7 @@ static void letters_choose_groups_and_period(void **state)
         assert_null(ls_itrace_parse(cases[i].text, &itrace));
         assert_int_equal(itrace.groups, cases[i].expected.groups);
         assert_int_equal(itrace.period, cases[i].expected.period);
+        assert_int_equal(itrace.branch_depth, cases[i].expected.branch_depth);
     }
 }
 
@@ -39,8 +42,14 @@ static void refusals_name_the_cause(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"Mg", "'g' (call chains)"}, {"L16", "'L' (branch stacks)"}, {"Mk", "'k'"}, {"s", "'s'"},
-        {"i100us", "count records"}, {"i7", "count records"},        {"e+", "'+'"},
+        {"Mg", "'g' (call chains)"},
+        {"L16", "'L' (branch stacks)"},
+        {"Mk", "'k'"},
+        {"s", "'s'"},
+        {"i100us", "count records"},
+        {"i7", "count records"},
+        {"e+", "'+'"},
+        {"bl0", "1 to 1024"},
     };
     for (size_t i = 0; i < LS_COUNT(cases); i++) {
         LS_AUTO(ls_error_cleanup)

@@ -56,11 +56,11 @@ static const struct ls_key *find_key(const struct planner *planner, struct word 
 {
     const struct ls_key *lists[] = {ls_task_keys, ls_code_keys, ls_sample_keys, ls_memory_keys,
                                     ls_fact_keys};
-    size_t count = LS_COUNT(lists) - (planner->options->mode != LS_REPORT_BY_LATENCY);
+    bool has_sources = planner->options->mode == LS_REPORT_BY_LATENCY;
     word = unalias(word, false);
-    for (size_t list = 0; list < count; list++)
+    for (size_t list = 0; list < LS_COUNT(lists); list++)
         for (const struct ls_key *key = lists[list]; key->name; key++)
-            if (abbreviates(word, key->name))
+            if (abbreviates(word, key->name) && (has_sources || lists[list] != ls_memory_keys))
                 return key;
     return NULL;
 }

@@ -13,14 +13,29 @@ static int event_of(struct cursor *cursor, uint64_t id)
     return cached->event;
 }
 
+static uint64_t *copy_words(struct cursor *cursor, struct ls_cursor recorded)
+{
+    uint64_t *words = cursor->words + (recorded.at - cursor->bytes) / sizeof(uint64_t);
+    size_t count = ls_cursor_left(&recorded) / sizeof(uint64_t);
+    memcpy(words, recorded.at, count * sizeof(uint64_t));
+    for (size_t i = 0; recorded.swap && i < count; i++)
+        words[i] = __builtin_bswap64(words[i]);
+    return words;
+}
+
 static struct ls_callchain copy_callchain(struct cursor *cursor, struct ls_cursor recorded)
 {
-    uint64_t *ips = cursor->callchains + (recorded.at - cursor->bytes) / sizeof(uint64_t);
+    return (struct ls_callchain){copy_words(cursor, recorded),
+                                 ls_cursor_left(&recorded) / sizeof(uint64_t)};
+}
+
+static struct ls_branch_stack copy_branches(struct cursor *cursor, struct ls_cursor recorded)
+{
+    uint64_t *words = copy_words(cursor, recorded);
     size_t count = ls_cursor_left(&recorded) / sizeof(uint64_t);
-    memcpy(ips, recorded.at, count * sizeof(uint64_t));
-    for (size_t i = 0; recorded.swap && i < count; i++)
-        ips[i] = __builtin_bswap64(ips[i]);
-    return (struct ls_callchain){ips, count};
+    for (size_t i = LS_BRANCH_FLAGS; recorded.swap && i < count; i += LS_BRANCH_WORDS)
+        words[i] = ls_branch_flags_reorder(words[i]);
+    return (struct ls_branch_stack){words, count / LS_BRANCH_WORDS};
 }
 
 /* Notes where a sample's runs are. False if it is too short. */
@@ -33,6 +48,8 @@ static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layou
         cursor->runs[LS_RUN_PAGES][row] = body + layout->run_sizes[LS_RUN_WEIGHTS];
         if (batch->columns & LS_COLUMN(CALLCHAIN))
             batch->callchain[row] = (struct ls_callchain){0};
+        if (batch->columns & LS_COLUMN(BRANCHES))
+            batch->branches[row] = (struct ls_branch_stack){0};
         return size >= layout->fixed_size;
     }
 
@@ -44,6 +61,8 @@ static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layou
         cursor->runs[run][row] = (uint32_t)(parts.runs[run] - cursor->bytes);
     if (batch->columns & LS_COLUMN(CALLCHAIN))
         batch->callchain[row] = copy_callchain(cursor, parts.callchain);
+    if (batch->columns & LS_COLUMN(BRANCHES))
+        batch->branches[row] = copy_branches(cursor, parts.branches);
     return true;
 }
 

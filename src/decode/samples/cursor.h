@@ -31,7 +31,7 @@ struct cursor {
     uint8_t *bytes;
     size_t at;
     unsigned dropped;
-    uint64_t *callchains; /* room for all of one chunk's, aligned and in our byte order */
+    uint64_t *words; /* one chunk's call chains and branch stacks, aligned and in our byte order */
     struct ls_arena joined_chains;
     struct ls_hash counters;
     /* Rows made from counter values. The batch has the sampled event until all is gathered. */

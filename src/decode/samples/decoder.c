@@ -17,7 +17,7 @@ static void destroy_cursor(void *opaque)
 {
     struct cursor *cursor = opaque;
     free(cursor->bytes);
-    free(cursor->callchains);
+    free(cursor->words);
     ls_arena_free(&cursor->joined_chains);
     ls_hash_free(&cursor->counters);
     free(cursor);
@@ -30,8 +30,8 @@ static void *create_cursor(const void *state)
         return NULL;
     cursor->samples = state;
     cursor->bytes = calloc(buffer_size(cursor->samples), 1);
-    cursor->callchains = malloc(cursor->samples->largest_chunk + SLACK);
-    if (cursor->bytes && cursor->callchains)
+    cursor->words = malloc(cursor->samples->largest_chunk + SLACK);
+    if (cursor->bytes && cursor->words)
         return cursor;
     destroy_cursor(cursor);
     return NULL;
@@ -264,7 +264,7 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
         .columns = LS_CORE_COLUMNS | LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) |
                    LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) | LS_COLUMN(WEIGHT_IS_ABORT) |
                    LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(CODE_PAGE_SIZE) |
-                   LS_COLUMN(CALLCHAIN),
+                   LS_COLUMN(CALLCHAIN) | LS_COLUMN(BRANCHES),
         .channels = samples->channels,
         .channel_count = capture->events.count,
     };

@@ -90,12 +90,15 @@ static void skip_counter_values(struct ls_cursor *body, uint64_t format)
     ls_cursor_take_array(body, count, words_each * WORD);
 }
 
-static void skip_branch_stack(struct ls_cursor *body, uint64_t type)
+static struct ls_cursor take_branch_stack(struct ls_cursor *body, uint64_t type)
 {
     uint64_t count = ls_cursor_u64(body);
     if (type & LS_BRANCH_HW_INDEX)
         ls_cursor_u64(body);
-    ls_cursor_take_array(body, count, BRANCH_ENTRY_SIZE + (type & LS_BRANCH_COUNTERS ? WORD : 0));
+    struct ls_cursor entries = ls_cursor_slice(body, LS_MIN(count, UINT16_MAX) * BRANCH_ENTRY_SIZE);
+    if (type & LS_BRANCH_COUNTERS)
+        ls_cursor_take_array(body, count, WORD);
+    return entries;
 }
 
 static void skip_registers(struct ls_cursor *body, uint64_t mask)
@@ -123,8 +126,9 @@ bool ls_sample_split(const struct ls_sample_layout *layout, struct ls_cursor bod
     uint64_t depth = type & LS_SAMPLE_CALLCHAIN ? ls_cursor_u64(&body) : 0;
     parts->callchain = ls_cursor_slice(&body, LS_MIN(depth, UINT16_MAX) * WORD);
     parts->raw = ls_cursor_slice(&body, type & LS_SAMPLE_RAW ? ls_cursor_u32(&body) : 0);
-    if (type & LS_SAMPLE_BRANCH_STACK)
-        skip_branch_stack(&body, attr->branch_sample_type);
+    parts->branches = type & LS_SAMPLE_BRANCH_STACK
+                          ? take_branch_stack(&body, attr->branch_sample_type)
+                          : ls_cursor_slice(&body, 0);
     if (type & LS_SAMPLE_REGS_USER)
         skip_registers(&body, attr->regs_user);
     if (type & LS_SAMPLE_STACK_USER)

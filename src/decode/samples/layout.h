@@ -54,6 +54,7 @@ struct ls_sample_layout {
 struct ls_sample_parts {
     const uint8_t *runs[LS_RUNS];
     struct ls_cursor callchain; /* the addresses */
+    struct ls_cursor branches;  /* the entries */
     struct ls_cursor raw;       /* less its size */
 };
 
