@@ -99,8 +99,15 @@ def test_recorded_branch_stacks_equal_perf(linesight, perf, encode, branch_type)
     assert ours == theirs and ours.count("/0x") == 3
 
 
-def test_simd_key_equals_perf(linesight, perf, random_capture):
-    ours, theirs = (tool("report", "-i", random_capture, "--stdio", "--itrace=i1i", "-n", "-s",
+def test_a_branch_is_not_simd(linesight, encode):
+    path = encode("spe\nspe-record op=0x208\nspe-record op=0x210\nspe-record op=load,simd")
+    assert script(linesight, path, "simd", itrace="i1i") == ["", "", "[.] ASE"]
+
+
+def test_simd_key_equals_perf(linesight, perf, encode):
+    path = encode("spe\n" + "".join(f"spe-record op={operation} events={predicate << 17}\n"
+                                    for operation in range(0x200) for predicate in range(4)))
+    ours, theirs = (tool("report", "-i", path, "--stdio", "--itrace=i1i", "-n", "-s",
                          "simd").stdout for tool in (linesight, perf))
     assert "[p] SVE" in ours
     assert ours[ours.index("# Overhead"):].rstrip() in theirs

@@ -21,7 +21,7 @@ FACT(alignment, batch->traits[row] & LS_ACCESS_ALIGNMENT, ls_put_misalignment)
 FACT(vector, batch->vector_bits[row], ls_put_vector_bits)
 
 #define KEY(name, COLUMN, bits)                                                                    \
-    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PADDED, .descending = true
+    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PLAIN, .descending = true
 
 const struct ls_key ls_fact_keys[] = {
     {"simd", "Simd   ", KEY(simd, SIMD, 5)},
