@@ -178,3 +178,9 @@ def test_fetch_samples_are_not_memory_operations(linesight, encode):
     assert shown(linesight, encode, lines, "ip") == ["401000"]
     result = linesight("mem", "report", "-i", encode("\n".join(lines)))
     assert "no sample is a load or a store" in result.stderr
+
+
+def test_misalignment(linesight, encode):
+    lines = header("zen4") + ["sample " + registers("zen4", memory)
+                              for memory in (LOAD | 1 << 8, STORE, 0)]
+    assert shown(linesight, encode, lines, "misaligned") == ["Yes", "No", "N/A"]

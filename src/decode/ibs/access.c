@@ -144,5 +144,8 @@ void ls_ibs_complete(const struct ls_ibs_event *event, struct ls_cursor raw, str
     COMPLETE(weight, WEIGHT, missed_load ? ls_ibs_miss_latency(&op) : 0);
     COMPLETE(weight2, WEIGHT2, missed_load ? ls_ibs_tag_to_retire(&op) : 0);
     COMPLETE(data_page_size, DATA_PAGE_SIZE, page_size_of(&op));
+    COMPLETE(width, WIDTH, (uint16_t)ls_ibs_width(&op));
+    COMPLETE(traits, TRAITS,
+             ls_ibs_is(&op, LS_IBS_MISALIGNED) ? LS_ACCESS_ALIGNMENT : LS_ACCESS_ALIGNMENT_KNOWN);
 #undef COMPLETE
 }

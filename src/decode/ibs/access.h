@@ -4,6 +4,9 @@
 #include "decode/batch.h"
 #include "decode/ibs/registers.h"
 
+/* What only the registers give. These must be zero before ls_ibs_complete. */
+#define LS_IBS_COLUMNS (LS_COLUMN(WIDTH) | LS_COLUMN(TRAITS))
+
 /* An op event's sample type, with the fields that its registers supply. */
 uint64_t ls_ibs_sample_type(uint64_t recorded);
 

@@ -87,6 +87,7 @@ static void complete_ibs_ops(const struct cursor *cursor, struct ls_batch *batch
 {
     const struct samples *samples = cursor->samples;
     bool swap = samples->capture->swap;
+    ls_batch_clear(batch, batch->columns & LS_IBS_COLUMNS);
     for (size_t row = 0; row < batch->count; row++) {
         uint16_t event = batch->event[row];
         const uint8_t *body = cursor->bytes + cursor->runs[LS_RUN_HEAD][row];
@@ -261,10 +262,11 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     *decoder = (struct ls_decoder){
         .ops = &ops,
         .chunk_count = capture->chunks.count,
-        .columns = LS_CORE_COLUMNS | LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) |
-                   LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) | LS_COLUMN(WEIGHT_IS_ABORT) |
-                   LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(CODE_PAGE_SIZE) |
-                   LS_COLUMN(CALLCHAIN) | LS_COLUMN(BRANCHES),
+        .columns = LS_CORE_COLUMNS | (samples->has_ibs_ops ? LS_IBS_COLUMNS : 0) |
+                   LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) | LS_COLUMN(WEIGHT3) |
+                   LS_COLUMN(TRANSACTION) | LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST) |
+                   LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(CODE_PAGE_SIZE) | LS_COLUMN(CALLCHAIN) |
+                   LS_COLUMN(BRANCHES),
         .channels = samples->channels,
         .channel_count = capture->events.count,
     };
