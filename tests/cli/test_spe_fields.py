@@ -132,6 +132,24 @@ def test_every_command_reports_losses_once(linesight, encode, command):
     assert warnings.count("of 3 writes, 1 truncated, 1 partial, 2 with collisions") == 1
 
 
+def test_rare_peer_hits_show_with_no_contexts_or_physical_addresses(linesight, encode):
+    path = encode("""
+        spe midr=neoverse-n1
+        comm pid=10 name=reader
+        comm pid=10 tid=11 name=writer
+        switch cpu=0 pid=10
+        switch cpu=1 pid=10 tid=11
+        mmap2 pid=10 start=0x10000 size=4M
+        spe-record cpu=0 no_context va=0x20000 stride=64 source=l1 repeat=30000
+        spe-record cpu=0 no_context va=0x10008 source=peer-core lat=90 repeat=3
+        spe-record cpu=1 no_context op=store va=0x10000 repeat=2
+    """)
+    report = linesight("c2c", "report", "-i", path, "-c", "tid,iaddr").stdout
+    assert re.search(r"Total Shared Cache Lines +: +1\n", report)
+    assert re.search(r"Load HIT Local Peer +: +3\n", report)
+    assert "10:reader" in report and "11:writer" in report
+
+
 PUBLISHED = {
     "ip": r"PC (?:0x)?(\w+)", "el": r"PC \w+ el(\d)", "target": r"TGT (?:0x)?(\w+)",
     "addr": r"VA (?:0x)?(\w+)", "phys_addr": r"PA (?:0x)?(\w+)", "weight": r"LAT (\d+) TOT",

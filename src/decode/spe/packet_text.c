@@ -77,9 +77,11 @@ static void put_hex(struct ls_text *text, const char *label, uint64_t value)
 static void put_operation(struct ls_text *text, struct ls_spe_packet packet)
 {
     uint64_t operation = ls_spe_slot_of(packet).tag | packet.payload;
+    enum ls_spe_form form = ls_spe_form_of(operation);
     if (operation >> 8 == LS_SPE_CLASS_LOAD_STORE)
         ls_text_put(text, operation & LS_SPE_OP_STORE ? "ST" : "LD");
-    enum ls_spe_form form = ls_spe_form_of(operation);
+    else if (form == LS_SPE_FORM_UNKNOWN)
+        ls_text_put(text, "OTHER");
     ls_text_put(text, form_texts[form].name);
     uint32_t bits = ls_spe_vector_bits(operation);
     if (bits)
