@@ -30,6 +30,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash)
 find_library(IBERTY iberty REQUIRED)
+find_library(ZYDIS Zydis REQUIRED)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -37,7 +38,7 @@ list(REMOVE_ITEM engine_sources ${cli_sources} "")
 
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC src)
-target_link_libraries(engine PUBLIC PkgConfig::LIBS ${IBERTY} Threads::Threads m)
+target_link_libraries(engine PUBLIC PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
 
 add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
