@@ -86,9 +86,12 @@ void ls_capture_destroy(struct ls_capture *capture)
     ls_vector_free(&capture->machine.cpus);
     ls_vector_free(&capture->machine.nodes);
     ls_vector_free(&capture->machine.memory);
+    ls_vector_free(&capture->machine.memory_nodes);
+    ls_vector_free(&capture->machine.caches);
     ls_vector_free(&capture->machine.pmus);
     ls_vector_free(&capture->machine.build_ids);
     ls_vector_free(&capture->events);
+    ls_vector_free(&capture->stretches);
     ls_vector_free(&capture->chunks);
     ls_vector_free(&capture->aux_buffers);
     ls_vector_free(&capture->records);

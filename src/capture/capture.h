@@ -37,6 +37,7 @@ struct ls_record {
     int32_t pid;         /* these three are from the sample id; -1 when it lacks them */
     int32_t tid;
     int32_t cpu;
+    uint16_t event; /* the one that the sample id names, or else 0 */
     uint8_t type;
     uint16_t misc;
     uint16_t size; /* of the body */
@@ -66,12 +67,15 @@ struct ls_capture {
      * it is its time if they do, and otherwise its position in the file.
      */
     bool timed;
+    bool first_format;             /* its magic is PERFFILE */
+    struct ls_extent data_section; /* as the header gives it; zero in a pipe */
 
     LS_VECTOR(struct ls_event) events;
     struct ls_machine machine;
     struct ls_cursor features[LS_FEATURES]; /* `at` is NULL for those that are absent */
 
-    LS_VECTOR(struct ls_extent) chunks;          /* runs of whole records that hold every sample */
+    LS_VECTOR(struct ls_extent) stretches; /* all whole records; then any that were unpacked */
+    LS_VECTOR(struct ls_extent) chunks;    /* runs of whole records that hold every sample */
     LS_VECTOR(struct ls_aux_buffer) aux_buffers; /* in file order */
     LS_VECTOR(struct ls_record) records;         /* by `when`, then position */
     uint64_t record_counts[LS_RECORD_TYPES];     /* unknown types count under 0 */

@@ -19,6 +19,15 @@ struct ls_attr {
     uint64_t branch_sample_type;
     uint64_t regs_user;
     uint64_t regs_intr;
+    uint64_t signal_data;
+    uint32_t wakeup;
+    uint32_t breakpoint_type;
+    uint32_t stack_user;
+    int32_t clock;
+    uint32_t aux_watermark;
+    uint32_t aux_sample_size;
+    uint32_t aux_action; /* bit-fields, laid out as `flags` are */
+    uint16_t max_stack;
 };
 
 struct ls_event {

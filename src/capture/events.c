@@ -42,13 +42,23 @@ static struct ls_attr parse_attr(struct ls_cursor cursor)
     attr.flags = ls_cursor_u64(&cursor);
     if (cursor.swap)
         attr.flags = reverse_flags(attr.flags);
-    ls_cursor_u64(&cursor); /* wakeup_events, bp_type */
+    attr.wakeup = ls_cursor_u32(&cursor);
+    attr.breakpoint_type = ls_cursor_u32(&cursor);
     attr.config1 = ls_cursor_u64(&cursor);
     attr.config2 = ls_cursor_u64(&cursor);
     attr.branch_sample_type = ls_cursor_u64(&cursor);
     attr.regs_user = ls_cursor_u64(&cursor);
-    ls_cursor_u64(&cursor); /* sample_stack_user, clockid */
+    attr.stack_user = ls_cursor_u32(&cursor);
+    attr.clock = (int32_t)ls_cursor_u32(&cursor);
     attr.regs_intr = ls_cursor_u64(&cursor);
+    attr.aux_watermark = ls_cursor_u32(&cursor);
+    attr.max_stack = ls_cursor_u16(&cursor);
+    ls_cursor_u16(&cursor); /* reserved */
+    attr.aux_sample_size = ls_cursor_u32(&cursor);
+    attr.aux_action = ls_cursor_u32(&cursor);
+    if (cursor.swap)
+        attr.aux_action = (uint32_t)reverse_flags((uint64_t)attr.aux_action << 32);
+    attr.signal_data = ls_cursor_u64(&cursor);
     return attr;
 }
 

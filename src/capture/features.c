@@ -17,6 +17,26 @@ const char *ls_feature_string(struct ls_cursor *cursor, struct ls_arena *arena)
     return ls_arena_copy(arena, text.at, ls_cursor_text_length(&text));
 }
 
+uint32_t ls_feature_count(struct ls_cursor *cursor, size_t entry_size)
+{
+    uint32_t count = ls_cursor_u32(cursor);
+    if (count <= ls_cursor_left(cursor) / entry_size)
+        return count;
+    ls_cursor_take_array(cursor, count, entry_size);
+    return 0;
+}
+
+struct ls_error *ls_feature_strings(struct ls_cursor *cursor, size_t each, struct ls_arena *arena,
+                                    struct ls_strings *strings)
+{
+    size_t count = ls_feature_count(cursor, each * sizeof(uint32_t)) * each;
+    LS_NEED(strings->items = ls_arena_array(arena, count, sizeof(*strings->items)));
+    for (size_t i = 0; i < count && !cursor->overrun; i++)
+        LS_NEED(strings->items[i] = ls_feature_string(cursor, arena));
+    strings->count = cursor->overrun ? 0 : count;
+    return NULL;
+}
+
 static struct ls_error *read_strings(struct ls_capture *capture)
 {
     struct ls_machine *machine = &capture->machine;
@@ -44,21 +64,35 @@ static bool is_line_size(uint32_t size)
     return size >= 16 && size <= 1024 && !(size & (size - 1));
 }
 
-static uint32_t read_line_size(const struct ls_capture *capture)
+static struct ls_error *read_caches(struct ls_capture *capture)
 {
-    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_CLN_SIZE);
-    uint32_t size = ls_cursor_u32(&cursor);
-    if (is_line_size(size))
-        return size;
+    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_CACHE);
+    if (ls_cursor_u32(&cursor) != 1) /* version */
+        return NULL;
+    for (uint32_t count = ls_cursor_u32(&cursor); count; count--) {
+        struct ls_cache cache = {.level = ls_cursor_u32(&cursor)};
+        cache.line_size = ls_cursor_u32(&cursor);
+        ls_cursor_take_array(&cursor, 2, sizeof(uint32_t)); /* sets and ways */
+        LS_NEED(cache.type = ls_feature_string(&cursor, &capture->arena));
+        LS_NEED(cache.size = ls_feature_string(&cursor, &capture->arena));
+        LS_NEED(cache.cpu_list = ls_feature_string(&cursor, &capture->arena));
+        if (cursor.overrun)
+            break;
+        LS_NEED(LS_PUSH(&capture->machine.caches, cache));
+    }
+    return NULL;
+}
 
-    /* The caches are sorted by level: version, count, then the first one's level and line size. */
-    cursor = ls_feature(capture, LS_FEATURE_CACHE);
-    ls_cursor_take_array(&cursor, 3, sizeof(uint32_t));
-    size = ls_cursor_u32(&cursor);
-    if (is_line_size(size))
-        return size;
-    bool power = strncmp(capture->machine.arch, "ppc64", strlen("ppc64")) == 0;
-    return power ? POWER_LINE_SIZE : USUAL_LINE_SIZE;
+static void read_line_size(struct ls_capture *capture)
+{
+    struct ls_machine *machine = &capture->machine;
+    struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_CLN_SIZE);
+    uint32_t size = machine->recorded_line_size = ls_cursor_u32(&cursor);
+    if (!is_line_size(size) && machine->caches.count)
+        size = machine->caches.items[0].line_size;
+    bool power = strncmp(machine->arch, "ppc64", strlen("ppc64")) == 0;
+    uint32_t usual = power ? POWER_LINE_SIZE : USUAL_LINE_SIZE;
+    machine->line_size = is_line_size(size) ? size : usual;
 }
 
 static struct ls_error *read_pmus(struct ls_capture *capture)
@@ -118,10 +152,11 @@ static struct ls_error *read_build_ids(struct ls_capture *capture)
 
 struct ls_error *ls_features_read(struct ls_capture *capture)
 {
+    LS_TRY(read_caches(capture));
     LS_TRY(read_strings(capture));
     if (!*capture->machine.arch && capture->auxtrace_type == LS_AUXTRACE_ARM_SPE)
         capture->machine.arch = "aarch64";
-    capture->machine.line_size = read_line_size(capture);
+    read_line_size(capture);
     LS_TRY(read_pmus(capture));
     LS_TRY(read_build_ids(capture));
     return ls_topology_read(capture);

@@ -10,6 +10,12 @@
 struct ls_cursor ls_feature(const struct ls_capture *capture, enum ls_feature feature);
 /* Reads a counted string, which is "" on overrun. NULL when memory runs out. */
 const char *ls_feature_string(struct ls_cursor *cursor, struct ls_arena *arena);
+/* Reads a count of entries of at least `entry_size` bytes. More than can fit is an overrun, and 0.
+ */
+uint32_t ls_feature_count(struct ls_cursor *cursor, size_t entry_size);
+/* Reads a count of entries of `each` strings. The list is empty on overrun. */
+LS_MUST_USE struct ls_error *ls_feature_strings(struct ls_cursor *cursor, size_t each,
+                                                struct ls_arena *arena, struct ls_strings *strings);
 
 /* Fills in the capture's machine. */
 LS_MUST_USE struct ls_error *ls_features_read(struct ls_capture *capture);

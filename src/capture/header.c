@@ -104,10 +104,10 @@ static struct ls_error *read_magic(struct ls_capture *capture, struct ls_cursor 
         return ls_fail(LS_ERROR_INPUT, "%s is empty", name);
     struct ls_cursor head = *cursor;
     const uint8_t *magic = ls_cursor_take(cursor, MAGIC_SIZE);
+    capture->first_format = magic && !memcmp(magic, "PERFFILE", MAGIC_SIZE);
     if (magic && !memcmp(magic, "2ELIFREP", MAGIC_SIZE))
         capture->swap = cursor->swap = true;
-    else if (!magic || (memcmp(magic, "PERFILE2", MAGIC_SIZE) != 0 &&
-                        memcmp(magic, "PERFFILE", MAGIC_SIZE) != 0))
+    else if (!magic || (memcmp(magic, "PERFILE2", MAGIC_SIZE) != 0 && !capture->first_format))
         return ls_not_a_capture(name, head);
     return NULL;
 }
@@ -142,6 +142,7 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
     uint64_t attr_entry_size = ls_cursor_u64(&cursor);
     struct ls_extent attrs = read_section(&cursor);
     struct ls_extent data = read_section(&cursor);
+    capture->data_section = data;
     read_section(&cursor); /* event types, long out of use */
     uint64_t bitmap[FEATURE_WORDS] = {0};
     if (header_size >= HEADER_SIZE)

@@ -101,8 +101,11 @@ static struct ls_error *run(struct indexer *indexer)
     indexer->walks = calloc(indexer->threads, sizeof(*indexer->walks));
     LS_NEED(indexer->walks);
     LS_TRY(choose_segments(indexer));
-    return ls_parallel_ordered(indexer->threads, indexer->segment_count, walk_segment, take_segment,
-                               indexer);
+    LS_TRY(ls_parallel_ordered(indexer->threads, indexer->segment_count, walk_segment, take_segment,
+                               indexer));
+    struct ls_extent whole = {indexer->data.position, indexer->end - indexer->data.position};
+    LS_NEED(LS_PUSH(&indexer->capture->stretches, whole));
+    return NULL;
 }
 
 struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent data,

@@ -12,8 +12,7 @@ static size_t size_of(uint64_t fields)
 }
 
 /* All events keep the id at the same distance from a record's end, or perf refuses to record. */
-static const struct ls_attr *attr_of(const struct ls_capture *capture,
-                                     const struct ls_record *record)
+static uint16_t event_of(const struct ls_capture *capture, const struct ls_record *record)
 {
     const struct ls_attr *first = &capture->events.items[0].attr;
     uint64_t type = first->sample_type;
@@ -23,17 +22,20 @@ static const struct ls_attr *attr_of(const struct ls_capture *capture,
     else if (type & LS_SAMPLE_ID)
         from_end = size_of(type & (LS_SAMPLE_ID | LS_SAMPLE_STREAM_ID | LS_SAMPLE_CPU));
     if (!from_end || from_end > record->size || !(first->flags & LS_ATTR_SAMPLE_ID_ALL))
-        return first;
+        return 0;
 
     int index = ls_capture_event_of(
         capture, ls_load64(record->body + record->size - from_end, capture->swap));
-    return index < 0 ? first : &capture->events.items[index].attr;
+    return (uint16_t)LS_MAX(index, 0);
 }
 
-/* Returns the record's time. Those that perf makes up at the start have none, and give 0. */
-static uint64_t split_sample_id(const struct ls_capture *capture, struct ls_record *record)
+uint64_t ls_record_split_id(const struct ls_capture *capture, struct ls_record *record)
 {
-    const struct ls_attr *attr = attr_of(capture, record);
+    record->pid = record->tid = record->cpu = -1;
+    if (record->type >= LS_RECORD_ATTR)
+        return 0;
+    record->event = event_of(capture, record);
+    const struct ls_attr *attr = &capture->events.items[record->event].attr;
     uint64_t fields = attr->sample_type & ID_FIELDS;
     if (!(attr->flags & LS_ATTR_SAMPLE_ID_ALL) || size_of(fields) > record->size)
         return 0;
@@ -72,8 +74,7 @@ void ls_records_order(struct ls_capture *capture)
     capture->timed = is_timed(capture);
     bool ordered = true;
     LS_FOR_EACH(record, &capture->records) {
-        record->pid = record->tid = record->cpu = -1;
-        uint64_t time = record->type < LS_RECORD_ATTR ? split_sample_id(capture, record) : 0;
+        uint64_t time = ls_record_split_id(capture, record);
         record->when = capture->timed ? time : record->position;
         ordered &= record == capture->records.items || record[-1].when <= record->when;
     }

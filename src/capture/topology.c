@@ -3,6 +3,12 @@
 
 #include <inttypes.h>
 
+static int32_t read_id(struct ls_cursor *cursor)
+{
+    int32_t id = (int32_t)ls_cursor_u32(cursor);
+    return cursor->overrun ? -1 : id;
+}
+
 static struct ls_error *read_cpus(struct ls_capture *capture)
 {
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_NR_CPUS);
@@ -10,20 +16,21 @@ static struct ls_error *read_cpus(struct ls_capture *capture)
     if (count > LS_MAX_CPUS) /* twice what Linux allows, so the feature is damaged */
         return NULL;
 
-    /* Two lists of sibling CPUs come first. Old writers stop after them. */
+    struct ls_machine *machine = &capture->machine;
+    machine->online_cpus = ls_cursor_u32(&cursor);
+
+    /* Old writers stop after the sockets and cores, or before the dies. */
     cursor = ls_feature(capture, LS_FEATURE_CPU_TOPOLOGY);
-    for (int list = 0; list < 2; list++)
-        for (uint32_t left = ls_cursor_u32(&cursor); left && !cursor.overrun; left--)
-            ls_cursor_take(&cursor, ls_cursor_u32(&cursor));
-    bool has_ids = ls_cursor_left(&cursor) >= (size_t)count * 2 * sizeof(uint32_t);
+    LS_TRY(ls_feature_strings(&cursor, 1, &capture->arena, &machine->sockets));
+    LS_TRY(ls_feature_strings(&cursor, 1, &capture->arena, &machine->cores));
+    struct ls_cursor ids = ls_cursor_slice(&cursor, (size_t)count * 2 * sizeof(uint32_t));
+    LS_TRY(ls_feature_strings(&cursor, 1, &capture->arena, &machine->dies));
 
     for (uint32_t i = 0; i < count; i++) {
-        struct ls_cpu cpu = {.socket = -1, .core = -1};
-        if (has_ids) {
-            cpu.core = (int32_t)ls_cursor_u32(&cursor);
-            cpu.socket = (int32_t)ls_cursor_u32(&cursor);
-        }
-        LS_NEED(LS_PUSH(&capture->machine.cpus, cpu));
+        struct ls_cpu cpu = {.core = read_id(&ids)};
+        cpu.socket = read_id(&ids);
+        cpu.die = read_id(&cursor);
+        LS_NEED(LS_PUSH(&machine->cpus, cpu));
     }
     return NULL;
 }
@@ -48,15 +55,15 @@ static struct ls_error *read_nodes(struct ls_capture *capture)
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_NUMA_TOPOLOGY);
     for (uint32_t count = ls_cursor_u32(&cursor), i = 0; i < count; i++) {
         struct ls_node node = {.id = ls_cursor_u32(&cursor)};
-        ls_cursor_take_array(&cursor, 2, sizeof(uint64_t)); /* total and free memory */
-        const char *cpus = ls_feature_string(&cursor, &capture->arena);
-        LS_NEED(cpus);
+        node.total_kb = ls_cursor_u64(&cursor);
+        node.free_kb = ls_cursor_u64(&cursor);
+        LS_NEED(node.cpu_list = ls_feature_string(&cursor, &capture->arena));
         if (cursor.overrun)
             break;
         if (i == LS_MAX_NODES)
             return ls_fail(LS_ERROR_INPUT, "%s has %" PRIu32 " NUMA nodes, and the limit is %d",
                            capture->input.name, count, LS_MAX_NODES);
-        node.cpu_count = assign_cpus(machine, cpus, i);
+        node.cpu_count = assign_cpus(machine, node.cpu_list, i);
         LS_NEED(LS_PUSH(&machine->nodes, node));
     }
     if (!machine->nodes.count)
@@ -90,11 +97,12 @@ static struct ls_error *read_memory(struct ls_capture *capture)
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_MEM_TOPOLOGY);
     if (ls_cursor_u64(&cursor) != 1) /* version */
         return NULL;
-    uint64_t block_size = ls_cursor_u64(&cursor);
+    uint64_t block_size = capture->machine.memory_block_size = ls_cursor_u64(&cursor);
     for (uint64_t count = ls_cursor_u64(&cursor); count && !cursor.overrun; count--) {
         uint32_t node_id = (uint32_t)ls_cursor_u64(&cursor);
         ls_cursor_u64(&cursor); /* the number of blocks, which the bitmap repeats */
         uint64_t blocks = ls_cursor_u64(&cursor);
+        LS_NEED(cursor.overrun || LS_PUSH(&capture->machine.memory_nodes, node_id));
         for (uint64_t base = 0; base < blocks && !cursor.overrun; base += 64)
             for (uint64_t word = ls_cursor_u64(&cursor); word; word &= word - 1) {
                 uint64_t start = (base + __builtin_ctzll(word)) * block_size;

@@ -1,6 +1,7 @@
 #include "capture/walk.h"
 
-#include "capture/record_header.h"
+#include "capture/raw_records.h"
+#include "capture/records.h"
 
 enum {
     CHUNK_SIZE = 96 << 10, /* with its batch, a chunk stays in the L2 cache */
@@ -66,21 +67,25 @@ static struct ls_extent skip_samples(const struct walker *walker, uint64_t stop)
     return (struct ls_extent){walk->end - done, done};
 }
 
-/* Returns the size of the trace data that follows the record. */
-static uint64_t read_aux_buffer(struct ls_cursor body, struct ls_aux_buffer *buffer)
+static struct ls_aux_buffer read_aux_buffer(struct ls_cursor body, struct ls_extent data)
 {
-    uint64_t size = ls_cursor_u64(&body);
-    buffer->aux_offset = ls_cursor_u64(&body);
+    ls_cursor_u64(&body); /* size */
+    struct ls_aux_buffer buffer = {data, .aux_offset = ls_cursor_u64(&body)};
     ls_cursor_u64(&body); /* reference */
-    buffer->stream = ls_cursor_u32(&body);
-    buffer->tid = (int32_t)ls_cursor_u32(&body);
-    buffer->cpu = (int32_t)ls_cursor_u32(&body);
-    return size;
+    buffer.stream = ls_cursor_u32(&body);
+    buffer.tid = (int32_t)ls_cursor_u32(&body);
+    buffer.cpu = (int32_t)ls_cursor_u32(&body);
+    return buffer;
 }
 
 /* Steps over the data that follows some records without counting in their size. */
-static struct ls_extent skip_payload(struct walker *walker, uint64_t size)
+static struct ls_extent skip_payload(struct walker *walker, uint32_t type, struct ls_cursor body)
 {
+    uint64_t size = 0;
+    if (type == LS_RECORD_AUXTRACE)
+        size = ls_cursor_u64(&body);
+    else if (type == LS_RECORD_TRACING_DATA)
+        size = ((uint64_t)ls_cursor_u32(&body) + 7) & ~UINT64_C(7);
     struct ls_walk *walk = walker->walk;
     struct ls_extent payload = {walk->end, LS_MIN(size, walker->limit - walk->end)};
     if (payload.size < size)
@@ -109,15 +114,14 @@ static bool take_record(struct walker *walker, struct ls_record_header header,
     uint64_t size = ls_cursor_left(&body);
     walk->record_counts[header.type < LS_RECORD_TYPES ? header.type : 0]++;
 
+    struct ls_extent payload = skip_payload(walker, header.type, body);
     switch (header.type) {
     case LS_RECORD_AUXTRACE: {
-        struct ls_aux_buffer buffer;
-        buffer.data = skip_payload(walker, read_aux_buffer(body, &buffer));
+        struct ls_aux_buffer buffer = read_aux_buffer(body, payload);
         buffer.cut_short = walk->ending == LS_WALK_CUT_SHORT;
         return LS_PUSH(&walk->aux_buffers, buffer);
     }
     case LS_RECORD_TRACING_DATA:
-        skip_payload(walker, ((uint64_t)ls_cursor_u32(&body) + 7) & ~UINT64_C(7));
         return true;
     case LS_RECORD_COMPRESSED:
         return LS_PUSH(&walk->compressed, (struct ls_extent){walk->end - size, size});
@@ -148,6 +152,21 @@ static struct ls_error *need(struct walker *walker, uint64_t size)
     return NULL;
 }
 
+/* Makes the window hold the whole of the next record, or ends the walk. */
+static struct ls_error *need_record(struct walker *walker, struct ls_record_header *header)
+{
+    struct ls_walk *walk = walker->walk;
+    LS_TRY(need(walker, LS_RECORD_HEADER_SIZE));
+    if (walk->ending)
+        return NULL;
+    *header = ls_record_header_at(walker->bytes + (walk->end - walker->window.position),
+                                  walker->capture->swap);
+    if (header->size >= LS_RECORD_HEADER_SIZE)
+        return need(walker, header->size);
+    walk->ending = LS_WALK_DAMAGED;
+    return NULL;
+}
+
 static struct ls_error *walk_until(struct walker *walker, uint64_t stop)
 {
     struct ls_walk *walk = walker->walk;
@@ -155,15 +174,8 @@ static struct ls_error *walk_until(struct walker *walker, uint64_t stop)
     uint64_t last_payload_end = 0;
 
     while (walk->end < stop && !walk->ending) {
-        LS_TRY(need(walker, LS_RECORD_HEADER_SIZE));
-        if (walk->ending)
-            break;
-        struct ls_record_header header =
-            ls_record_header_at(walker->bytes + (walk->end - walker->window.position), swap);
-        if (header.size < LS_RECORD_HEADER_SIZE)
-            walk->ending = LS_WALK_DAMAGED;
-        else
-            LS_TRY(need(walker, header.size));
+        struct ls_record_header header = {0};
+        LS_TRY(need_record(walker, &header));
         if (walk->ending)
             break;
 
@@ -190,6 +202,44 @@ struct ls_error *ls_walk_records(const struct ls_capture *capture, uint64_t star
     LS_NEED(bytes);
     struct walker walker = {.capture = capture, .walk = walk, .limit = limit, .bytes = bytes};
     return walk_until(&walker, stop);
+}
+
+/* Steps over the record that the window holds at the walk's end. */
+static void take_raw_record(struct walker *walker, struct ls_raw_record *raw)
+{
+    struct ls_walk *walk = walker->walk;
+    raw->bytes = walker->bytes + (walk->end - walker->window.position);
+    raw->record = (struct ls_record){
+        .body = raw->bytes + LS_RECORD_HEADER_SIZE,
+        .position = walk->end,
+        .type = raw->header.type < LS_RECORD_TYPES ? (uint8_t)raw->header.type : 0,
+        .misc = raw->header.misc,
+        .size = (uint16_t)(raw->header.size - LS_RECORD_HEADER_SIZE),
+    };
+    walk->end += raw->header.size;
+    struct ls_cursor body = ls_record_cursor(walker->capture, &raw->record);
+    raw->trace.data = skip_payload(walker, raw->header.type, body);
+    if (raw->header.type == LS_RECORD_AUXTRACE)
+        raw->trace = read_aux_buffer(body, raw->trace.data);
+    else if (raw->header.type != LS_RECORD_SAMPLE)
+        raw->time = ls_record_split_id(walker->capture, &raw->record);
+}
+
+struct ls_error *ls_raw_records_visit(const struct ls_capture *capture, struct ls_extent stretch,
+                                      ls_raw_record_fn *visit, void *context)
+{
+    struct ls_walk walk = {.end = stretch.position};
+    ls_auto_free uint8_t *bytes = malloc(WINDOW_SIZE);
+    LS_NEED(bytes);
+    struct walker walker = {capture, &walk, ls_extent_end(stretch), bytes};
+    for (;;) {
+        struct ls_raw_record raw = {0};
+        LS_TRY(need_record(&walker, &raw.header));
+        if (walk.ending)
+            return NULL;
+        take_raw_record(&walker, &raw);
+        LS_TRY(visit(context, &raw));
+    }
 }
 
 void ls_walk_free(struct ls_walk *walk)
