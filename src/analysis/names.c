@@ -60,6 +60,23 @@ void ls_names_destroy(struct ls_names *names)
     free(names);
 }
 
+void ls_names_keep_quiet(struct ls_names *names)
+{
+    names->log.write = NULL;
+}
+
+enum ls_verdict ls_names_verdict(struct ls_names *names, uint32_t file)
+{
+    struct ls_name_sources *sources = &names->sources;
+    const struct ls_file *wanted = &sources->timeline->files.items[file];
+    if (wanted->kind == LS_FILE_MODULE) {
+        const struct ls_symbol_source *kernel = ls_name_source(sources, sources->kernel);
+        if (!kernel->shift && ls_listing_module(&kernel->listing, wanted->short_name))
+            return kernel->verdict;
+    }
+    return ls_name_source(sources, file)->verdict;
+}
+
 static struct ls_window window_of(const struct ls_mapping *mapping)
 {
     return (struct ls_window){mapping->file_offset, mapping->end - mapping->start,

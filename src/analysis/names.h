@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "symbols/options.h"
+#include "symbols/finder.h"
 #include "symbols/source_line.h"
 #include "timeline/timeline.h"
 
@@ -33,6 +33,10 @@ LS_MUST_USE struct ls_error *ls_names_create(const struct ls_capture *capture,
  */
 void ls_names_destroy(struct ls_names *names);
 LS_DEFINE_CLEANUP(ls_names)
+/* Drops those warnings, for a caller that reports the verdicts itself. */
+void ls_names_keep_quiet(struct ls_names *names);
+/* Looks for one of the timeline's files, and says how far its names can be trusted. */
+enum ls_verdict ls_names_verdict(struct ls_names *names, uint32_t file);
 
 /* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,

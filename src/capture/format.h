@@ -64,6 +64,7 @@ enum ls_record_misc {
     LS_MISC_SWITCH_OUT = 1 << 13,
     LS_MISC_EXACT_IP = 1 << 14,
     LS_MISC_MMAP_BUILD_ID = 1 << 14,
+    LS_MISC_LOST_BY_BPF = 1 << 15,
     LS_MISC_BUILD_ID_SIZE = 1 << 15,
 };
 

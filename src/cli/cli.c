@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/pool.h"
+#include "output/inspect/inspect.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -81,9 +82,10 @@ static const struct ls_option name_options[] = {
     {0},
 };
 
+static const struct ls_option no_options[] = {{0}};
+
 void ls_cli_init(struct ls_cli *cli)
 {
-    static const struct ls_option no_options[] = {{0}};
     *cli = (struct ls_cli){
         .family.options = no_options,
         .session.threads = LS_MIN(ls_available_threads(), LS_MAX_THREADS),
@@ -129,6 +131,7 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     const struct ls_option_group groups[] = {
         {"Options:", options, target},
         cli->family,
+        {"The capture itself:", cli->inspection.offered ? ls_inspection_options : no_options, cli},
         {"Input:", input_options, cli},
         {"Filters:", filter_options, cli},
         {"Names:", name_options, cli},
@@ -160,7 +163,10 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
         bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
         cli->session.path = piped ? "-" : DEFAULT_INPUT;
     }
-    return ls_session_open(&cli->session, session);
+    LS_TRY(ls_session_open(&cli->session, session));
+    if (!cli->inspection.header && !cli->inspection.header_only)
+        return NULL;
+    return ls_header_write((*session)->capture, cli->inspection.full, ls_cli_output(cli));
 }
 
 struct ls_sink *ls_cli_output(struct ls_cli *cli)

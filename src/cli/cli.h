@@ -22,6 +22,7 @@ struct ls_command {
 };
 
 extern const struct ls_command ls_c2c_report_command;
+extern const struct ls_command ls_info_command;
 extern const struct ls_command ls_mem_report_command;
 extern const struct ls_command ls_report_command;
 extern const struct ls_command ls_script_command;
@@ -32,6 +33,14 @@ struct ls_cli {
     /* What the shared options fill. Without --itrace, it selects the memory group. */
     struct ls_session_options session;
     struct ls_option_group family; /* options that this command shares with some others */
+    struct ls_inspection {
+        bool offered; /* a command sets this before parsing, to take the options below */
+        bool header;
+        bool header_only;
+        bool full;
+        bool stats;
+        bool dump;
+    } inspection;
     bool itrace_given;
     LS_VECTOR(const char *) binaries;
     struct ls_console console;
@@ -48,10 +57,15 @@ void ls_cli_free(struct ls_cli *cli);
  */
 LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
                                           void *target);
-/* Opens the capture that the options name. */
+/* Opens the capture that the options name, and prints its header if they ask for that. */
 LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session);
 /* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
  */
 struct ls_sink *ls_cli_output(struct ls_cli *cli);
 /* Flushes help that was printed through stdio. */
 LS_MUST_USE struct ls_error *ls_cli_flush_help(void);
+
+extern const struct ls_option ls_inspection_options[];
+/* Whether --header-only, --stats or -D was given. The command then only calls ls_cli_inspect. */
+bool ls_cli_only_inspects(const struct ls_cli *cli);
+LS_MUST_USE struct ls_error *ls_cli_inspect(struct ls_cli *cli);

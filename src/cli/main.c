@@ -10,10 +10,8 @@ enum {
 };
 
 static const struct ls_command *const commands[] = {
-    &ls_c2c_report_command,
-    &ls_mem_report_command,
-    &ls_report_command,
-    &ls_script_command,
+    &ls_info_command,   &ls_c2c_report_command, &ls_mem_report_command,
+    &ls_report_command, &ls_script_command,
 };
 
 /* Lists the commands called `name`, or all of them for NULL. */

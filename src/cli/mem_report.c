@@ -80,6 +80,8 @@ static struct ls_error *run(struct ls_cli *cli)
     request.report.default_keys = LS_DEFAULT_MEMORY_KEYS;
     request.report.show_samples = true;
     LS_TRY(ls_cli_parse(cli, options, &mem));
+    if (ls_cli_only_inspects(cli))
+        return ls_cli_inspect(cli);
     if (mem.dump)
         return dump(&mem, &request, cli);
 

@@ -22,6 +22,8 @@ static struct ls_error *run(struct ls_cli *cli)
     struct ls_report_request request;
     ls_report_request_init(&request, LS_REPORT_BY_PERIOD, cli);
     LS_TRY(ls_cli_parse(cli, options, &report));
+    if (ls_cli_only_inspects(cli))
+        return ls_cli_inspect(cli);
 
     if (report.mem_mode)
         request.report.mode = LS_REPORT_BY_LATENCY;

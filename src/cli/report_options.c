@@ -131,7 +131,6 @@ static const struct ls_option options[] = {
     {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
     {"disable-order", 0, LS_OPTION_IGNORED},
     {"raw-trace", 0, LS_OPTION_IGNORED},
-    {"show-info", 'I', LS_OPTION_IGNORED},
     {"source", 0, LS_OPTION_IGNORED},
     {"addr2line", 0, LS_OPTION_IGNORED, 0, "VALUE"},
     {"addr2line-style", 0, LS_OPTION_IGNORED, 0, "VALUE"},
@@ -145,13 +144,10 @@ static const struct ls_option options[] = {
     {"modules", 'm', LS_OPTION_REFUSED},
     {"branch-history", 0, LS_OPTION_REFUSED},
     {"demangle-kernel", 0, LS_OPTION_REFUSED},
-    {"dump-raw-trace", 0, LS_OPTION_REFUSED},
     {"exclude-other", 0, LS_OPTION_REFUSED},
     {"full-source-path", 0, LS_OPTION_REFUSED},
     {"group-sort-idx", 0, LS_OPTION_REFUSED},
     {"gtk", 0, LS_OPTION_REFUSED},
-    {"header", 0, LS_OPTION_REFUSED},
-    {"header-only", 0, LS_OPTION_REFUSED},
     {"ignore-callees", 0, LS_OPTION_REFUSED},
     {"ignore-vmlinux", 0, LS_OPTION_REFUSED},
     {"latency", 0, LS_OPTION_REFUSED},
@@ -162,7 +158,6 @@ static const struct ls_option options[] = {
     {"show-ref-call-graph", 0, LS_OPTION_REFUSED},
     {"skip-empty", 0, LS_OPTION_REFUSED},
     {"socket-filter", 0, LS_OPTION_REFUSED},
-    {"stats", 0, LS_OPTION_REFUSED},
     {"stdio-color", 0, LS_OPTION_REFUSED},
     {"stitch-lbr", 0, LS_OPTION_REFUSED},
     {"switch-off", 0, LS_OPTION_REFUSED},
@@ -185,6 +180,7 @@ void ls_report_request_init(struct ls_report_request *request, enum ls_report_mo
         .max_stack = LS_DEFAULT_MAX_STACK,
         .children = true,
     };
+    cli->inspection.offered = true;
     cli->family = (struct ls_option_group){"Report:", options, request};
 }
 
@@ -198,6 +194,7 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
     wanted->calls.max_stack = request->max_stack;
     wanted->calls.hide_unresolved = wanted->hide_unresolved;
     ls_call_options_for_report(&wanted->calls, request->children, request->inverted);
+    request->format.after_header = cli->inspection.header;
     if (request->format.quiet)
         cli->session.log.write = NULL;
 

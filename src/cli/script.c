@@ -36,8 +36,7 @@ static const struct ls_option options[] = {
     {"demangle-kernel", 0, LS_OPTION_REFUSED},
     {"dlarg", 0, LS_OPTION_REFUSED},
     {"dlfilter", 0, LS_OPTION_REFUSED},
-    {"dump-raw-trace", 'D', LS_OPTION_REFUSED},
-    {"dump-unsorted-raw-trace", 0, LS_OPTION_REFUSED},
+    {"dump-unsorted-raw-trace", 0, LS_OPTION_REFUSED, .help = "use -D"},
     {"full-source-path", 0, LS_OPTION_REFUSED},
     {"gen-script", 'g', LS_OPTION_REFUSED},
     {"graph-function", 0, LS_OPTION_REFUSED},
@@ -46,8 +45,6 @@ static const struct ls_option options[] = {
     {"guestmodules", 0, LS_OPTION_REFUSED},
     {"guestmount", 0, LS_OPTION_REFUSED},
     {"guestvmlinux", 0, LS_OPTION_REFUSED},
-    {"header", 0, LS_OPTION_REFUSED},
-    {"header-only", 0, LS_OPTION_REFUSED},
     {"insn-trace", 0, LS_OPTION_REFUSED},
     {"Latency", 'L', LS_OPTION_REFUSED},
     {"list-dlfilters", 0, LS_OPTION_REFUSED},
@@ -58,7 +55,6 @@ static const struct ls_option options[] = {
     {"script", 's', LS_OPTION_REFUSED},
     {"show-bpf-events", 0, LS_OPTION_REFUSED},
     {"show-cgroup-events", 0, LS_OPTION_REFUSED},
-    {"show-info", 'I', LS_OPTION_REFUSED},
     {"show-kernel-path", 0, LS_OPTION_REFUSED},
     {"show-lost-events", 0, LS_OPTION_REFUSED},
     {"show-mmap-events", 0, LS_OPTION_REFUSED},
@@ -83,7 +79,10 @@ static struct ls_error *run(struct ls_cli *cli)
     cli->session.itrace.groups = LS_GROUP_ALL;
     cli->session.small_chunks = true;
     cli->session.forget_exited = true;
+    cli->inspection.offered = true;
     LS_TRY(ls_cli_parse(cli, options, &script));
+    if (ls_cli_only_inspects(cli))
+        return ls_cli_inspect(cli);
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));

@@ -6,7 +6,6 @@ enum {
     AUX_TRUNCATED = 1 << 0,
     AUX_PARTIAL = 1 << 2,
     AUX_COLLISION = 1 << 3,
-    MISC_LOST_BY_BPF = 1 << 15,
 };
 
 static void add_saturating(uint64_t *sum, uint64_t count)
@@ -34,7 +33,8 @@ struct ls_losses ls_losses_recorded(const struct ls_capture *capture)
         } else if (record->type == LS_RECORD_LOST) {
             ls_cursor_u64(&body); /* the event's id */
             add_saturating(&losses.lost_records, ls_cursor_u64(&body));
-        } else if (record->type == LS_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_BY_BPF)) {
+        } else if (record->type == LS_RECORD_LOST_SAMPLES &&
+                   !(record->misc & LS_MISC_LOST_BY_BPF)) {
             add_saturating(&losses.lost_samples, ls_cursor_u64(&body));
         }
     }

@@ -1,5 +1,7 @@
 #include "decode/source.h"
 
+#include "decode/ibs/registers.h"
+
 static ls_decoder_open_fn *const openers[] = {
     ls_sample_decoder_open,
     ls_spe_decoder_open,
@@ -114,4 +116,22 @@ struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns, stru
     ls_batch_locate(&reader->batch, columns);
     *batch = reader->batch.count ? &reader->batch : NULL;
     return NULL;
+}
+
+const char *ls_source_name(const struct ls_source *source, bool has_accesses)
+{
+    const struct ls_capture *capture = source->capture;
+    const struct ls_machine *machine = &capture->machine;
+    if (capture->auxtrace_type == LS_AUXTRACE_ARM_SPE)
+        return "Arm SPE";
+    if (capture->raw || (has_accesses && strstr(machine->cpuid, "GenuineIntel")))
+        return "Intel PEBS";
+    if (has_accesses && strstr(machine->cpuid, "AuthenticAMD"))
+        return "AMD IBS";
+    LS_FOR_EACH(event, &capture->events)
+        if (ls_ibs_event_of(capture, event).unit)
+            return "AMD IBS";
+    if (has_accesses)
+        return strstr(machine->arch, "ppc") ? "POWER marked events" : "memory samples";
+    return "ordinary samples, with no data source";
 }

@@ -48,3 +48,6 @@ LS_MUST_USE struct ls_error *ls_reader_seek(struct ls_reader *reader, size_t chu
  */
 LS_MUST_USE struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns,
                                             struct ls_batch **batch);
+
+/* What made the samples, in words. `has_accesses` says whether any is a load or a store. */
+const char *ls_source_name(const struct ls_source *source, bool has_accesses);

@@ -7,6 +7,7 @@
 struct ls_report_format {
     const char *separator; /* between columns; NULL for two spaces */
     bool quiet;            /* rows only */
+    bool after_header;     /* the capture's header was printed */
     unsigned threads;      /* no more than the report's session has */
 };
 

@@ -9,7 +9,7 @@ static void put_inert(struct ls_text *text, const char *string)
 
 void ls_report_put_preamble(const struct ls_report_view *view, struct ls_text *text)
 {
-    if (!view->format->quiet)
+    if (!view->format->quiet && !view->format->after_header)
         ls_text_put(text, "# To display the perf.data header info, please use "
                           "--header/--header-only options.\n#\n");
     LS_FOR_EACH(key, &view->report->elided) {

@@ -5,10 +5,9 @@
 
 #define HOW_TO_RECORD "record with `perf c2c record`"
 
-static const char *what_is_lacking(const struct ls_c2c *c2c)
+const char *ls_c2c_lack(const uint64_t *totals, bool filtered)
 {
-    const uint64_t *totals = c2c->totals;
-    if (!totals[LS_TRAIT_ANY] && c2c->session->filter)
+    if (!totals[LS_TRAIT_ANY] && filtered)
         return "no sample passes the filters; widen them";
     if (!totals[LS_TRAIT_ANY])
         return "it has no memory samples; " HOW_TO_RECORD " while the program is busy";
@@ -35,7 +34,7 @@ static void put_other_kinds(const uint64_t *totals, struct ls_text *text)
 void ls_c2c_explain_absence(const struct ls_c2c *c2c, struct ls_text *text)
 {
     const uint64_t *totals = c2c->totals;
-    const char *lack = what_is_lacking(c2c);
+    const char *lack = ls_c2c_lack(totals, c2c->session->filter);
     if (lack)
         ls_text_printf(text, "this capture cannot tell whether there is contention: %s", lack);
     else if (!c2c->shared_lines)

@@ -1,0 +1,197 @@
+#include "analysis/survey.h"
+
+#include "analysis/c2c/c2c.h"
+
+#define MEM_RECORD "record with `perf mem record`"
+#define ABILITY(NAME) LS_BIT(LS_ABILITY_##NAME)
+
+/* Samples are counted by kind, and each kind is interpreted once. */
+struct kind {
+    struct kind_key {
+        uint64_t data_src;
+        uint16_t event;
+        uint16_t traced;
+        uint32_t abilities; /* those that do not follow from data_src */
+    } key;
+    uint64_t samples;
+};
+
+struct tally {
+    struct ls_hash kinds;
+    uint64_t *file_samples;
+    uint64_t first_time;
+    uint64_t last_time;
+    char gap[128]; /* keeps workers off each other's cache lines */
+};
+
+struct tallies {
+    struct tally *workers;
+    unsigned count;
+};
+
+static void tallies_free(struct tallies *tallies)
+{
+    for (unsigned i = 0; i < tallies->count; i++) {
+        ls_hash_free(&tallies->workers[i].kinds);
+        free(tallies->workers[i].file_samples);
+    }
+    free(tallies->workers);
+}
+
+static uint32_t abilities_of_row(const struct ls_batch *batch, size_t row)
+{
+    bool has_address =
+        batch->addr[row] && ls_touches_memory(batch->data_src[row], batch->addr[row]);
+    return (uint32_t)((has_address ? ABILITY(ADDRESSES) : 0) |
+                      (batch->weight[row] && !batch->weight_is_abort[row] ? ABILITY(LATENCY) : 0) |
+                      (batch->callchain[row].count ? ABILITY(CALL_CHAINS) : 0) |
+                      (batch->transaction[row] || batch->abort_cost[row] ? ABILITY(ABORTS) : 0));
+}
+
+static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
+{
+    struct tally *tally = &((struct tallies *)context)->workers[worker];
+    const struct ls_mapping *mappings = batch->locator->timeline->mappings.items;
+    for (size_t row = 0; row < batch->count; row++) {
+        struct kind_key key = {batch->data_src[row], batch->event[row], !!batch->groups[row],
+                               abilities_of_row(batch, row)};
+        struct kind *kind = ls_hash_put(&tally->kinds, &key);
+        LS_NEED(kind);
+        kind->samples++;
+        tally->file_samples[mappings[batch->code_map[row]].file]++;
+        if (batch->time[row])
+            tally->first_time = LS_MIN(tally->first_time, batch->time[row]);
+        tally->last_time = LS_MAX(tally->last_time, batch->time[row]);
+    }
+    return NULL;
+}
+
+static uint64_t abilities_of_source(uint64_t data_src, uint64_t traits)
+{
+    unsigned number = LS_SRC_GET(data_src, LEVEL_NUM);
+    bool has_level =
+        LS_SRC_GET(data_src, LEVEL) & ~LS_LEVEL_NA || (number && number != LS_LEVEL_NUM_NA);
+    /* Only a load that says who served it can tell this node from another. */
+    bool has_node = traits & (LS_TRAIT(LOAD_SNOOP_KNOWN) | LS_TRAITS_LLC_MISS);
+    return (has_level ? ABILITY(LEVELS) : 0) | (has_node ? ABILITY(NUMA) : 0) |
+           (traits & LS_TRAIT(LOAD_SNOOP_KNOWN) ? ABILITY(CONTENTION) : 0) |
+           (LS_SRC_GET(data_src, TLB) & ~LS_TLB_NA ? ABILITY(TLB) : 0);
+}
+
+static void add_kind(struct ls_survey *survey, const struct kind *kind)
+{
+    struct ls_event_counts *event = &survey->events[kind->key.event];
+    *(kind->key.traced ? &event->traced : &event->samples) += kind->samples;
+    uint64_t traits = ls_traits_of(kind->key.data_src, kind->key.abilities & ABILITY(ADDRESSES));
+    ls_traits_add(survey->traits, traits, kind->samples);
+    uint64_t abilities = kind->key.abilities | abilities_of_source(kind->key.data_src, traits);
+    for (; abilities; abilities &= abilities - 1)
+        survey->supports[__builtin_ctzll(abilities)].samples += kind->samples;
+}
+
+static int compare_binaries(const void *left, const void *right)
+{
+    const struct ls_sampled_binary *a = left;
+    const struct ls_sampled_binary *b = right;
+    return a->samples != b->samples ? LS_COMPARE(b->samples, a->samples)
+                                    : LS_COMPARE(a->file, b->file);
+}
+
+static struct ls_error *merge(struct ls_survey *survey, const struct tallies *tallies)
+{
+    uint64_t first_time = UINT64_MAX;
+    for (const struct tally *tally = tallies->workers; tally < tallies->workers + tallies->count;
+         tally++) {
+        for (size_t i = 0; i < tally->kinds.count; i++)
+            add_kind(survey, ls_hash_at(&tally->kinds, i));
+        first_time = LS_MIN(first_time, tally->first_time);
+        survey->last_time = LS_MAX(survey->last_time, tally->last_time);
+    }
+    survey->first_time = LS_MIN(first_time, survey->last_time);
+
+    const struct ls_timeline *timeline = survey->session->timeline;
+    for (uint32_t file = 1; file < timeline->files.count; file++) {
+        struct ls_sampled_binary binary = {file};
+        for (unsigned i = 0; i < tallies->count; i++)
+            binary.samples += tallies->workers[i].file_samples[file];
+        if (binary.samples && timeline->files.items[file].kind != LS_FILE_ANONYMOUS)
+            LS_NEED(LS_PUSH(&survey->binaries, binary));
+    }
+    LS_SORT(&survey->binaries, compare_binaries);
+    return NULL;
+}
+
+static void count_lost_samples(struct ls_survey *survey)
+{
+    const struct ls_capture *capture = survey->session->capture;
+    LS_FOR_EACH(record, &capture->records) {
+        if (record->type != LS_RECORD_LOST_SAMPLES)
+            continue;
+        struct ls_event_counts *event = &survey->events[record->event];
+        struct ls_cursor body = ls_record_cursor(capture, record);
+        *(record->misc & LS_MISC_LOST_BY_BPF ? &event->filtered : &event->lost) +=
+            ls_cursor_u64(&body);
+    }
+}
+
+static void explain_lacks(struct ls_survey *survey)
+{
+    static const char *const lacks[LS_ABILITIES] = {
+        [LS_ABILITY_ADDRESSES] = "no sample has one; " MEM_RECORD,
+        [LS_ABILITY_LATENCY] = "no sample has one; " MEM_RECORD ", loads included",
+        [LS_ABILITY_LEVELS] = "no sample has a data source; " MEM_RECORD,
+        [LS_ABILITY_NUMA] = "no load says which node served it; " MEM_RECORD,
+        [LS_ABILITY_TLB] = "no sample says whether it hit the TLB; " MEM_RECORD,
+        [LS_ABILITY_CALL_CHAINS] =
+            "no sample has one; record with -g, which Arm SPE does not support",
+        [LS_ABILITY_ABORTS] = "no sample has one; on Intel, record -e tx-abort:pp -W --transaction",
+    };
+    struct ls_support *supports = survey->supports;
+    for (int i = 0; i < LS_ABILITIES; i++)
+        supports[i].lack = supports[i].samples ? NULL : lacks[i];
+    supports[LS_ABILITY_CONTENTION].lack = ls_c2c_lack(survey->traits, survey->session->filter);
+    const struct ls_machine *machine = &survey->session->capture->machine;
+    if (machine->nodes.count == 1 && machine->nodes.items[0].cpu_list)
+        supports[LS_ABILITY_NUMA].lack = "the machine has one node; record on one that has several";
+}
+
+struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey)
+{
+    survey->session = session;
+    LS_NEED(survey->events = calloc(session->capture->events.count, sizeof(*survey->events)));
+    LS_AUTO(tallies_free) struct tallies tallies = {calloc(session->threads, sizeof(struct tally))};
+    LS_NEED(tallies.workers);
+    while (tallies.count < session->threads) {
+        struct tally *tally = &tallies.workers[tallies.count++];
+        tally->kinds = ls_hash_of(sizeof(struct kind_key), sizeof(struct kind));
+        tally->first_time = UINT64_MAX;
+        LS_NEED(tally->file_samples = calloc(session->timeline->files.count, sizeof(uint64_t)));
+    }
+    struct ls_pass pass = {
+        .stage = "Counting samples",
+        .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(TIME) | LS_COLUMN(ADDR) |
+                   LS_COLUMN(DATA_SRC) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
+                   LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION) | LS_COLUMN(CALLCHAIN) |
+                   LS_COLUMN(CODE_MAP),
+        .visit = visit,
+        .context = &tallies,
+    };
+    LS_TRY(ls_session_scan(session, &pass));
+    LS_TRY(merge(survey, &tallies));
+    survey->losses = ls_source_losses(session->source);
+    count_lost_samples(survey);
+    explain_lacks(survey);
+    return NULL;
+}
+
+void ls_survey_judge_binaries(struct ls_survey *survey)
+{
+    LS_FOR_EACH(binary, &survey->binaries)
+        binary->verdict = ls_names_verdict(survey->session->names, binary->file);
+}
+
+void ls_survey_free(struct ls_survey *survey)
+{
+    free(survey->events);
+    ls_vector_free(&survey->binaries);
+}

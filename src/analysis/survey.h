@@ -1,0 +1,56 @@
+/*
+ * What a capture holds, and so which questions it can answer. It goes by the samples themselves:
+ * an event may ask for a field that the hardware never fills.
+ */
+#pragma once
+
+#include "analysis/c2c/traits.h"
+#include "analysis/session.h"
+#include "symbols/finder.h"
+
+enum ls_ability {
+    LS_ABILITY_ADDRESSES,
+    LS_ABILITY_LATENCY,
+    LS_ABILITY_LEVELS,
+    LS_ABILITY_CONTENTION,
+    LS_ABILITY_NUMA,
+    LS_ABILITY_TLB,
+    LS_ABILITY_CALL_CHAINS,
+    LS_ABILITY_ABORTS,
+    LS_ABILITIES,
+};
+
+struct ls_support {
+    uint64_t samples; /* those that carry what the analysis needs */
+    const char *lack; /* why it is not possible, and what to record; NULL when it is */
+};
+
+struct ls_event_counts {
+    uint64_t samples;
+    uint64_t traced; /* records of its hardware trace */
+    uint64_t lost;
+    uint64_t filtered; /* dropped on purpose, by a BPF filter */
+};
+
+struct ls_sampled_binary {
+    uint32_t file; /* in the timeline */
+    uint64_t samples;
+    enum ls_verdict verdict;
+};
+
+struct ls_survey {
+    const struct ls_session *session;
+    struct ls_event_counts *events; /* for each of the capture's */
+    uint64_t traits[LS_TRAITS];     /* the number of samples that have each */
+    uint64_t first_time;            /* both are 0 when no sample has a time */
+    uint64_t last_time;
+    struct ls_losses losses;
+    struct ls_support supports[LS_ABILITIES];
+    LS_VECTOR(struct ls_sampled_binary) binaries; /* those with the most samples first */
+};
+
+/* Fills in a zeroed survey, which must be freed even after a failure. It opens no binary. */
+LS_MUST_USE struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey);
+/* Looks for the binaries, and sets their verdicts. */
+void ls_survey_judge_binaries(struct ls_survey *survey);
+void ls_survey_free(struct ls_survey *survey);

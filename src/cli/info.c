@@ -1,0 +1,27 @@
+/* `linesight info`: what a capture holds, and which analyses it can support. */
+#include "cli/cli.h"
+#include "output/inspect/inspect.h"
+
+static struct ls_error *run(struct ls_cli *cli)
+{
+    static const struct ls_option options[] = {{0}};
+    cli->session.itrace.groups = LS_GROUP_ALL;
+    LS_TRY(ls_cli_parse(cli, options, NULL));
+
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    ls_names_keep_quiet(session->names);
+    LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
+    LS_TRY(ls_survey_take(session, &survey));
+    ls_survey_judge_binaries(&survey);
+    ls_info_put(&survey, &ls_cli_output(cli)->text);
+    return NULL;
+}
+
+const struct ls_command ls_info_command = {
+    .name = "info",
+    .summary = "Say what a capture holds, and which analyses it can support",
+    .examples = "  linesight info -i perf.data\n"
+                "  linesight info --binaries ./build\n",
+    .run = run,
+};

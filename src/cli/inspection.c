@@ -1,0 +1,35 @@
+/* The options that show the capture itself, for each command that takes them. */
+#include "cli/cli.h"
+#include "output/inspect/inspect.h"
+
+#define MEMBER(name) offsetof(struct ls_cli, inspection.name)
+
+const struct ls_option ls_inspection_options[] = {
+    {"header", 0, LS_OPTION_FLAG, MEMBER(header), NULL, "Print the capture's header first"},
+    {"header-only", 0, LS_OPTION_FLAG, MEMBER(header_only), NULL, "Print only the header"},
+    {"show-info", 'I', LS_OPTION_FLAG, MEMBER(full), NULL,
+     "Add CPUs, caches and nodes to the header"},
+    {"stats", 0, LS_OPTION_FLAG, MEMBER(stats), NULL, "Print only the counts of records"},
+    {"dump-raw-trace", 'D', LS_OPTION_FLAG, MEMBER(dump), NULL,
+     "Print every record, in file order"},
+    {0},
+};
+
+bool ls_cli_only_inspects(const struct ls_cli *cli)
+{
+    return cli->inspection.header_only || cli->inspection.stats || cli->inspection.dump;
+}
+
+struct ls_error *ls_cli_inspect(struct ls_cli *cli)
+{
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    if (cli->inspection.header_only)
+        return NULL;
+    if (cli->inspection.dump)
+        LS_TRY(ls_dump_write(session->capture, ls_cli_output(cli)));
+    LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
+    LS_TRY(ls_survey_take(session, &survey));
+    ls_record_stats_put(session->capture, survey.events, &ls_cli_output(cli)->text);
+    return NULL;
+}

@@ -1,0 +1,112 @@
+"""info, --stats, --header and -D."""
+
+import csv
+import re
+
+import pytest
+
+SCENARIO = """
+machine cpus=4 nodes=2
+comm pid=100 name=app
+mmap2 start=0x400000 size=64K file=/nowhere/small
+mmap2 start=0x500000 size=64K file=/nowhere/big
+sample ip=0x401000 addr=0x10000 src=store,l1,hit time=3000000000 repeat=2
+sample ip=0x501000 addr=0x10008 src=load,l3,hit,hitm weight=200 time=2000000000 repeat=3
+"""
+
+
+def topics(linesight, path):
+    lines = linesight("info", "-i", path).stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 100
+    return {line[:16].strip(): line[16:] for line in lines}
+
+
+def readable_by_perf(perf, captures, *options):
+    results = [(path, perf("report", "-f", *options, "-i", path, check=False))
+               for path in sorted(captures.glob("*/*.data"))]
+    readable = [(path, result.stdout) for path, result in results
+                if not result.returncode and "failed" not in result.stderr]
+    assert len(readable) > 40
+    return readable
+
+
+def test_info(linesight, encode):
+    info = topics(linesight, encode(SCENARIO))
+    assert info["Samples"] == "5 (loads 3, stores 2, other 0)"
+    assert info["Missing"] == "big (3), small (2)"
+    assert info["Lost"] == "nothing"
+    assert info["HITM or peer"] == "yes, in 3 of the samples: linesight c2c report"
+    assert info["Latency"].startswith("yes, in 3 ")
+    assert info["Call chains"].startswith("no: ")
+
+
+def test_info_says_what_stores_cannot_tell(linesight, encode):
+    info = topics(linesight, encode("sample ip=0x1000 addr=0x10000 src=store,l1,hit"))
+    assert info["HITM or peer"].startswith("no: it has stores but no loads")
+    assert info["NUMA"].startswith("no: the machine has one node")
+
+
+def test_spe(linesight, encode):
+    path = encode("spe midr=neoverse-n1\nspe-record pc=0x401000 va=0x10008 lat=90 repeat=3")
+    info = topics(linesight, path)
+    assert (info["Source"], info["Samples"]) == ("Arm SPE", "3 (loads 3, stores 0, other 0)")
+    assert linesight("report", "-D", "-i", path).stdout.count("VA 0x10008") == 3
+
+
+@pytest.mark.parametrize("command", ["report", "script", "mem report"])
+def test_header_comes_first(linesight, encode, command):
+    words = [*command.split(), "-i", encode(SCENARIO)]
+    header = linesight(*words, "--header-only").stdout
+    assert "# nrcpus avail : 4\n" in header
+    whole = linesight(*words, "--header").stdout
+    assert whole.startswith(header) and whole != header and "To display" not in whole
+
+
+def test_header_names_what_the_capture_says(linesight, encode):
+    path = encode("event pmu=own type=77 fields=default,transaction\nsample ip=1")
+    header = linesight("report", "--header-only", "-i", path).stdout
+    assert "type = 77 (own)" in header and "|TRANSACTION|" in header
+
+
+def test_dump_keeps_file_order(linesight, encode):
+    dump = linesight("script", "-D", "-i", encode(SCENARIO)).stdout
+    assert re.findall(r"SAMPLE\(.*addr: (\w+)", dump) == ["0x10000"] * 2 + ["0x10008"] * 3
+    assert dump.count("... weight: 200\n") == 3
+
+
+def test_real_captures_give_their_counts(linesight, captures):
+    with open(captures / "SOURCES.tsv") as table:
+        rows = [row for row in csv.DictReader(table, delimiter="\t") if row["samples"]]
+    assert rows
+    for row in rows:
+        stats = linesight("report", "--stats", "-i", captures / row["file"]).stdout
+        count = re.search(r" SAMPLE events: +(\d+)", stats)
+        assert (count[1] if count else "0") == row["samples"], row["file"]
+        assert "Samples" in topics(linesight, captures / row["file"])
+
+
+def test_stats_like_perf(linesight, perf, captures):
+    assert [path.name for path, expected in readable_by_perf(perf, captures, "--stats")
+            if linesight("report", "--stats", "-i", path).stdout != expected] == []
+
+
+@pytest.mark.parametrize("options", [["--header-only"], ["--header-only", "-I"]])
+def test_header_like_perf(linesight, perf, captures, options):
+    def portable(text):
+        """Without the names that perf takes from the machine that it runs on."""
+        return re.sub(r"(type = (?:4|[6-9]|\d\d+)) \(\w+\)", r"\1", text).splitlines()
+
+    assert [path.name for path, expected in readable_by_perf(perf, captures, *options)
+            if portable(linesight("report", *options, "-i", path).stdout) != portable(expected)] == []
+
+
+@pytest.mark.parametrize("name", ["memory/cfl-c2c-callchain-fixed", "memory/cfl-mem-perf5.4",
+                                  "container/quipper-ctx_switch_namespaces-4.14"])
+def test_dump_like_perf(linesight, perf, captures, name):
+    def lines(tool):
+        dump = tool("report", "-f", "-D", "-i", captures / f"{name}.data").stdout
+        kinds = "SAMPLE|MMAP|COMM|FORK|EXIT|SWITCH|NAMESPACES|KSYMBOL|BPF_EVENT"
+        pattern = rf"^(?:.*PERF_RECORD_(?:{kinds})|\.  \w{{4}}:|\.\.\.|\ \.\.? \w).*"
+        return sorted(re.findall(pattern, dump, re.MULTILINE))
+
+    assert lines(linesight) == lines(perf)
