@@ -224,7 +224,7 @@ struct ls_error *ls_options_print(const struct ls_option_group *groups)
 
     LS_AUTO(ls_vector_free) LS_VECTOR(struct argp_option) rows = {0};
     for (const struct ls_option_group *group = groups; group->options; group++) {
-        if (group->title)
+        if (group->title && group->options->name)
             LS_NEED(LS_PUSH(&rows, (struct argp_option){.doc = group->title}));
         LS_FOR_EACH(spelling, &spellings.list) {
             const struct ls_option *option = spelling->option;

@@ -181,7 +181,9 @@ static void put_values(const struct ls_header_view *view, enum ls_feature featur
         put_string(text, "os release", machine->os_release);
         break;
     case LS_FEATURE_VERSION:
-        put_string(text, "perf version", machine->perf_version);
+        /* Some builds of perf record an empty version. */
+        if (ls_cursor_left(&view->capture->features[feature]))
+            LS_PUT_LINE(text, "# perf version : %s", machine->perf_version);
         break;
     case LS_FEATURE_ARCH:
         put_string(text, "arch", machine->arch);
