@@ -32,7 +32,7 @@ def capture(encode):
     (["script", "--max-stack", "-1"], "not '-1'"),
     (["script", "--itrace", "M"], "unexpected argument 'M'"),
     (["script", "--", "-i"], "unexpected argument '-i'"),
-    (["script", "-D"], "--dump-raw-trace (-D) is not supported"),
+    (["script", "-L"], "--Latency (-L) is not supported"),
     (["script", "--show-mmap-events"], "--show-mmap-events is not supported"),
     (["script", "--a\n\x1b[2J"], "unknown option --a??[2J"),
 ])
