@@ -17,3 +17,6 @@ target_link_libraries(linesight-encode PRIVATE PkgConfig::LIBS Threads::Threads 
 add_executable(false-sharing ${PROJECT_SOURCE_DIR}/examples/false-sharing.c)
 target_compile_options(false-sharing PRIVATE -g)
 target_link_libraries(false-sharing PRIVATE Threads::Threads)
+
+add_executable(decode-aarch64 tools/decode_aarch64.c)
+target_link_libraries(decode-aarch64 PRIVATE engine)
