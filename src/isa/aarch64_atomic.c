@@ -27,7 +27,7 @@ static struct ls_memory_operand *transfer(uint32_t word, struct ls_instruction *
         access_base(word, instruction, count * size_of(word), loads);
     for (unsigned i = 0; i < count; i++)
         ls_a64_move_data(instruction, i, ls_a64_or_zero(word, i ? LS_A64_RT2 : LS_A64_RT),
-                         size_of(word) >= 4);
+                         size_of(word) == 8);
     return operand;
 }
 

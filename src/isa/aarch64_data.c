@@ -186,6 +186,8 @@ static bool may_write_sp(uint32_t word)
 void ls_a64_data_register(uint32_t word, struct ls_instruction *instruction)
 {
     uint8_t target = ls_a64_or_zero(word, LS_A64_RD);
+    if ((word & 0xffffcbff) == 0xdac18bfe) /* pacia171615 and so on, whose Rd is a constant */
+        ls_a64_write(instruction, 17);
     if ((word & 0x7fe0ffe0) == 0x2a0003e0) /* mov */
         assign(word, instruction, target, ls_a64_sum(ls_a64_or_zero(word, LS_A64_RM), 0));
     else if ((word & 0x1f200000) == 0x0b000000)

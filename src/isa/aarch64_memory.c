@@ -15,7 +15,6 @@ struct transfer {
     unsigned size; /* of each register's part, in bytes */
     bool loads;
     bool is_vector;
-    bool is_signed;
     bool is_prefetch;
     enum ls_a64_field second; /* 0 unless it is a pair */
 };
@@ -38,7 +37,7 @@ static void transfer_at(uint32_t word, struct ls_instruction *instruction, struc
     ls_a64_access(instruction, address, count * transfer.size, transfer.loads);
     for (unsigned i = 0; i < count && !transfer.is_vector; i++)
         ls_a64_move_data(instruction, i, ls_a64_or_zero(word, i ? transfer.second : LS_A64_RT),
-                         transfer.size >= 4 && !transfer.is_signed);
+                         transfer.size == 8);
 }
 
 static void transfer_at_offset(uint32_t word, struct ls_instruction *instruction,
@@ -63,7 +62,6 @@ static bool read_transfer(uint32_t word, struct transfer *transfer)
     *transfer = (struct transfer){
         .size = 1U << size,
         .loads = opc != 0,
-        .is_signed = opc >= 2,
         .is_prefetch = size == 3 && opc == 2,
     };
     return opc != 3 || size < 2;
@@ -131,7 +129,6 @@ static bool decode_pair(uint32_t word, struct ls_instruction *instruction)
         .size = is_stgp ? 8 : 4U << (is_vector(word) ? opc : opc / 2),
         .loads = loads,
         .is_vector = is_vector(word),
-        .is_signed = is_ldpsw_or_stgp && loads,
         .second = LS_A64_RT2,
     };
     int64_t offset = ls_a64_signed(word, 15, 7) * (is_stgp ? TAG_GRANULE : transfer.size);
@@ -146,7 +143,6 @@ static bool decode_literal(uint32_t word, struct ls_instruction *instruction)
         .size = 4U << (is_vector(word) ? opc : opc & 1),
         .loads = true,
         .is_vector = is_vector(word),
-        .is_signed = opc == 2,
         .is_prefetch = opc == 3,
     };
     uint64_t address = instruction->address + (uint64_t)ls_a64_signed(word, 5, 19) * 4;
@@ -170,7 +166,6 @@ static bool decode_tags(uint32_t word, struct ls_instruction *instruction)
     };
     int64_t offset = ls_a64_signed(word, 12, 9) * TAG_GRANULE;
     transfer_at_offset(word, instruction, transfer, offset, indexings[form]);
-    instruction->operands[0].data[0] = LS_NO_REGISTER;
     return !is_bulk || offset == 0;
 }
 

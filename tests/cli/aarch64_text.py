@@ -123,7 +123,7 @@ def load_or_store(name, texts):
     loads, modifies = name.startswith("ld"), bool(READ_MODIFY_WRITE.fullmatch(name))
     exclusive = bool(EXCLUSIVE.fullmatch(name))
     is_whole = not modifies and (name == "ldrab" or not re.search("(sw|b|h|gm?)$|64b", name))
-    data = general[exclusive and not loads:] if is_whole else []
+    data = general[exclusive and not loads:] if is_whole and texts[at - 1][0] == "x" else []
     loaded = registers_loaded(name, general)
     written = loaded + [target for target, _ in assignments]
     is_signed = name in ("ldraa", "ldrab")

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from aarch64_text import NONE, Instruction, access, meaning, sum_form
+from aarch64_text import Instruction, access, meaning, sum_form
 from conftest import BUILD, Tool
 
 RANDOM_WORDS = int(os.environ.get("LINESIGHT_RANDOM_WORDS", 30000))
@@ -121,7 +121,7 @@ NEWER = {
     "ldiapp x0, x1, [x2], #16": (
         0xd9410840, mask(0, 1, 2), [access(sum_form(2), 16, True, data=[0, 1])],
         [[2, sum_form(2, 16)]]),
-    "stilp w0, wzr, [x2]": (0x991f1840, 0, [access(sum_form(2), 8, False, data=[0, NONE])], []),
+    "stilp w0, wzr, [x2]": (0x991f1840, 0, [access(sum_form(2), 8, False)], []),
     "stlr x0, [x2, #-8]!": (
         0xd9800840, mask(2), [access(sum_form(2, -8), 8, False, data=[0])],
         [[2, sum_form(2, -8)]]),

@@ -1,4 +1,4 @@
-/* Decodes the aarch64 code on standard input as if it lay at address 0. Prints JSON, a line a word. */
+/* Decodes the aarch64 code on standard input, from address 0. Prints a line of JSON a word. */
 #include "isa/instruction.h"
 
 #include <inttypes.h>
