@@ -36,7 +36,7 @@ void ls_put_misalignment(struct ls_text *text, uint64_t value)
         ls_text_put(text, value & LS_ACCESS_MISALIGNED ? "Yes" : "No");
 }
 
-void ls_put_vector_bits(struct ls_text *text, uint64_t value)
+void ls_put_size(struct ls_text *text, uint64_t value)
 {
     if (!put_absence(text, value))
         ls_text_unsigned(text, value, 0, ' ');

@@ -40,5 +40,5 @@ ls_put_fact_fn ls_put_measured;
 ls_put_fact_fn ls_put_privilege;
 ls_put_fact_fn ls_put_atomicity;
 ls_put_fact_fn ls_put_misalignment;
-ls_put_fact_fn ls_put_vector_bits;
+ls_put_fact_fn ls_put_size;
 ls_put_fact_fn ls_put_simd; /* as in perf, nothing for an operation that uses no SIMD unit */

@@ -35,6 +35,7 @@
     X(EL, "el", 0, false)                                                                          \
     X(ATOMIC, "atomic", 0, false)                                                                  \
     X(MISALIGNED, "misaligned", 0, false)                                                          \
+    X(WIDTH, "width", 0, false)                                                                    \
     X(VECTOR_LEN, "vector_len", 0, false)                                                          \
     X(SIMD, "simd", 0, false)
 

@@ -228,7 +228,8 @@ FACT(put_xlat_lat, translation_latency, ls_put_measured, 5)
 FACT(put_el, privilege, ls_put_privilege, 3)
 FACT(put_atomic, traits, ls_put_atomicity, 14)
 FACT(put_misaligned, traits, ls_put_misalignment, 3)
-FACT(put_vector_len, vector_bits, ls_put_vector_bits, 5)
+FACT(put_width, width, ls_put_size, 3)
+FACT(put_vector_len, vector_bits, ls_put_size, 5)
 FACT(put_simd, simd, ls_put_simd, 7)
 
 /* The parts of a line, in order. Each is there if any of its fields is. */
@@ -255,6 +256,7 @@ static const struct {
     {LS_SHOW(EL), LS_COLUMN(PRIVILEGE), put_el},
     {LS_SHOW(ATOMIC), LS_COLUMN(TRAITS), put_atomic},
     {LS_SHOW(MISALIGNED), LS_COLUMN(TRAITS), put_misaligned},
+    {LS_SHOW(WIDTH), LS_COLUMN(WIDTH), put_width},
     {LS_SHOW(VECTOR_LEN), LS_COLUMN(VECTOR_BITS), put_vector_len},
     {LS_SHOW(SIMD), LS_COLUMN(SIMD), put_simd},
     {LS_SHOW(IP), LS_COLUMN(IP), put_code},

@@ -52,10 +52,14 @@ static void put_raw(struct ls_text *out, const struct ls_text *raw)
     put_zeros(out, size - raw->length);
 }
 
-static void put_registers(struct ls_text *out, uint64_t mask)
+static void put_registers(struct ls_text *out, uint64_t mask, const struct sample *sample)
 {
     put64(out, mask ? REGISTERS_64_BIT : 0);
-    put_filler(out, __builtin_popcountll(mask));
+    for (size_t i = 0; i < (size_t)__builtin_popcountll(mask); i++)
+        if (i < sample->registers.count)
+            put64(out, sample->registers.items[i]);
+        else
+            put_filler(out, 1);
 }
 
 /* The fields of varying size between the period and the weight. */
@@ -77,7 +81,7 @@ static void put_lists(struct ls_text *out, const struct event *event, const stru
         put_filler(out, sample->branches * (event->branch_type & LS_BRANCH_COUNTERS ? 4 : 3));
     }
     if (type & LS_SAMPLE_REGS_USER)
-        put_registers(out, event->regs_user);
+        put_registers(out, event->regs_user, sample);
     if (type & LS_SAMPLE_STACK_USER) {
         put64(out, sample->stack_bytes);
         put_filler(out, sample->stack_bytes / 8);
@@ -107,7 +111,7 @@ void put_sample(struct encoder *encoder, const struct event *event, const struct
     put_if(out, type & LS_SAMPLE_DATA_SRC, sample->data_src);
     put_if(out, type & LS_SAMPLE_TRANSACTION, sample->transaction);
     if (type & LS_SAMPLE_REGS_INTR)
-        put_registers(out, event->regs_intr);
+        put_registers(out, event->regs_intr, sample);
     put_if(out, type & LS_SAMPLE_PHYS_ADDR, sample->phys_addr);
     put_if(out, type & LS_SAMPLE_CGROUP, 1);
     put_if(out, type & LS_SAMPLE_DATA_PAGE_SIZE, sample->data_page_size);
@@ -183,6 +187,9 @@ void sample_directive(struct encoder *encoder, struct line *line)
     const char *counts = line_text(line, "counts", "");
     for (const char *item; (item = next_item(line, &counts));)
         NEED(LS_PUSH(&sample.counts, parse_number(line, item)));
+    const char *registers = line_text(line, "regs", "");
+    for (const char *item; (item = next_item(line, &registers));)
+        NEED(LS_PUSH(&sample.registers, parse_address(encoder, line, item)));
 
     uint64_t stride = line_number(line, "stride", 0);
     uint64_t step = line_number(line, "step", TICK);
@@ -197,4 +204,5 @@ void sample_directive(struct encoder *encoder, struct line *line)
     }
     ls_text_free(&sample.raw);
     ls_vector_free(&sample.counts);
+    ls_vector_free(&sample.registers);
 }

@@ -9,6 +9,7 @@ enum {
 
 struct sample {
     LS_VECTOR(uint64_t) counts; /* of its event and the next ones, in place of `count` */
+    LS_VECTOR(uint64_t) registers;
     struct origin origin;
     unsigned misc;
     uint64_t ip, addr, phys_addr, period, data_src, data_page_size, code_page_size;

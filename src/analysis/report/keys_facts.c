@@ -18,7 +18,7 @@ FACT(translation, batch->translation_latency[row], ls_put_measured)
 FACT(privilege, batch->privilege[row], ls_put_privilege)
 FACT(atomicity, batch->traits[row] & LS_ACCESS_ATOMICITY, ls_put_atomicity)
 FACT(alignment, batch->traits[row] & LS_ACCESS_ALIGNMENT, ls_put_misalignment)
-FACT(vector, batch->vector_bits[row], ls_put_vector_bits)
+FACT(vector, batch->vector_bits[row], ls_put_size)
 
 #define KEY(name, COLUMN, bits)                                                                    \
     LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PLAIN, .descending = true
