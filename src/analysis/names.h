@@ -10,6 +10,7 @@
 #include "symbols/source_line.h"
 #include "timeline/timeline.h"
 
+struct ls_machine_code;
 struct ls_module;
 struct ls_names;
 
@@ -47,6 +48,10 @@ const char *ls_names_text(struct ls_names *names, uint64_t id);
 /* The ELF file that an address belongs to, or NULL, and the link-time address in it. Not cached. */
 struct ls_module *ls_names_module(struct ls_names *names, uint32_t mapping, uint64_t address,
                                   uint64_t *module_address);
+
+/* The same for machine code. False if the file may not be the one that ran. */
+bool ls_names_code(struct ls_names *names, uint32_t mapping, uint64_t address,
+                   struct ls_machine_code *code, uint64_t *module_address);
 
 /* Reads DWARF: ask once for each distinct address, and only for those that are shown. */
 struct ls_source_line ls_names_line(struct ls_names *names, unsigned worker, uint32_t mapping,

@@ -18,6 +18,12 @@ static struct ls_error *find_auxiliary_events(struct ls_session *session)
     return NULL;
 }
 
+static bool find_code(void *names, uint32_t mapping, uint64_t address, struct ls_machine_code *code,
+                      uint64_t *link_address)
+{
+    return ls_names_code(names, mapping, address, code, link_address);
+}
+
 static struct ls_error *open_parts(struct ls_session *session,
                                    const struct ls_session_options *options)
 {
@@ -34,15 +40,16 @@ static struct ls_error *open_parts(struct ls_session *session,
     LS_TRY(ls_capture_open(&capture_options, &session->capture));
     LS_TRY(find_auxiliary_events(session));
     LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
+    LS_TRY(ls_names_create(session->capture, session->timeline, &options->symbols, session->threads,
+                           &session->log, &session->names));
     struct ls_decode_options decode_options = {
         .itrace = options->itrace,
         .small_chunks = options->small_chunks,
+        .code = {options->as_sampled ? NULL : find_code, session->names},
         .threads = session->threads,
         .log = &session->log,
     };
     LS_TRY(ls_source_open(session->capture, session->timeline, &decode_options, &session->source));
-    LS_TRY(ls_names_create(session->capture, session->timeline, &options->symbols, session->threads,
-                           &session->log, &session->names));
     return ls_filter_create(session, &options->filter, &session->filter);
 }
 

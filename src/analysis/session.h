@@ -21,6 +21,7 @@ struct ls_session_options {
     unsigned threads;
     struct ls_itrace itrace;
     bool small_chunks;  /* see ls_decode_options */
+    bool as_sampled;    /* timer samples are not turned into accesses */
     bool forget_exited; /* see ls_timeline_build */
     struct ls_symbol_options symbols;
     struct ls_filter_options filter;

@@ -187,6 +187,7 @@ void ls_report_request_init(struct ls_report_request *request, enum ls_report_mo
 struct ls_error *ls_report_request_run(struct ls_report_request *request, struct ls_cli *cli)
 {
     struct ls_report_options *wanted = &request->report;
+    cli->session.as_sampled = wanted->mode == LS_REPORT_BY_PERIOD;
     wanted->filter = cli->session.filter;
     wanted->children = request->children;
     wanted->traces_have_children = !cli->itrace_given;

@@ -7,6 +7,7 @@
 
 #include "decode/branch.h"
 #include "decode/facts.h"
+#include "decode/unresolved.h"
 #include "timeline/locator.h"
 
 enum {
@@ -48,10 +49,11 @@ struct ls_callchain {
     /* See decode/facts.h and decode/branch.h. */                                                  \
     X(uint32_t, issue_latency, ISSUE_LATENCY)             /* cycles, with LS_MEASURED */           \
     X(uint32_t, translation_latency, TRANSLATION_LATENCY) /* the same */                           \
-    X(uint32_t, privilege, PRIVILEGE) /* the exception level, with LS_MEASURED */                  \
-    X(uint8_t, traits, TRAITS)        /* enum ls_access_trait */                                   \
-    X(uint16_t, width, WIDTH)         /* the bytes accessed */                                     \
-    X(uint8_t, simd, SIMD)            /* enum ls_simd */                                           \
+    X(uint32_t, privilege, PRIVILEGE)  /* the exception level, with LS_MEASURED */                 \
+    X(uint8_t, traits, TRAITS)         /* enum ls_access_trait */                                  \
+    X(uint16_t, width, WIDTH)          /* the bytes accessed */                                    \
+    X(uint8_t, unresolved, UNRESOLVED) /* enum ls_unresolved */                                    \
+    X(uint8_t, simd, SIMD)             /* enum ls_simd */                                          \
     X(uint32_t, vector_bits, VECTOR_BITS)                                                          \
     X(uint8_t, jump, JUMP) /* enum ls_jump */                                                      \
     X(struct ls_branch_stack, branches, BRANCHES)                                                  \

@@ -7,6 +7,13 @@
 #include "decode/batch.h"
 #include "decode/itrace.h"
 #include "decode/losses.h"
+#include "isa/code.h"
+
+enum ls_weight_unit {
+    LS_WEIGHT_CYCLES,
+    /* The running time that a timer sample stands for. It has no latency and no cache level. */
+    LS_WEIGHT_NANOSECONDS,
+};
 
 /* One of perf's events, as reports list them: a recorded event, or a group of a trace's records. */
 struct ls_channel {
@@ -16,12 +23,24 @@ struct ls_channel {
     uint64_t sample_type; /* enum ls_sample_bit: the fields that perf has for it */
     bool addr_is_target;  /* perf shows the branch target as its address */
     bool weighs_aborts;   /* its weights are abort costs, and not latencies */
+    enum ls_weight_unit weight_unit;
+};
+
+/*
+ * Gives the code that ran at an address of a mapping, and its link-time address. False unless the
+ * very file is at hand. Any thread may call.
+ */
+struct ls_code_finder {
+    bool (*find)(void *context, uint32_t mapping, uint64_t address, struct ls_machine_code *code,
+                 uint64_t *link_address);
+    void *context;
 };
 
 struct ls_decode_options {
     struct ls_itrace itrace;
     /* The reader will merge chunks by time, so each should span few records. */
     bool small_chunks;
+    struct ls_code_finder code; /* without it, timer samples stay as they were recorded */
     unsigned threads;
     const struct ls_log *log;
 };

@@ -4,6 +4,7 @@
 #include "decode/decoder.h"
 #include "decode/ibs/access.h"
 #include "decode/samples/counters.h"
+#include "decode/timer/access.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,9 @@ struct samples {
     struct ls_channel *channels;
     struct ls_ibs_event *ibs; /* for each event */
     bool has_ibs_ops;
+    struct ls_timer_event *timers; /* for each event */
+    bool has_timers;
+    struct ls_code_finder code;
     size_t largest_chunk;
     struct ls_counter_survey survey;
     struct ls_hash deferred;
@@ -34,6 +38,7 @@ struct cursor {
     uint64_t *words; /* one chunk's call chains and branch stacks, aligned and in our byte order */
     struct ls_arena joined_chains;
     struct ls_hash counters;
+    struct ls_timer_cache timer;
     /* Rows made from counter values. The batch has the sampled event until all is gathered. */
     struct member {
         uint64_t period;

@@ -20,6 +20,7 @@ static void destroy_cursor(void *opaque)
     free(cursor->words);
     ls_arena_free(&cursor->joined_chains);
     ls_hash_free(&cursor->counters);
+    ls_timer_cache_free(&cursor->timer);
     free(cursor);
 }
 
@@ -29,6 +30,7 @@ static void *create_cursor(const void *state)
     if (!cursor)
         return NULL;
     cursor->samples = state;
+    cursor->timer = ls_timer_cache_of(cursor->samples->code);
     cursor->bytes = calloc(buffer_size(cursor->samples), 1);
     cursor->words = malloc(cursor->samples->largest_chunk + SLACK);
     if (cursor->bytes && cursor->words)
@@ -83,19 +85,34 @@ static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *
         column[row] = chunk + cursor->runs[LS_RUN_HEAD][row] - LS_RECORD_HEADER_SIZE;
 }
 
+static bool split_row(const struct cursor *cursor, const struct ls_batch *batch, size_t row,
+                      struct ls_sample_parts *parts)
+{
+    bool swap = cursor->samples->capture->swap;
+    const uint8_t *body = cursor->bytes + cursor->runs[LS_RUN_HEAD][row];
+    size_t size = ls_record_header_at(body - LS_RECORD_HEADER_SIZE, swap).size;
+    return ls_sample_split(&cursor->samples->layouts[batch->event[row]],
+                           ls_cursor_over(body, size - LS_RECORD_HEADER_SIZE, swap), parts);
+}
+
+static struct ls_error *complete_timer_samples(struct cursor *cursor, struct ls_batch *batch)
+{
+    for (size_t row = 0; row < batch->count; row++) {
+        const struct ls_timer_event *event = &cursor->samples->timers[batch->event[row]];
+        struct ls_sample_parts parts;
+        if (event->is_timer && split_row(cursor, batch, row, &parts))
+            LS_TRY(ls_timer_complete(&cursor->timer, event, parts.user_registers, batch, row));
+    }
+    return NULL;
+}
+
 static void complete_ibs_ops(const struct cursor *cursor, struct ls_batch *batch)
 {
     const struct samples *samples = cursor->samples;
-    bool swap = samples->capture->swap;
-    ls_batch_clear(batch, batch->columns & LS_IBS_COLUMNS);
     for (size_t row = 0; row < batch->count; row++) {
         uint16_t event = batch->event[row];
-        const uint8_t *body = cursor->bytes + cursor->runs[LS_RUN_HEAD][row];
-        size_t size = ls_record_header_at(body - LS_RECORD_HEADER_SIZE, swap).size;
-        struct ls_cursor record = ls_cursor_over(body, size - LS_RECORD_HEADER_SIZE, swap);
         struct ls_sample_parts parts;
-        if (samples->ibs[event].unit == LS_IBS_OP &&
-            ls_sample_split(&samples->layouts[event], record, &parts))
+        if (samples->ibs[event].unit == LS_IBS_OP && split_row(cursor, batch, row, &parts))
             ls_ibs_complete(&samples->ibs[event], parts.raw, batch, row);
     }
 }
@@ -139,6 +156,8 @@ static void apply_members(const struct cursor *cursor, struct ls_batch *batch)
 static struct ls_error *fill(void *opaque, struct ls_batch *batch)
 {
     struct cursor *cursor = opaque;
+    if (cursor->samples->has_timers)
+        batch->columns |= LS_TIMER_INPUTS;
     LS_TRY(ls_samples_find(cursor, batch));
     if (!batch->count)
         cursor->samples->dropped[cursor->chunk] = cursor->dropped;
@@ -162,6 +181,7 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     GATHER(data_page_size, DATA_PAGE_SIZE);
     GATHER(code_page_size, CODE_PAGE_SIZE);
 #undef GATHER
+    ls_batch_clear(batch, batch->columns & (LS_IBS_COLUMNS | LS_TIMER_COLUMNS));
     if (cursor->samples->has_ibs_ops)
         complete_ibs_ops(cursor, batch);
     if (batch->columns & (LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST)))
@@ -176,7 +196,7 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     if (batch->columns & LS_COLUMN(CALLCHAIN) && cursor->samples->deferred.count)
         LS_TRY(join_deferred_chains(cursor, batch));
     apply_members(cursor, batch);
-    return NULL;
+    return cursor->samples->has_timers ? complete_timer_samples(cursor, batch) : NULL;
 }
 
 /* A sample is malformed if it is too short or belongs to no event. */
@@ -194,6 +214,7 @@ static void samples_destroy(struct samples *samples)
     free(samples->layouts);
     free(samples->channels);
     free(samples->ibs);
+    free(samples->timers);
     free(samples->dropped);
     ls_counter_survey_free(&samples->survey);
     ls_hash_free(&samples->deferred);
@@ -227,6 +248,13 @@ static void describe_events(struct samples *samples)
             samples->has_ibs_ops = true;
             samples->channels[i].sample_type = ls_ibs_sample_type(event->attr.sample_type);
         }
+        if (samples->code.find)
+            samples->timers[i] = ls_timer_event_of(capture, event);
+        if (samples->timers[i].is_timer) {
+            samples->has_timers = true;
+            samples->channels[i].weight_unit = LS_WEIGHT_NANOSECONDS;
+            samples->channels[i].sample_type |= LS_SAMPLE_ADDR | LS_SAMPLE_DATA_SRC;
+        }
         samples->layouts[i] = ls_sample_layout_of(&event->attr, capture->swap);
         for (int field = 0; field < LS_FIELDS; field++)
             samples->same_place[field] &=
@@ -250,8 +278,11 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     samples->layouts = calloc(capture->events.count, sizeof(*samples->layouts));
     samples->channels = calloc(capture->events.count, sizeof(*samples->channels));
     samples->ibs = calloc(capture->events.count, sizeof(*samples->ibs));
+    samples->timers = calloc(capture->events.count, sizeof(*samples->timers));
+    samples->code = options->code;
     samples->dropped = calloc(capture->chunks.count + 1, sizeof(*samples->dropped));
-    LS_NEED(samples->layouts && samples->channels && samples->ibs && samples->dropped);
+    LS_NEED(samples->layouts && samples->channels && samples->ibs && samples->timers &&
+            samples->dropped);
 
     describe_events(samples);
     LS_FOR_EACH(chunk, &capture->chunks)
@@ -263,10 +294,10 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
         .ops = &ops,
         .chunk_count = capture->chunks.count,
         .columns = LS_CORE_COLUMNS | (samples->has_ibs_ops ? LS_IBS_COLUMNS : 0) |
-                   LS_COLUMN(PHYS_ADDR) | LS_COLUMN(WEIGHT2) | LS_COLUMN(WEIGHT3) |
-                   LS_COLUMN(TRANSACTION) | LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST) |
-                   LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(CODE_PAGE_SIZE) | LS_COLUMN(CALLCHAIN) |
-                   LS_COLUMN(BRANCHES),
+                   (samples->has_timers ? LS_TIMER_COLUMNS : 0) | LS_COLUMN(PHYS_ADDR) |
+                   LS_COLUMN(WEIGHT2) | LS_COLUMN(WEIGHT3) | LS_COLUMN(TRANSACTION) |
+                   LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) |
+                   LS_COLUMN(CODE_PAGE_SIZE) | LS_COLUMN(CALLCHAIN) | LS_COLUMN(BRANCHES),
         .channels = samples->channels,
         .channel_count = capture->events.count,
     };

@@ -129,8 +129,10 @@ bool ls_sample_split(const struct ls_sample_layout *layout, struct ls_cursor bod
     parts->branches = type & LS_SAMPLE_BRANCH_STACK
                           ? take_branch_stack(&body, attr->branch_sample_type)
                           : ls_cursor_slice(&body, 0);
+    parts->user_registers = body;
     if (type & LS_SAMPLE_REGS_USER)
         skip_registers(&body, attr->regs_user);
+    parts->user_registers.end = body.at;
     if (type & LS_SAMPLE_STACK_USER)
         skip_user_stack(&body);
 

@@ -53,9 +53,10 @@ struct ls_sample_layout {
 /* The parts of one sample. A cursor is empty when the sample lacks its part. */
 struct ls_sample_parts {
     const uint8_t *runs[LS_RUNS];
-    struct ls_cursor callchain; /* the addresses */
-    struct ls_cursor branches;  /* the entries */
-    struct ls_cursor raw;       /* less its size */
+    struct ls_cursor callchain;      /* the addresses */
+    struct ls_cursor branches;       /* the entries */
+    struct ls_cursor raw;            /* less its size */
+    struct ls_cursor user_registers; /* the ABI word, and unless it is 0, the registers */
 };
 
 struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swap);
