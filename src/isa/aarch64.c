@@ -84,12 +84,10 @@ static bool decode_control(uint32_t word, struct ls_instruction *instruction)
     if ((word & 0x7c000000) == 0x14000000) /* b, bl */
         go_to(instruction, ls_a64_bit(word, 31) ? LS_FLOW_CALL : LS_FLOW_JUMP,
               ls_a64_signed(word, 0, 26));
-    else if ((word & 0x7e000000) == 0x34000000) /* cbz, cbnz */
+    else if ((word & 0x7e000000) == 0x34000000 || word >> 24 == 0x54) /* cbz, cbnz, b.cond */
         go_to(instruction, LS_FLOW_BRANCH, ls_a64_signed(word, 5, 19));
     else if ((word & 0x7e000000) == 0x36000000) /* tbz, tbnz */
         go_to(instruction, LS_FLOW_BRANCH, ls_a64_signed(word, 5, 14));
-    else if ((word & 0xff000000) == 0x54000000) /* b.cond, bc.cond */
-        go_to(instruction, LS_FLOW_BRANCH, ls_a64_signed(word, 5, 19));
     else if ((word & 0xff000000) == 0xd4000000)
         decode_exception(word, instruction);
     else if ((word & 0xff800000) == 0xd5000000)
