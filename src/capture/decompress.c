@@ -10,9 +10,8 @@ enum {
 };
 
 struct inflater {
-    const char *name;
+    struct ls_input *input;
     ZSTD_DCtx *zstd;
-    int spool;
     uint64_t allowance; /* bytes that may still be written */
     bool damaged;
     uint8_t piece[LARGEST_PIECE];
@@ -24,7 +23,6 @@ static void inflater_destroy(struct inflater *inflater)
     if (!inflater)
         return;
     ZSTD_freeDCtx(inflater->zstd);
-    ls_close_at(&inflater->spool);
     free(inflater);
 }
 LS_DEFINE_CLEANUP(inflater)
@@ -40,9 +38,9 @@ static struct ls_error *inflate_piece(struct inflater *inflater, size_t size)
         if (out.pos > inflater->allowance)
             return ls_fail(LS_ERROR_INPUT,
                            "%s decompresses to over %d times its size, which is the limit",
-                           inflater->name, HIGHEST_RATIO);
+                           inflater->input->name, HIGHEST_RATIO);
         inflater->allowance -= out.pos;
-        LS_TRY(ls_spool_write(inflater->spool, inflater->output, out.pos));
+        LS_TRY(ls_input_spool(inflater->input, inflater->output, out.pos));
     } while (!inflater->damaged && (in.pos < in.size || out.pos == out.size));
     return NULL;
 }
@@ -52,17 +50,15 @@ struct ls_error *ls_decompress(struct ls_input *input, const struct ls_extent *p
 {
     LS_AUTO(inflater_cleanup) struct inflater *inflater = calloc(1, sizeof(*inflater));
     LS_NEED(inflater);
-    inflater->name = input->name;
-    inflater->spool = -1;
+    inflater->input = input;
     inflater->allowance = FREE_ALLOWANCE;
     inflater->zstd = ZSTD_createDCtx();
     LS_NEED(inflater->zstd);
-    LS_TRY(ls_spool_create(&inflater->spool));
 
     for (size_t i = 0; i < count && !inflater->damaged; i++) {
         LS_TRY(ls_input_read(input, pieces[i], inflater->piece));
         LS_TRY(inflate_piece(inflater, pieces[i].size));
     }
     *damaged = inflater->damaged;
-    return ls_input_add_fd(input, dup(inflater->spool), records);
+    return ls_input_add_spooled(input, records);
 }

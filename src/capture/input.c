@@ -16,26 +16,52 @@ static const char *spool_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
-struct ls_error *ls_spool_create(int *fd)
+static struct ls_error *open_spool(struct ls_spool *spool)
 {
+    if (spool->is_open)
+        return NULL;
     ls_auto_free char *path = NULL;
     LS_NEED(asprintf(&path, "%s/linesight-XXXXXX", spool_folder()) >= 0);
-    *fd = mkostemp(path, O_CLOEXEC);
-    if (*fd < 0)
+    spool->fd = mkostemp(path, O_CLOEXEC);
+    if (spool->fd < 0)
         return ls_fail_errno("cannot create a temporary file in %s", spool_folder());
+    spool->is_open = true;
     unlink(path);
     return NULL;
 }
 
-struct ls_error *ls_spool_write(int fd, const void *bytes, size_t size)
+struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size)
 {
+    struct ls_spool *spool = &input->spool;
+    LS_TRY(open_spool(spool));
     for (size_t done = 0; done < size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        ssize_t written =
+            TEMP_FAILURE_RETRY(write(spool->fd, (const char *)bytes + done, size - done));
         if (written < 0)
             return ls_fail_errno("cannot write a temporary file in %s", spool_folder());
         done += written;
     }
+    spool->size += size;
     return NULL;
+}
+
+static struct ls_error *add_file(struct ls_input *input, struct ls_input_file file,
+                                 struct ls_extent *extent)
+{
+    size_t count = input->files.count;
+    file.extent.position = count ? ls_extent_end(input->files.items[count - 1].extent) : 0;
+    LS_NEED(LS_PUSH(&input->files, file));
+    *extent = file.extent;
+    return NULL;
+}
+
+struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_extent *extent)
+{
+    struct ls_spool *spool = &input->spool;
+    LS_TRY(open_spool(spool));
+    struct ls_input_file file = {spool->fd, spool->added, {.size = spool->size - spool->added}};
+    spool->added = spool->size;
+    return add_file(input, file, extent);
 }
 
 struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_extent *extent)
@@ -44,26 +70,22 @@ struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_exten
     struct stat status;
     if (fstat(fd, &status))
         return ls_fail_errno("cannot read %s", input->name);
-
-    size_t count = input->files.count;
-    extent->position = count ? ls_extent_end(input->files.items[count - 1].extent) : 0;
-    extent->size = status.st_size;
-    LS_NEED(LS_PUSH(&input->files, (struct ls_input_file){fd, *extent}));
+    LS_TRY(add_file(input, (struct ls_input_file){fd, .extent.size = status.st_size}, extent));
     owned = -1;
     return NULL;
 }
 
-static struct ls_error *copy_to_spool(int from, const char *name, int spool)
+static struct ls_error *copy_to_spool(struct ls_input *input, int from)
 {
     ls_auto_free char *buffer = malloc(COPY_SIZE);
     LS_NEED(buffer);
     for (;;) {
         ssize_t size = TEMP_FAILURE_RETRY(read(from, buffer, COPY_SIZE));
         if (size < 0)
-            return ls_fail_errno("cannot read %s", name);
+            return ls_fail_errno("cannot read %s", input->name);
         if (!size)
             return NULL;
-        LS_TRY(ls_spool_write(spool, buffer, size));
+        LS_TRY(ls_input_spool(input, buffer, size));
     }
 }
 
@@ -80,10 +102,8 @@ struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
     if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
         return ls_fail(LS_ERROR_INPUT, "%s is neither a file nor a pipe", input->name);
 
-    ls_auto_close int spool = -1;
-    LS_TRY(ls_spool_create(&spool));
-    LS_TRY(copy_to_spool(fd, input->name, spool));
-    return ls_input_add_fd(input, dup(spool), extent);
+    LS_TRY(copy_to_spool(input, fd));
+    return ls_input_add_spooled(input, extent);
 }
 
 static const struct ls_input_file *file_at(const struct ls_input *input, uint64_t position)
@@ -102,7 +122,7 @@ static const struct ls_input_file *file_at(const struct ls_input *input, uint64_
 struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent, void *buffer)
 {
     const struct ls_input_file *file = file_at(input, extent.position);
-    uint64_t offset = extent.position - file->extent.position;
+    uint64_t offset = file->offset + extent.position - file->extent.position;
     for (uint64_t done = 0; done < extent.size;) {
         ssize_t size = TEMP_FAILURE_RETRY(
             pread(file->fd, (char *)buffer + done, extent.size - done, (off_t)(offset + done)));
@@ -127,6 +147,10 @@ struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent ex
 void ls_input_close(struct ls_input *input)
 {
     LS_FOR_EACH(file, &input->files)
-        close(file->fd);
+        if (!input->spool.is_open || file->fd != input->spool.fd)
+            close(file->fd);
+    if (input->spool.is_open)
+        close(input->spool.fd);
+    input->spool = (struct ls_spool){0};
     ls_vector_free(&input->files);
 }

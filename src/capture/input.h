@@ -16,12 +16,22 @@ struct ls_extent {
 
 struct ls_input_file {
     int fd;
+    uint64_t offset; /* of the extent, in that file */
     struct ls_extent extent;
+};
+
+/* One unlinked temporary file, for all that was piped in or unpacked. */
+struct ls_spool {
+    bool is_open;
+    int fd;
+    uint64_t size;
+    uint64_t added; /* how much of it is among the files */
 };
 
 struct ls_input {
     const char *name; /* for messages */
     LS_VECTOR(struct ls_input_file) files;
+    struct ls_spool spool;
 };
 
 /* Adds a file, or standard input for "-". What cannot seek is first copied to a spool. */
@@ -38,9 +48,10 @@ LS_MUST_USE struct ls_error *ls_input_load(const struct ls_input *input, struct 
                                            struct ls_arena *arena, const uint8_t **bytes);
 void ls_input_close(struct ls_input *input);
 
-/* An unlinked temporary file, for data that has to be read more than once. */
-LS_MUST_USE struct ls_error *ls_spool_create(int *fd);
-LS_MUST_USE struct ls_error *ls_spool_write(int fd, const void *bytes, size_t size);
+/* Keeps bytes that have to be read more than once. */
+LS_MUST_USE struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size);
+/* Adds, as one file, the bytes that were spooled since the last call. */
+LS_MUST_USE struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_extent *extent);
 
 static inline uint64_t ls_extent_end(struct ls_extent extent)
 {

@@ -159,12 +159,15 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
 {
     if (cli->session.cpu_model && !cli->session.raw)
         return ls_fail(LS_ERROR_USAGE, "--cpu-model needs --raw: a perf.data file names its CPU");
+    bool wants_header = cli->inspection.header || cli->inspection.header_only;
+    if (wants_header && cli->session.raw)
+        return ls_fail(LS_ERROR_USAGE, "--raw data has no header: try `linesight info`");
     if (!cli->session.path) {
         bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
         cli->session.path = piped ? "-" : DEFAULT_INPUT;
     }
     LS_TRY(ls_session_open(&cli->session, session));
-    if (!cli->inspection.header && !cli->inspection.header_only)
+    if (!wants_header)
         return NULL;
     return ls_header_write((*session)->capture, cli->inspection.full, ls_cli_output(cli));
 }

@@ -196,8 +196,10 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
     wanted->calls.hide_unresolved = wanted->hide_unresolved;
     ls_call_options_for_report(&wanted->calls, request->children, request->inverted);
     request->format.after_header = cli->inspection.header;
-    if (request->format.quiet)
+    if (request->format.quiet) {
         cli->session.log.write = NULL;
+        cli->inspection.header = false;
+    }
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));

@@ -32,11 +32,16 @@ static char *read_lines(struct ls_listing *listing, const char *path)
     return text->bytes + (text->length > 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
+static size_t bytes_from(const struct ls_listing *listing, const char *at)
+{
+    return listing->text.bytes + listing->text.length - at;
+}
+
 /* Makes the line at `*next` a string with no space at its end, and steps over it. */
 static char *take_line(const struct ls_listing *listing, char **next)
 {
     char *line = *next;
-    char *end = line ? memchr(line, '\n', listing->text.bytes + listing->text.length - line) : NULL;
+    char *end = line ? memchr(line, '\n', bytes_from(listing, line)) : NULL;
     if (!end)
         return NULL;
     *next = end + 1;
@@ -72,7 +77,11 @@ static bool finish(struct ls_listing *listing, bool succeeded)
 bool ls_listing_read_jit_map(struct ls_listing *listing, const char *path)
 {
     listing->symtab.last_wins = true;
-    for (char *next = read_lines(listing, path), *line; (line = take_line(listing, &next));) {
+    char *next = read_lines(listing, path);
+    /* A CR ends a line too. The empty line that this makes of a CRLF is skipped. */
+    for (char *at = next; at && (at = memchr(at, '\r', bytes_from(listing, at)));)
+        *at = '\n';
+    for (char *line; (line = take_line(listing, &next));) {
         struct ls_symbol symbol = {.type = STT_FUNC};
         if (!take_hex(&line, &symbol.start) || !take_hex(&line, &symbol.end))
             continue;

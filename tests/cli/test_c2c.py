@@ -76,6 +76,7 @@ OTHER = "comm pid=200 name=other\n"
     pytest.param("mmap2 start=0x10000 prot=r", "", [2], id="protection changes"),
     pytest.param("mmap2 start=0x10000 file=/no/data prot=rw", "", [1, 1], id="another file"),
     pytest.param("exec name=next\nmmap2 start=0x10000", "", [1, 1], id="exec"),
+    pytest.param("exit\nfork pid=100 ppid=1\nmmap2 start=0x10000", "", [1, 1], id="a reused PID"),
     pytest.param("fork pid=200 ppid=100", "pid=200", [1, 1], id="fork"),
     pytest.param(OTHER + "mmap2 pid=200 start=0x10000", "pid=200", [1, 1], id="processes"),
 ])

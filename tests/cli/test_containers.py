@@ -1,6 +1,7 @@
 """Each form of perf.data gives the same reports as the plain file."""
 
 import os
+import resource
 import subprocess
 import threading
 
@@ -124,6 +125,19 @@ def test_a_directory(linesight, encode, tmp_path, compress):
     os.truncate(tmp_path / "data.10", (tmp_path / "data.10").stat().st_size - 3)
     [warning] = warnings(linesight("script", "-Ftid", "-i", tmp_path))
     assert "data.10 ends in bytes that are not a whole record" in warning
+
+
+@pytest.mark.parametrize("limits", [(100, 100), (32, 200)])
+def test_a_directory_of_many_parts_needs_few_files(linesight, encode, tmp_path, limits):
+    capture = Capture(encode("sample ip=0x1000 addr=0x10000 stride=8 repeat=80"))
+    for number, one in enumerate(one for one in capture.records if kind_of(one) == SAMPLE):
+        (tmp_path / f"data.{number}").write_bytes(b"".join(zstd([one], COMPRESSED2)))
+    capture.records = [one for one in capture.records if kind_of(one) != SAMPLE]
+    capture.features[24] = words(1)
+    (tmp_path / "data").write_bytes(capture.file())
+    result = linesight("script", "-Faddr", "-i", tmp_path,
+                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
+    assert result.stdout.split() == [f"{0x10000 + 8 * i:x}" for i in range(80)]
 
 
 def test_a_directory_that_is_no_capture(linesight, tmp_path):

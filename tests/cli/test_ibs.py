@@ -1,5 +1,7 @@
 """AMD IBS: the kernel's fields, and the same fields made from the raw registers."""
 
+import random
+
 import pytest
 from c2c_text import Report
 
@@ -184,3 +186,22 @@ def test_misalignment(linesight, encode):
     lines = header("zen4") + ["sample " + registers("zen4", memory)
                               for memory in (LOAD | 1 << 8, STORE, 0)]
     assert shown(linesight, encode, lines, "misaligned") == ["Yes", "No", "N/A"]
+
+
+@pytest.mark.parametrize("pmu", ["ibs_op", "ibs_fetch"])
+@pytest.mark.parametrize("cpuid, capabilities, names", [
+    ("23,49", 0x3ff, ""), ("25,1", 0x3ff, ""), ("25,17", 0xbff, "zen4_ibs_extensions"),
+    ("26,80", 0x91bff, "zen4_ibs_extensions,ldlat,dtlb_pgsize,rmtsocket,strmst")])
+def test_dump_like_perf(linesight, perf, encode, pmu, cpuid, capabilities, names):
+    generator = random.Random(1)
+    lines = [f"machine cpuid=AuthenticAMD,{cpuid},1",
+             f'event name=op pmu=ibs_op type=11 fields=default,raw caps="{names}"',
+             "event name=fetch pmu=ibs_fetch type=10 fields=default,raw"]
+    for _ in range(600):
+        words = [capabilities] + [generator.getrandbits(64) for _ in range(8)]
+        lines.append(f"sample event={pmu[4:]} ibs=" + ",".join(map(hex, words)))
+    path = encode("\n".join(lines))
+    ours, theirs = ([line for line in run(tool, "report -D --stdio", path).splitlines()
+                     if line.startswith(("ibs_", "Ibs", "ic_ibs")) and "\t" in line]
+                    for tool in (linesight, perf))
+    assert ours == theirs and len(ours) > 300

@@ -56,6 +56,8 @@ def table(result):
     (HYBRID, "mem report --stdio"),
     (HYBRID, "mem report --stdio -s mem,blocked,data_page_size,code_page_size"),
     (HYBRID, "mem report --stdio -s ins_lat,retire_lat,local_retire_lat"),
+    (HYBRID, "mem report --stdio -s retire_lat,p_stage_cyc"),
+    (HYBRID, "mem report --stdio -s local_p_stage_cyc,local_retire_lat"),
     (HYBRID, "mem report --stdio -s local_ins_lat,p_stage_cyc"),
 ], ids=lambda value: value[:40].strip().replace("\n", " "))
 def test_like_perf(linesight, perf, encode, scenario, command):

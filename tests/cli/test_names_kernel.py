@@ -120,9 +120,11 @@ def test_jit_map(linesight, encode, tmp_path):
           b"\xef\xbb\xbf10000 100 old\r\n"
           b"0x10040 0x20 LazyCompile:*new app.js:1\r\n"
           b"not a symbol\r\n\r\n"
+          b"10300 10 lone\r10310 10 return\r"
           b"10210 10 replaced\n"
           b"10200  80\tf")
     capture = encode("mmap2 start=0x10000 size=4K prot=rwx\n" +
-                     samples(0x10010, 0x10044, 0x10060, 0x10100, 0x10214))
+                     samples(0x10010, 0x10044, 0x10060, 0x10100, 0x10214, 0x10300, 0x10310))
     assert names(linesight, capture, "--symfs", tmp_path) == (
-        ["old+0x10", "LazyCompile:*new app.js:1+0x4", "old+0x60", "[unknown]", "f+0x14"], "")
+        ["old+0x10", "LazyCompile:*new app.js:1+0x4", "old+0x60", "[unknown]", "f+0x14",
+         "lone+0x0", "return+0x0"], "")

@@ -135,3 +135,21 @@ def test_without_a_model_the_source_is_unknown(run):
 def test_refusals(run, form, model, message):
     result = run("script", form, model, fixed("pebs2", lat=4), check=False)
     assert result.returncode and message in result.stderr
+
+
+@pytest.mark.parametrize("form, data, second", [
+    ("pebs2", fixed("pebs2", lat=90) + fixed("pebs2", tsx_tuning=XABORT | 50, ax=AX),
+     "0xc0: PEBS ip: 0x401000 tsc: 0 "),
+    ("pebs-adaptive", adaptive(lat=90) + adaptive(tuning=XABORT | 50, ax=AX),
+     "0x40: PEBS ip: 0x401000 tsc: 7000 "),
+], ids=["fixed", "adaptive"])
+def test_looking_into_a_buffer(run, form, data, second):
+    counts = ["Aggregated stats:", "mem-loads stats:", "SAMPLE events: 1", "tx-abort stats:",
+              "SAMPLE events: 1"]
+    assert lines(run("report --stats", form, "skylakex", data)) == counts
+    assert lines(run("report -D", form, "skylakex", data))[1:] == [
+        second + "addr: 0x1000 source: 0x1 latency: 0 ins_lat: 0 retire_lat: 0 abort_cost: 50 "
+        "transaction: 0x2a00000006", *counts]
+    refused = run("report --header-only", form, "skylakex", data, check=False)
+    assert refused.returncode and "has no header" in refused.stderr
+    assert {"Source Intel PEBS", "Lost nothing"} <= set(lines(run("info", form, "skylakex", data)))

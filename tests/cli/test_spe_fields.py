@@ -217,3 +217,10 @@ def test_real_stream_with_nothing_published_equals_perf(linesight, perf, capture
     fields = "event,flags,addr,weight,ip,brstack"
     ours = script(linesight, stream, fields, "--raw", "spe", itrace="fmtbMi1il")
     assert ours and ours == script(perf, stream.with_suffix(".data"), fields, itrace="fmtbMi1il")
+
+
+def test_branch_stacks_do_not_change_a_report(linesight, encode):
+    path = encode("spe midr=neoverse-n1\nspe-record op=branch pc=0x1000 target=0x2000 repeat=2")
+    plain, stacked = (linesight("report", "-i", path, f"--itrace={itrace}").stdout
+                      for itrace in ("b", "bl"))
+    assert plain == stacked and "100.00%" in plain

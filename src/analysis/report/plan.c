@@ -127,6 +127,8 @@ static void sort_by_key(struct planner *planner, const struct ls_key *key, bool 
         plan->levels = levels;
         term->level = levels - 1;
     }
+    if (term->key != key) /* it was first given by its other name, and keeps that title */
+        return;
     if (x86 && key->x86_title)
         term->title = key->x86_title;
     if (power && key->power_title)

@@ -4,6 +4,7 @@
 #include "decode/data_src.h"
 #include "decode/pebs/record.h"
 #include "decode/pebs/sources.h"
+#include "decode/trace_dump.h"
 
 #include <inttypes.h>
 
@@ -170,6 +171,16 @@ static struct ls_error *find_core(struct pebs *pebs, const struct ls_log *log)
     return NULL;
 }
 
+/* The caller destroys `*pebs`, even after a failure. */
+static struct ls_error *pebs_open(const struct ls_capture *capture, const struct ls_log *log,
+                                  struct pebs **pebs)
+{
+    LS_NEED(*pebs = calloc(1, sizeof(**pebs)));
+    (*pebs)->capture = capture;
+    LS_TRY(find_core(*pebs, log));
+    return cut_into_chunks(*pebs, log);
+}
+
 struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture,
                                       const struct ls_timeline *timeline,
                                       const struct ls_decode_options *options,
@@ -178,11 +189,8 @@ struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture,
     (void)timeline;
     if (!ls_raw_is_pebs(capture->raw))
         return NULL;
-    LS_AUTO(pebs_cleanup) struct pebs *pebs = calloc(1, sizeof(*pebs));
-    LS_NEED(pebs);
-    pebs->capture = capture;
-    LS_TRY(find_core(pebs, options->log));
-    LS_TRY(cut_into_chunks(pebs, options->log));
+    LS_AUTO(pebs_cleanup) struct pebs *pebs = NULL;
+    LS_TRY(pebs_open(capture, options->log, &pebs));
     *decoder = (struct ls_decoder){
         .ops = &ops,
         .chunk_count = pebs->chunks.count,
@@ -190,5 +198,35 @@ struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture,
                    LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION),
     };
     decoder->state = LS_STEAL(pebs);
+    return NULL;
+}
+
+static void put_record(const struct ls_pebs_record *record, uint64_t position, struct ls_text *text)
+{
+    ls_text_printf(text,
+                   "0x%" PRIx64 ": PEBS ip: 0x%" PRIx64 " tsc: %" PRIu64 " addr: 0x%" PRIx64
+                   " source: 0x%" PRIx64 " latency: %" PRIu64 " ins_lat: %u retire_lat: %u"
+                   " abort_cost: %" PRIu32 " transaction: 0x%" PRIx64 "\n",
+                   position, record->ip, record->tsc, record->address, record->source,
+                   record->latency, record->instruction_latency, record->retire_latency,
+                   record->abort_cost, record->transaction);
+}
+
+struct ls_error *ls_pebs_dump(const struct ls_capture *capture, struct ls_text *text,
+                              ls_drain_fn *drain, void *context)
+{
+    static const struct ls_log silent = {0}; /* opening the decoder gave the warnings */
+    LS_AUTO(pebs_cleanup) struct pebs *pebs = NULL;
+    LS_TRY(pebs_open(capture, &silent, &pebs));
+    ls_auto_free struct cursor *cursor = create_cursor(pebs);
+    LS_NEED(cursor);
+    LS_FOR_EACH(chunk, &pebs->chunks) {
+        LS_TRY(load(cursor, *chunk));
+        for (const uint8_t *bytes; (bytes = take_record(cursor));) {
+            struct ls_pebs_record record = ls_pebs_record_read(capture->raw, pebs->core, bytes);
+            put_record(&record, chunk->position + (bytes - cursor->bytes), text);
+        }
+        LS_TRY(drain(context));
+    }
     return NULL;
 }

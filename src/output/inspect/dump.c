@@ -126,9 +126,10 @@ static struct ls_error *put_record(void *context, const struct ls_raw_record *ra
 
 struct ls_error *ls_dump_write(const struct ls_capture *capture, struct ls_sink *sink)
 {
+    if (ls_raw_is_pebs(capture->raw))
+        return ls_pebs_dump(capture, &sink->text, drain, sink);
     if (capture->raw)
-        LS_FOR_EACH(buffer, &capture->aux_buffers)
-            LS_TRY(ls_trace_dump(capture, buffer, &sink->text, drain, sink));
+        return ls_trace_dump(capture, capture->aux_buffers.items, &sink->text, drain, sink);
 
     ls_auto_free struct dumped_event *events = calloc(capture->events.count, sizeof(*events));
     LS_NEED(events);

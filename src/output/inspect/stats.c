@@ -31,9 +31,10 @@ void ls_record_stats_put(const struct ls_capture *capture, const struct ls_event
             put_count(text, ls_record_name(type), capture->record_counts[type], total);
 
     for (size_t i = 0; i < capture->events.count; i++) {
-        if (counts[i].samples || counts[i].lost || counts[i].filtered)
+        uint64_t samples = counts[i].samples + counts[i].traced;
+        if (samples || counts[i].lost || counts[i].filtered)
             LS_PUT_LINE(text, "%s stats:", capture->events.items[i].name);
-        put_count(text, "SAMPLE", counts[i].samples, 0);
+        put_count(text, "SAMPLE", samples, 0);
         put_count(text, "LOST_SAMPLES", counts[i].lost, 0);
         put_count(text, "LOST_SAMPLES (BPF)", counts[i].filtered, 0);
     }
