@@ -24,7 +24,7 @@ struct ls_error *ls_cli_inspect(struct ls_cli *cli)
 {
     /* Only bare data has no records to count but those of its trace. */
     cli->session.itrace =
-        (struct ls_itrace){.groups = cli->session.raw ? LS_GROUP_ALL : 0, .period = 1};
+        (struct ls_itrace){.groups = LS_GROUP_ALL, .period = 1, .skip = !cli->session.raw};
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
     if (cli->inspection.header_only)

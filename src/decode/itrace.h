@@ -22,6 +22,7 @@ struct ls_itrace {
     uint16_t groups;       /* enum ls_group */
     uint64_t period;       /* keep every Nth record of a stream; at least 1 */
     uint16_t branch_depth; /* of the branch stack that each record is given */
+    bool skip; /* the trace is not decoded at all, so its damage is not counted either */
 };
 
 /* `text` is the option's value, or NULL for a bare --itrace. */

@@ -70,6 +70,7 @@ def test_info_counts_losses(linesight, encode):
         "1 truncated writes, 1 partial writes, 1 writes with collisions")
     path = encode("spe midr=neoverse-n1\nspe-bytes hex=ff01\nspe-record pc=1\nspe-bytes hex=b000")
     assert topics(linesight, path)["Lost"] == "1 malformed records, 1 cut-off records"
+    assert "1 malformed" in linesight("script", "--itrace=e", "-i", path).stderr
 
 
 def test_a_bare_spe_stream(linesight, encode, tmp_path):

@@ -125,7 +125,7 @@ struct ls_error *ls_spe_decoder_open(const struct ls_capture *capture,
                                      struct ls_decoder *decoder)
 {
     *decoder = (struct ls_decoder){0};
-    if (capture->auxtrace_type != LS_AUXTRACE_ARM_SPE || !options->itrace.groups)
+    if (capture->auxtrace_type != LS_AUXTRACE_ARM_SPE || options->itrace.skip)
         return NULL;
 
     struct spe *spe = calloc(1, sizeof(*spe));
