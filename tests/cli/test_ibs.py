@@ -131,7 +131,8 @@ def test_other_operations_count_only_in_c2c_totals(linesight, encode, form):
     assert report.totals["Total records"] == 3000
     assert report.totals["Unable to parse data source"] == 2520
     assert report.totals["Load Operations"] + report.totals["Store Operations"] == 480
-    assert [(line["local"], line["remote"], len(line.rows)) for line in report.lines] == [(44, 108, 5)]
+    assert [(line["local"], line["remote"], len(line.rows)) for line in report.lines] == [
+        (44, 108, 5)]
     rows = run(linesight, "mem report -s comm", path).splitlines()
     assert [row.split() for row in rows if row.startswith(" ")] == [["100.00%", "480", "app"]]
 
