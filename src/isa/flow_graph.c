@@ -6,6 +6,8 @@ enum {
     MAX_PARTS = 32,           /* that are looked at, the function itself included */
     MAX_TABLE_WORK = 1 << 20, /* entries read for one function */
     MAX_TABLE_MISSES = 16,    /* entries in a row that lead out of the graph */
+    STUB_ALIGNMENT = 16,
+    STUB_REACH = 128,
 };
 
 enum mark {
@@ -84,26 +86,44 @@ static int compare_instructions(const void *a, const void *b)
                       ((const struct ls_instruction *)b)->address);
 }
 
+/* The code that has been looked at. The first is the function itself. */
+struct parts {
+    struct ls_code_range ranges[MAX_PARTS];
+    size_t count;
+};
+
+/* Adds other code to the graph, if it jumps into the middle of the function. */
+static struct ls_error *try_part(const struct ls_machine_code *code, struct ls_code_range part,
+                                 struct parts *parts, struct ls_flow_graph *graph)
+{
+    if (parts->count == MAX_PARTS || overlaps(parts->ranges, parts->count, part))
+        return NULL;
+    parts->ranges[parts->count++] = part;
+    size_t before = graph->instructions.count;
+    LS_TRY(decode_range(code, part, graph));
+    if (!jumps_into(graph, before, parts->ranges[0]))
+        graph->instructions.count = before;
+    return NULL;
+}
+
 static struct ls_error *decode_parts(const struct ls_machine_code *code,
                                      struct ls_code_range function, struct ls_flow_graph *graph)
 {
     LS_TRY(decode_range(code, function, graph));
-    struct ls_code_range parts[MAX_PARTS] = {function};
-    size_t part_count = 1;
+    struct parts parts = {{function}, 1};
+    struct ls_code_range part;
     size_t own = graph->instructions.count;
-    for (size_t i = 0; i < own && part_count < MAX_PARTS; i++) {
+    for (size_t i = 0; i < own; i++) {
         const struct ls_instruction *jump = &graph->instructions.items[i];
-        struct ls_code_range part;
-        if (!has_target(jump) || holds(function, jump->target) ||
-            !code->function_at(code->binary, jump->target, &part) ||
-            overlaps(parts, part_count, part))
-            continue;
-        parts[part_count++] = part;
-        size_t before = graph->instructions.count;
-        LS_TRY(decode_range(code, part, graph));
-        if (!jumps_into(graph, before, function))
-            graph->instructions.count = before;
+        if (has_target(jump) && !holds(function, jump->target) &&
+            code->function_at(code->binary, jump->target, &part))
+            LS_TRY(try_part(code, part, &parts, graph));
     }
+    /* Assembly puts other ways in just ahead of a function, as glibc's mempcpy is of memmove. */
+    for (uint64_t back = STUB_ALIGNMENT; back <= STUB_REACH; back += STUB_ALIGNMENT)
+        if (code->function_at(code->binary, function.start - back, &part) &&
+            part.start == function.start - back)
+            LS_TRY(try_part(code, part, &parts, graph));
     if (graph->instructions.count > own)
         LS_SORT(&graph->instructions, compare_instructions);
     return NULL;

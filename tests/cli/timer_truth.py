@@ -110,7 +110,9 @@ def one_round(steps, entry):
 
 
 def compile_accesses(build, program):
-    subprocess.run([*build.split(), ROOT / "tests/programs/accesses.c", "-o", program], check=True)
+    source = ROOT / "tests/programs/accesses.c"
+    subprocess.run([*build.split(), "-D_GNU_SOURCE", "-fno-builtin", source, "-o", program],
+                   check=True)
     return program
 
 

@@ -115,6 +115,7 @@ static void library(void)
     for (size_t i = 0; i < 16; i++) {
         integers[i] = input[i];
         memcpy(text + 1024, text, input[i] * (size_t)3);
+        ESCAPE(mempcpy(text + 1024, text, input[i] * (size_t)2));
         memset(text + 2048, 0, input[i]);
         statistics.total += (long)strlen(text + input[i]);
     }
