@@ -120,7 +120,8 @@ static void library(void)
         statistics.total += (long)strlen(text + input[i]);
     }
     qsort(integers, 16, sizeof(*integers), compare);
-    snprintf(text + 2048, 64, "%d %s", integers[0], text + 480);
+    char line[64];
+    snprintf(line, sizeof(line), "%d %.20s", integers[0], text);
 }
 
 /* Cases that fall through are reached both from the table and from the case above. */
