@@ -10,7 +10,8 @@ struct kind {
     struct kind_key {
         uint64_t data_src;
         uint16_t event;
-        uint16_t traced;
+        uint8_t traced;
+        uint8_t unresolved;
         uint32_t abilities; /* those that do not follow from data_src */
     } key;
     uint64_t samples;
@@ -54,7 +55,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     const struct ls_mapping *mappings = batch->locator->timeline->mappings.items;
     for (size_t row = 0; row < batch->count; row++) {
         struct kind_key key = {batch->data_src[row], batch->event[row], !!batch->groups[row],
-                               abilities_of_row(batch, row)};
+                               batch->unresolved[row], abilities_of_row(batch, row)};
         struct kind *kind = ls_hash_put(&tally->kinds, &key);
         LS_NEED(kind);
         kind->samples++;
@@ -85,6 +86,10 @@ static void add_kind(struct ls_survey *survey, const struct kind *kind)
     uint64_t traits = ls_traits_of(kind->key.data_src, kind->key.abilities & ABILITY(ADDRESSES));
     ls_traits_add(survey->traits, traits, kind->samples);
     uint64_t abilities = kind->key.abilities | abilities_of_source(kind->key.data_src, traits);
+    if (ls_event_weighs_time(survey->session->source, kind->key.event)) {
+        survey->timer_samples[kind->key.unresolved] += kind->samples;
+        abilities &= ~ABILITY(LATENCY);
+    }
     for (; abilities; abilities &= abilities - 1)
         survey->supports[__builtin_ctzll(abilities)].samples += kind->samples;
 }
@@ -149,7 +154,7 @@ static void explain_lacks(struct ls_survey *survey)
     struct ls_support *supports = survey->supports;
     for (int i = 0; i < LS_ABILITIES; i++)
         supports[i].lack = supports[i].samples ? NULL : lacks[i];
-    supports[LS_ABILITY_CONTENTION].lack = ls_c2c_lack(survey->traits, survey->session->filter);
+    supports[LS_ABILITY_CONTENTION].lack = ls_c2c_lack(survey->traits, survey->session);
     const struct ls_machine *machine = &survey->session->capture->machine;
     if (machine->nodes.count == 1 && machine->nodes.items[0].cpu_list)
         supports[LS_ABILITY_NUMA].lack = "the machine has one node; record on one that has several";
@@ -172,7 +177,7 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(TIME) | LS_COLUMN(ADDR) |
                    LS_COLUMN(DATA_SRC) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
                    LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION) | LS_COLUMN(CALLCHAIN) |
-                   LS_COLUMN(CODE_MAP),
+                   LS_COLUMN(CODE_MAP) | LS_COLUMN(UNRESOLVED),
         .visit = visit,
         .context = &tallies,
     };

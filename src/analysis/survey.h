@@ -40,9 +40,10 @@ struct ls_sampled_binary {
 
 struct ls_survey {
     const struct ls_session *session;
-    struct ls_event_counts *events; /* for each of the capture's */
-    uint64_t traits[LS_TRAITS];     /* the number of samples that have each */
-    uint64_t first_time;            /* both are 0 when no sample has a time */
+    struct ls_event_counts *events;              /* for each of the capture's */
+    uint64_t traits[LS_TRAITS];                  /* the number of samples that have each */
+    uint64_t timer_samples[LS_UNRESOLVED_COUNT]; /* by enum ls_unresolved */
+    uint64_t first_time;                         /* both are 0 when no sample has a time */
     uint64_t last_time;
     struct ls_losses losses;
     struct ls_support supports[LS_ABILITIES];

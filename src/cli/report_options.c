@@ -203,6 +203,8 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
+    if (ls_event_weighs_time(session->source, 0))
+        wanted->default_keys = LS_TIMER_KEYS;
     LS_AUTO(ls_report_cleanup) struct ls_report *report = NULL;
     LS_TRY(ls_report_build(session, wanted, &report));
     ls_source_warn_of_losses(session->source, &session->log);

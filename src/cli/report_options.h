@@ -6,6 +6,7 @@
 
 #define LS_LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
 #define LS_DEFAULT_MEMORY_KEYS LS_LOAD_KEYS ",local_ins_lat,local_p_stage_cyc"
+#define LS_TIMER_KEYS "symbol_daddr,dso_daddr,sym,dso,direction,width,locked"
 
 struct ls_report_request {
     struct ls_report_options report;

@@ -84,6 +84,7 @@ static struct ls_error *run(struct ls_cli *cli)
     if (ls_cli_only_inspects(cli))
         return ls_cli_inspect(cli);
 
+    cli->session.as_sampled = !ls_script_request_names_accesses(&script.fields);
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
     LS_TRY(ls_script_write(session, &script, ls_cli_output(cli)));

@@ -36,6 +36,13 @@ void ls_src_put_op(struct ls_text *text, uint64_t data_src)
     ls_text_put(text, first_name(names, LS_SRC_GET(data_src, OP), "No"));
 }
 
+void ls_src_put_direction(struct ls_text *text, uint64_t data_src)
+{
+    static const char *const names[] = {"N/A", "load", "store", "load+store"};
+    unsigned operation = LS_SRC_GET(data_src, OP) & (LS_OP_LOAD | LS_OP_STORE);
+    ls_text_put(text, names[operation / LS_OP_LOAD]);
+}
+
 static void put_numbered_level(struct ls_text *text, uint64_t data_src)
 {
     static const char *const distances[LS_BIT(LS_SRC_WIDTH_HOPS)] = {

@@ -5,6 +5,8 @@
 #include "decode/data_src.h"
 
 void ls_src_put_op(struct ls_text *text, uint64_t data_src);
+/* "load", "store", "load+store" or "N/A": perf's word for the operation hides the third. */
+void ls_src_put_direction(struct ls_text *text, uint64_t data_src);
 /* Ends in a space when it names a level that is neither hit nor missed, as perf's does. */
 void ls_src_put_level(struct ls_text *text, uint64_t data_src);
 void ls_src_put_snoop(struct ls_text *text, uint64_t data_src);

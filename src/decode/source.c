@@ -27,8 +27,10 @@ static struct ls_error *add_decoder(struct ls_source *source, ls_decoder_open_fn
 
     source->decoders.items[source->decoders.count++] = decoder;
     source->chunk_count += decoder.chunk_count;
-    for (size_t i = 0; i < decoder.channel_count; i++)
+    for (size_t i = 0; i < decoder.channel_count; i++) {
         LS_NEED(LS_PUSH(&source->channels, decoder.channels[i]));
+        source->has_timers |= decoder.channels[i].weight_unit == LS_WEIGHT_NANOSECONDS;
+    }
     return NULL;
 }
 
@@ -124,6 +126,8 @@ const char *ls_source_name(const struct ls_source *source, bool has_accesses)
     const struct ls_machine *machine = &capture->machine;
     if (capture->auxtrace_type == LS_AUXTRACE_ARM_SPE)
         return "Arm SPE";
+    if (source->has_timers)
+        return "timer, with addresses from registers";
     if (capture->raw || (has_accesses && strstr(machine->cpuid, "GenuineIntel")))
         return "Intel PEBS";
     if (has_accesses && strstr(machine->cpuid, "AuthenticAMD"))

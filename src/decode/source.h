@@ -12,6 +12,7 @@ struct ls_source {
     LS_VECTOR(struct ls_channel) channels; /* in perf's order: recorded events, then groups */
     LS_VECTOR(struct ls_decoder) decoders;
     size_t chunk_count;
+    bool has_timers; /* some channel weighs in nanoseconds */
 };
 
 LS_MUST_USE struct ls_error *ls_source_open(const struct ls_capture *capture,
@@ -32,6 +33,12 @@ static inline bool ls_channel_holds(const struct ls_channel *channel, const stru
 {
     return batch->event[row] == channel->event &&
            (channel->group ? batch->groups[row] & channel->group : !batch->groups[row]);
+}
+
+/* Whether an event's accesses weigh nanoseconds, and not cycles. */
+static inline bool ls_event_weighs_time(const struct ls_source *source, uint16_t event)
+{
+    return source->has_timers && source->channels.items[event].weight_unit == LS_WEIGHT_NANOSECONDS;
 }
 
 struct ls_reader;

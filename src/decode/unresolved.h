@@ -3,22 +3,17 @@
 
 #include "base/util.h"
 
-/* X(NAME, a short name, what it means) */
-#define LS_UNRESOLVED_CAUSES(X)                                                                    \
-    X(NO_ACCESS, "no_access", "not just after a load or a store")                                  \
-    X(KERNEL, "kernel", "in the kernel")                                                           \
-    X(ENTRY, "entry", "just after a call, a return or an unknown jump")                            \
-    X(AMBIGUOUS, "ambiguous", "where several paths join")                                          \
-    X(OVERWRITTEN, "overwritten", "its address register was overwritten")                          \
-    X(OPAQUE, "opaque", "thread-local, or a vector of addresses")                                  \
-    X(REGISTERS, "registers", "a register was not recorded, or the process is 32-bit")             \
-    X(NO_FILE, "no_file", "the code's file is missing or has changed, or it has none")             \
-    X(NO_FUNCTION, "no_function", "the function's bounds or instructions are unknown")
-
+/* Where paths disagree on the cause, the later one here is given. */
 enum ls_unresolved {
-    LS_RESOLVED, /* or not a timer sample */
-#define X(NAME, name, meaning) LS_UNRESOLVED_##NAME,
-    LS_UNRESOLVED_CAUSES(X)
-#undef X
+    LS_RESOLVED,               /* or not a timer sample */
+    LS_UNRESOLVED_NO_ACCESS,   /* no load or store ran just before */
+    LS_UNRESOLVED_KERNEL,      /* the registers are the interrupted program's */
+    LS_UNRESOLVED_ENTRY,       /* control came from code that is not known */
+    LS_UNRESOLVED_AMBIGUOUS,   /* several paths join, and the registers allow more than one */
+    LS_UNRESOLVED_OVERWRITTEN, /* the address is no longer in any register */
+    LS_UNRESOLVED_OPAQUE,      /* see ls_memory_operand.opaque */
+    LS_UNRESOLVED_REGISTERS,   /* one was not recorded, or the process is 32-bit */
+    LS_UNRESOLVED_NO_FILE,     /* missing, changed, or generated code */
+    LS_UNRESOLVED_NO_FUNCTION, /* its bounds or its instructions are not known */
     LS_UNRESOLVED_COUNT,
 };

@@ -137,6 +137,16 @@ static bool decode_word(uint32_t word, struct ls_instruction *instruction)
     }
 }
 
+static bool is_slow(uint32_t word)
+{
+    return (word & 0x7fe0f800) == 0x1ac00800 ||      /* udiv, sdiv */
+           (word & 0xff20fc00) == 0x1e201800 ||      /* fdiv */
+           (word & 0xff3ffc00) == 0x1e21c000 ||      /* fsqrt */
+           (word & 0xbfa0fc00) == 0x2e20fc00 ||      /* fdiv of vectors */
+           (word & 0xbfbffc00) == 0x2ea1f800 ||      /* fsqrt of vectors */
+           word == 0xd5033fdf || word == 0xd503205f; /* isb, wfe */
+}
+
 bool ls_aarch64_decode(const uint8_t *bytes, size_t size, uint64_t address,
                        struct ls_instruction *instruction)
 {
@@ -144,6 +154,7 @@ bool ls_aarch64_decode(const uint8_t *bytes, size_t size, uint64_t address,
         return false;
     uint32_t word;
     memcpy(&word, bytes, sizeof(word));
-    *instruction = (struct ls_instruction){.address = address, .length = WORD_SIZE};
+    *instruction = (struct ls_instruction){
+        .address = address, .length = WORD_SIZE, .is_slow = is_slow(le32toh(word))};
     return decode_word(le32toh(word), instruction);
 }

@@ -28,11 +28,6 @@ static bool holds(struct ls_code_range range, uint64_t address)
     return address >= range.start && address < range.end;
 }
 
-static bool has_target(const struct ls_instruction *instruction)
-{
-    return instruction->flow == LS_FLOW_BRANCH || instruction->flow == LS_FLOW_JUMP;
-}
-
 static bool only_falls_through(const struct ls_instruction *instruction)
 {
     return instruction->flow == LS_FLOW_NEXT || instruction->flow == LS_FLOW_CALL ||
@@ -65,7 +60,7 @@ static bool jumps_into(const struct ls_flow_graph *graph, size_t first,
 {
     for (size_t i = first; i < graph->instructions.count; i++) {
         const struct ls_instruction *instruction = &graph->instructions.items[i];
-        if (has_target(instruction) && instruction->target != function.start &&
+        if (ls_is_direct_jump(instruction) && instruction->target != function.start &&
             holds(function, instruction->target))
             return true;
     }
@@ -115,7 +110,7 @@ static struct ls_error *decode_parts(const struct ls_machine_code *code,
     size_t own = graph->instructions.count;
     for (size_t i = 0; i < own; i++) {
         const struct ls_instruction *jump = &graph->instructions.items[i];
-        if (has_target(jump) && !holds(function, jump->target) &&
+        if (ls_is_direct_jump(jump) && !holds(function, jump->target) &&
             code->function_at(code->binary, jump->target, &part))
             LS_TRY(try_part(code, part, &parts, graph));
     }
@@ -232,7 +227,7 @@ static struct ls_error *add_jumps(struct builder *builder)
     const struct ls_flow_graph *graph = builder->graph;
     for (uint32_t i = 0; i < graph->instructions.count; i++) {
         const struct ls_instruction *instruction = &graph->instructions.items[i];
-        if (has_target(instruction))
+        if (ls_is_direct_jump(instruction))
             LS_TRY(add_direct_jump(builder, instruction));
         if (instruction->flow == LS_FLOW_INDIRECT_JUMP)
             LS_TRY(add_indirect_jump(builder, instruction));

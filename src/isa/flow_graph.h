@@ -40,6 +40,12 @@ struct ls_flow_graph {
     uint32_t jump_registers;
 };
 
+/* Conditional or not. */
+static inline bool ls_is_direct_jump(const struct ls_instruction *instruction)
+{
+    return instruction->flow == LS_FLOW_BRANCH || instruction->flow == LS_FLOW_JUMP;
+}
+
 /* Leaves the graph empty if the function is too large, or holds bytes that are no instruction. */
 LS_MUST_USE struct ls_error *ls_flow_graph_build(const struct ls_machine_code *code,
                                                  struct ls_code_range function,

@@ -69,9 +69,10 @@ struct ls_instruction {
     uint64_t target;
     uint32_t written; /* a bit for each general register that it may change, in whole or in part */
     uint8_t length;
-    uint8_t flow;          /* enum ls_flow */
-    bool is_padding;       /* a no-op */
-    bool is_string;        /* x86's movs, stos and so on, which step their address registers */
+    uint8_t flow;    /* enum ls_flow */
+    bool is_padding; /* a no-op */
+    bool is_slow;   /* it takes tens of cycles with no memory access: a division, a root, a pause */
+    bool is_string; /* x86's movs, stos and so on, which step their address registers */
     bool is_repeated;      /* with a rep prefix, so that it can be interrupted part-way */
     uint8_t operand_count; /* lea, no-ops and prefetches have none */
     uint8_t assignment_count;

@@ -2,6 +2,7 @@
 #include "isa/instruction.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 enum {
     RAX = 0,
@@ -63,6 +64,24 @@ static bool is_string(const struct decoded *x86)
 static bool is_no_op(const struct decoded *x86)
 {
     return x86->head.mnemonic == ZYDIS_MNEMONIC_NOP;
+}
+
+static bool is_slow(const struct decoded *x86)
+{
+    switch (x86->head.mnemonic) {
+    case ZYDIS_MNEMONIC_PAUSE:
+    case ZYDIS_MNEMONIC_CPUID:
+    case ZYDIS_MNEMONIC_RDTSC:
+    case ZYDIS_MNEMONIC_RDTSCP:
+    case ZYDIS_MNEMONIC_RDRAND:
+    case ZYDIS_MNEMONIC_RDSEED:
+        return true;
+    default:
+        break;
+    }
+    /* Dozens of mnemonics divide, or take roots. */
+    const char *name = ZydisMnemonicGetString(x86->head.mnemonic);
+    return strstr(name, "div") || strstr(name, "sqrt");
 }
 
 /* Whether its memory operand is only a hint, or names a line without reading or writing data. */
@@ -307,6 +326,7 @@ bool ls_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
         .length = x86.head.length,
         .flow = (uint8_t)flow_of(&x86, has_target),
         .is_padding = is_no_op(&x86),
+        .is_slow = is_slow(&x86),
         .is_string = is_string(&x86),
         .is_repeated = is_string(&x86) && (x86.head.attributes & repeats),
     };

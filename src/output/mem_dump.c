@@ -49,7 +49,10 @@ static void put_sample(const struct dump *dump, const struct ls_batch *batch, si
         ls_put_page_size(text, batch->data_page_size[row]);
         end_field(dump, text);
     }
-    ls_text_unsigned(text, batch->weight[row], 0, ' ');
+    if (ls_event_weighs_time(dump->session->source, batch->event[row]))
+        ls_text_put(text, "N/A");
+    else
+        ls_text_unsigned(text, batch->weight[row], 0, ' ');
     end_field(dump, text);
     put_hex(dump, text, batch->data_src[row], 0);
 

@@ -38,8 +38,14 @@ static void put_totals(const struct ls_report_view *view, struct ls_text *text)
         ls_text_printf(text, " (time slices: %s)", report->options.filter.time);
 
     bool by_latency = report->options.mode == LS_REPORT_BY_LATENCY;
-    ls_text_printf(text, "\n# %s: %" PRIu64, by_latency ? "Total weight " : "Event count (approx.)",
-                   table->total);
+    if (table->weight_unit == LS_WEIGHT_NANOSECONDS)
+        ls_text_printf(text,
+                       "\n# Total time   : %" PRIu64 " ns\n# Left out     : %" PRIu64
+                       " samples with no known access",
+                       table->total, report->other_samples);
+    else
+        ls_text_printf(text, "\n# %s: %" PRIu64,
+                       by_latency ? "Total weight " : "Event count (approx.)", table->total);
     if (by_latency && report->sort_order)
         ls_text_printf(text, "\n# Sort order   : %s", report->sort_order);
     ls_text_put(text, "\n#\n");

@@ -121,6 +121,13 @@ struct ls_error *ls_script_request_parse(struct ls_script_request *request, cons
                    (int)(colon - text), text);
 }
 
+bool ls_script_request_names_accesses(const struct ls_script_request *request)
+{
+    return request->kinds[LS_EVENT_SOFTWARE].added &
+           (LS_SHOW(ADDR) | LS_SHOW(DATA_SRC) | LS_SHOW(DIRECTION) | LS_SHOW(WIDTH) |
+            LS_SHOW(ATOMIC));
+}
+
 static size_t kind_of(const struct ls_source *source, const struct ls_channel *channel)
 {
     if (channel->group)

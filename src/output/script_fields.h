@@ -35,6 +35,7 @@
     X(EL, "el", 0, false)                                                                          \
     X(ATOMIC, "atomic", 0, false)                                                                  \
     X(MISALIGNED, "misaligned", 0, false)                                                          \
+    X(DIRECTION, "direction", LS_SAMPLE_DATA_SRC, true)                                            \
     X(WIDTH, "width", 0, false)                                                                    \
     X(VECTOR_LEN, "vector_len", 0, false)                                                          \
     X(SIMD, "simd", 0, false)
@@ -70,6 +71,9 @@ struct ls_script_request {
 /* Applies one -F option. */
 LS_MUST_USE struct ls_error *ls_script_request_parse(struct ls_script_request *request,
                                                      const char *text);
+
+/* Whether it names a field that tells of the memory access, and not only of the sample. */
+bool ls_script_request_names_accesses(const struct ls_script_request *request);
 
 /* Fills `fields` with a set for each of the source's channels. */
 LS_MUST_USE struct ls_error *ls_script_choose_fields(const struct ls_script_request *request,

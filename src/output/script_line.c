@@ -93,7 +93,10 @@ static void put_data_src(struct ls_script_line *line)
 
 static void put_weight(struct ls_script_line *line)
 {
-    ls_text_unsigned(line->text, line->batch->weight[line->row], LS_SCRIPT_WIDE, ' ');
+    if (line->layout->channel->weight_unit == LS_WEIGHT_NANOSECONDS)
+        ls_text_printf(line->text, "%*s", LS_SCRIPT_WIDE, "N/A");
+    else
+        ls_text_unsigned(line->text, line->batch->weight[line->row], LS_SCRIPT_WIDE, ' ');
 }
 
 static void put_ins_lat(struct ls_script_line *line)
@@ -228,6 +231,7 @@ FACT(put_xlat_lat, translation_latency, ls_put_measured, 5)
 FACT(put_el, privilege, ls_put_privilege, 3)
 FACT(put_atomic, traits, ls_put_atomicity, 14)
 FACT(put_misaligned, traits, ls_put_misalignment, 3)
+FACT(put_direction, data_src, ls_src_put_direction, 10)
 FACT(put_width, width, ls_put_size, 3)
 FACT(put_vector_len, vector_bits, ls_put_size, 5)
 FACT(put_simd, simd, ls_put_simd, 7)
@@ -256,6 +260,7 @@ static const struct {
     {LS_SHOW(EL), LS_COLUMN(PRIVILEGE), put_el},
     {LS_SHOW(ATOMIC), LS_COLUMN(TRAITS), put_atomic},
     {LS_SHOW(MISALIGNED), LS_COLUMN(TRAITS), put_misaligned},
+    {LS_SHOW(DIRECTION), LS_COLUMN(DATA_SRC), put_direction},
     {LS_SHOW(WIDTH), LS_COLUMN(WIDTH), put_width},
     {LS_SHOW(VECTOR_LEN), LS_COLUMN(VECTOR_BITS), put_vector_len},
     {LS_SHOW(SIMD), LS_COLUMN(SIMD), put_simd},

@@ -5,9 +5,12 @@
 
 #define HOW_TO_RECORD "record with `perf c2c record`"
 
-const char *ls_c2c_lack(const uint64_t *totals, bool filtered)
+const char *ls_c2c_lack(const uint64_t *totals, const struct ls_session *session)
 {
-    if (!totals[LS_TRAIT_ANY] && filtered)
+    if (session->source->has_timers && !totals[LS_TRAIT_LOAD_SNOOP_KNOWN])
+        return "timer samples hold no snoop data; `linesight explain` infers sharing from their "
+               "addresses";
+    if (!totals[LS_TRAIT_ANY] && session->filter)
         return "no sample passes the filters; widen them";
     if (!totals[LS_TRAIT_ANY])
         return "it has no memory samples; " HOW_TO_RECORD " while the program is busy";
@@ -34,7 +37,7 @@ static void put_other_kinds(const uint64_t *totals, struct ls_text *text)
 void ls_c2c_explain_absence(const struct ls_c2c *c2c, struct ls_text *text)
 {
     const uint64_t *totals = c2c->totals;
-    const char *lack = ls_c2c_lack(totals, c2c->session->filter);
+    const char *lack = ls_c2c_lack(totals, c2c->session);
     if (lack)
         ls_text_printf(text, "this capture cannot tell whether there is contention: %s", lack);
     else if (!c2c->shared_lines)

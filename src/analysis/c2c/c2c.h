@@ -128,4 +128,4 @@ LS_MUST_USE struct ls_error *ls_c2c_call_tree(const struct ls_c2c *c2c, unsigned
  */
 void ls_c2c_explain_absence(const struct ls_c2c *c2c, struct ls_text *text);
 /* Why samples with these counts of traits cannot show contention, and what to do; else NULL. */
-const char *ls_c2c_lack(const uint64_t *totals, bool filtered);
+const char *ls_c2c_lack(const uint64_t *totals, const struct ls_session *session);

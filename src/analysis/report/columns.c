@@ -81,6 +81,9 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
     const struct ls_term *term = sheet->sources[column].term;
     if (term->field && term->field->needs_children && !sheet->state->plan.children)
         return (struct ls_cell){.kind = LS_CELL_EMPTY};
+    if (term->field && term->field->kind == LS_FIELD_MEAN &&
+        sheet->members[sheet->leader]->weight_unit == LS_WEIGHT_NANOSECONDS)
+        return (struct ls_cell){.kind = LS_CELL_EMPTY};
     if (term->field)
         return field_cell(&sheet->sources[column], row);
     if (!ls_row_has_key(sheet->state, term, row))

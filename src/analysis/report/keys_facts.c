@@ -1,5 +1,6 @@
 /* The keys for what only some sources know of an operation: see decode/facts.h. */
 #include "analysis/report/key.h"
+#include "decode/data_src_text.h"
 
 /* Defines fill_NAME and NAME_cell. */
 #define FACT(name, value_of_row, put)                                                              \
@@ -18,6 +19,8 @@ FACT(translation, batch->translation_latency[row], ls_put_measured)
 FACT(privilege, batch->privilege[row], ls_put_privilege)
 FACT(atomicity, batch->traits[row] & LS_ACCESS_ATOMICITY, ls_put_atomicity)
 FACT(alignment, batch->traits[row] & LS_ACCESS_ALIGNMENT, ls_put_misalignment)
+FACT(direction, batch->data_src[row] & LS_SRC(OP, LS_OP_LOAD | LS_OP_STORE), ls_src_put_direction)
+FACT(size, batch->width[row], ls_put_size)
 FACT(vector, batch->vector_bits[row], ls_put_size)
 
 #define KEY(name, COLUMN, bits)                                                                    \
@@ -31,5 +34,7 @@ const struct ls_key ls_fact_keys[] = {
     {"atomic", "Atomic", KEY(atomicity, TRAITS, 8), .width = 19},
     {"misaligned", "Misaligned", KEY(alignment, TRAITS, 8)},
     {"vector_len", "Vector Length", KEY(vector, VECTOR_BITS, 32)},
+    {"direction", "Direction", KEY(direction, DATA_SRC, LS_SRC_WIDTH_OP), .width = 10},
+    {"width", "Width", KEY(size, WIDTH, 16)},
     {0},
 };

@@ -5,26 +5,38 @@
 enum {
     SECOND = 1000000000,
     MICROSECOND = 1000,
+    NO_LATENCY = 0x1ffff, /* of a timer sample; it fits the narrowest key */
 };
 
-LS_KEY_FILL(fill_weight, batch->weight[row])
-LS_KEY_FILL(fill_weight2, batch->weight2[row])
-LS_KEY_FILL(fill_weight3, batch->weight3[row])
+static uint64_t latency_of(const struct ls_key_context *context, uint16_t event, uint64_t weight)
+{
+    return ls_event_weighs_time(context->session->source, event) ? NO_LATENCY : weight;
+}
+
+LS_KEY_FILL(fill_weight, latency_of(context, batch->event[row], batch->weight[row]))
+LS_KEY_FILL(fill_weight2, latency_of(context, batch->event[row], batch->weight2[row]))
+LS_KEY_FILL(fill_weight3, latency_of(context, batch->event[row], batch->weight3[row]))
+
+static struct ls_cell latency_cell(const struct ls_key_context *context, uint64_t latency,
+                                   uint64_t samples)
+{
+    if (context->session->source->has_timers && latency == NO_LATENCY)
+        return ls_key_text("N/A", strlen("N/A"));
+    return (struct ls_cell){.kind = LS_CELL_COUNT, .count = latency * samples};
+}
 
 static struct ls_cell each_cell(const struct ls_key_context *context,
                                 const struct ls_key_value *value, struct ls_text *scratch)
 {
-    (void)context;
     (void)scratch;
-    return (struct ls_cell){.kind = LS_CELL_COUNT, .count = value->parts[0]};
+    return latency_cell(context, value->parts[0], 1);
 }
 
 static struct ls_cell all_cell(const struct ls_key_context *context,
                                const struct ls_key_value *value, struct ls_text *scratch)
 {
-    (void)context;
     (void)scratch;
-    return (struct ls_cell){.kind = LS_CELL_COUNT, .count = value->parts[0] * value->samples};
+    return latency_cell(context, value->parts[0], value->samples);
 }
 
 LS_KEY_FILL(fill_transaction, batch->transaction[row])
@@ -64,8 +76,8 @@ static size_t measure_time(const struct ls_key_context *context, const struct ls
 }
 
 #define WEIGHT(cell) LS_COLUMN(WEIGHT), {64}, fill_weight, NULL, cell, LS_STYLE_PADDED, 12
-#define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {16}, fill_weight2, NULL, cell, LS_STYLE_PADDED, 13
-#define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {16}, fill_weight3, NULL, cell, LS_STYLE_PADDED, 13
+#define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {17}, fill_weight2, NULL, cell, LS_STYLE_PADDED, 13
+#define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {17}, fill_weight3, NULL, cell, LS_STYLE_PADDED, 13
 
 /* clang-format off */
 const struct ls_key ls_sample_keys[] = {

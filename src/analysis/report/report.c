@@ -111,6 +111,7 @@ static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table 
         ls_text_put(&name, " }");
     const struct ls_channel *first = sheet->members[0];
     const struct ls_event *event = &sheet->state->session->capture->events.items[first->event];
+    table->weight_unit = sheet->members[sheet->leader]->weight_unit;
     table->leads_group =
         sheet->is_group || (!first->group && leads_group(event)) || leads_all(sheet);
     table->name = ls_arena_string(&sheet->state->arena, ls_text_string(&name));
@@ -145,6 +146,8 @@ static const char *explain_emptiness(const struct ls_report_state *state)
     if (state->session->capture->auxtrace_type)
         return "the trace has no load or store in the groups that --itrace selects; record with "
                "`perf mem record`, or with load_filter=1,store_filter=1 on the arm_spe event";
+    if (state->accesses && state->session->source->has_timers)
+        return "no timer sample could be traced to a load or a store; `linesight info` says why";
     if (state->accesses)
         return "no sample is a load or a store with a data source; record with `perf mem record`";
     return "the capture has no samples; record for longer, or with a shorter period (-c)";
@@ -202,6 +205,7 @@ struct ls_error *ls_report_build(struct ls_session *session,
     LS_FOR_EACH(sheet, &state->sheets)
         LS_TRY(add_table(made, sheet));
     made->lost_samples = ls_losses_recorded(session->capture).lost_samples;
+    made->other_samples = state->accesses - state->memory_accesses;
     if (!made->tables.count)
         made->why_empty = explain_emptiness(state);
     *report = LS_STEAL(made);

@@ -43,6 +43,7 @@ struct ls_report_table {
     bool leads_group; /* its first event does, even if the others have their own tables */
     uint64_t samples; /* this and the total include what the filter hides */
     uint64_t total;
+    enum ls_weight_unit weight_unit;
     const struct ls_report_item *items;
     size_t item_count;
 };
@@ -61,7 +62,8 @@ struct ls_report {
     bool has_calls;
     bool symbol_first; /* the first key is the symbol, and no fields were chosen */
     uint64_t lost_samples;
-    const char *why_empty; /* with no tables: what the capture lacks, and what to do about it */
+    uint64_t other_samples; /* by latency: those left out, as neither load nor store */
+    const char *why_empty;  /* with no tables: what the capture lacks, and what to do about it */
     struct ls_report_state *state;
 };
 

@@ -5,7 +5,6 @@
 
 enum {
     ABI_64_BIT = 2,
-    MAX_CACHED_INSTRUCTIONS = 1 << 18,
     ADDRESS_BITS = 56, /* above them, aarch64 keeps a tag */
 };
 
@@ -22,54 +21,20 @@ struct site {
     struct ls_recipe recipe;
 };
 
-struct function_key {
-    uint64_t file;
-    struct ls_code_range range;
-};
-
-struct function {
-    struct function_key key;
-    struct ls_flow_graph graph;
-};
-
 struct ls_timer_cache ls_timer_cache_of(struct ls_code_finder finder)
 {
     return (struct ls_timer_cache){
         .finder = finder,
         .recipes = ls_hash_of(sizeof(struct site_key), sizeof(struct site)),
-        .graphs = ls_hash_of(sizeof(struct function_key), sizeof(struct function)),
+        .graphs = ls_graphs_empty(),
     };
-}
-
-static void forget_graphs(struct ls_timer_cache *cache)
-{
-    for (size_t i = 0; i < cache->graphs.count; i++)
-        ls_flow_graph_free(&((struct function *)ls_hash_at(&cache->graphs, i))->graph);
-    ls_hash_clear(&cache->graphs);
-    cache->instruction_count = 0;
 }
 
 void ls_timer_cache_free(struct ls_timer_cache *cache)
 {
-    forget_graphs(cache);
-    ls_hash_free(&cache->graphs);
+    ls_graphs_free(&cache->graphs);
     ls_hash_free(&cache->recipes);
     ls_arena_free(&cache->arena);
-}
-
-static struct ls_error *find_graph(struct ls_timer_cache *cache, const struct ls_machine_code *code,
-                                   struct function_key key, const struct ls_flow_graph **graph)
-{
-    struct function *function = ls_hash_find(&cache->graphs, &key);
-    if (!function) {
-        if (cache->instruction_count > MAX_CACHED_INSTRUCTIONS)
-            forget_graphs(cache);
-        LS_NEED(function = ls_hash_put(&cache->graphs, &key));
-        LS_TRY(ls_flow_graph_build(code, key.range, &function->graph));
-        cache->instruction_count += function->graph.instructions.count;
-    }
-    *graph = &function->graph;
-    return NULL;
 }
 
 static struct ls_error *study_site(struct ls_timer_cache *cache, const struct ls_timer_event *event,
@@ -80,14 +45,8 @@ static struct ls_error *study_site(struct ls_timer_cache *cache, const struct ls
     if (!cache->finder.find(cache->finder.context, mapping, ip, &code, &site->address) ||
         code.isa != event->isa)
         return NULL;
-
-    struct function_key function = {site->key.file};
-    site->recipe.unresolved = LS_UNRESOLVED_NO_FUNCTION;
-    if (!code.function_at(code.binary, site->address, &function.range))
-        return NULL;
-    const struct ls_flow_graph *graph;
-    LS_TRY(find_graph(cache, &code, function, &graph));
-    return ls_recipe_make(&code, graph, site->address, event->recorded, &cache->arena,
+    ls_graphs_trim(&cache->graphs);
+    return ls_recipe_make(&code, &cache->graphs, site->address, event->recorded, &cache->arena,
                           &site->recipe);
 }
 

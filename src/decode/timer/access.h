@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decode/decoder.h"
+#include "decode/timer/graphs.h"
 #include "decode/timer/registers.h"
 
 /* What only a timer gives. These must be zero before ls_timer_complete. */
@@ -13,8 +14,7 @@
 struct ls_timer_cache {
     struct ls_code_finder finder;
     struct ls_hash recipes;
-    struct ls_hash graphs;
-    size_t instruction_count; /* in the graphs */
+    struct ls_graphs graphs;
     struct ls_arena arena;
 };
 

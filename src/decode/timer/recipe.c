@@ -4,6 +4,7 @@ enum {
     /* Instructions that may stand between an access and the sample, having retired with it. */
     MAX_SKID = 3,
     MAX_OUTCOMES = 16,
+    MAX_RETURNS = 4,
     X86_COUNT_REGISTER = 2,
 };
 
@@ -14,7 +15,10 @@ struct draft {
 
 struct search {
     const struct ls_machine_code *code;
-    const struct ls_flow_graph *graph;
+    struct ls_graphs *graphs;
+    const struct ls_flow_graph *graph; /* of the path's earliest instruction */
+    bool in_callee;
+    struct ls_error *error;
     struct ls_path path;
     struct draft drafts[MAX_OUTCOMES + 1]; /* the last takes all that do not fit */
     unsigned count;
@@ -115,7 +119,7 @@ static bool recurs(const struct search *search, const struct ls_instruction *acc
 {
     const struct ls_instruction *sampled = search->path.sampled;
     uint32_t registers = ls_sum_registers(&main_operand(access)->address);
-    if (access < sampled || access - sampled > LS_MAX_PATH ||
+    if (search->in_callee || access < sampled || access - sampled > LS_MAX_PATH ||
         !ls_path_keeps(&search->path, search->path.length, registers))
         return false;
     for (const struct ls_instruction *at = sampled; at < access; at++)
@@ -170,6 +174,40 @@ static void add_unknown_jumps(struct search *search)
 }
 
 static void search_predecessors(struct search *search);
+static void search_from(struct search *search, const struct ls_instruction *instruction);
+
+static bool may_jump_out(const struct ls_flow_graph *graph, const struct ls_instruction *jump)
+{
+    return jump->flow == LS_FLOW_INDIRECT_JUMP ||
+           (ls_is_direct_jump(jump) && !ls_flow_graph_find(graph, jump->target));
+}
+
+/* What runs before the instruction after a call is one of the callee's returns. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void search_callee(struct search *search, const struct ls_instruction *call)
+{
+    struct ls_flow_graph callee = {0};
+    if (call->flow == LS_FLOW_CALL && call->target && !search->in_callee && !search->error)
+        search->error = ls_graphs_find(search->graphs, search->code, call->target, &callee);
+    unsigned returns = 0;
+    bool jumps_out = false;
+    LS_FOR_EACH(block, &callee.blocks) {
+        returns += callee.instructions.items[block->last].flow == LS_FLOW_RETURN;
+        jumps_out |= may_jump_out(&callee, &callee.instructions.items[block->last]);
+    }
+    if (jumps_out || !returns || returns > MAX_RETURNS) {
+        add_dead_end(search, &search->path, LS_UNRESOLVED_ENTRY);
+        return;
+    }
+    const struct ls_flow_graph *caller = search->graph;
+    search->graph = &callee;
+    search->in_callee = true;
+    LS_FOR_EACH(block, &callee.blocks)
+        if (callee.instructions.items[block->last].flow == LS_FLOW_RETURN)
+            search_from(search, &callee.instructions.items[block->last]);
+    search->graph = caller;
+    search->in_callee = false;
+}
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_SKID bounds it */
 static void search_from(struct search *search, const struct ls_instruction *instruction)
@@ -178,13 +216,14 @@ static void search_from(struct search *search, const struct ls_instruction *inst
     if (search->count > MAX_OUTCOMES)
         return;
     if (leaves_function(instruction)) {
-        add_dead_end(search, path, LS_UNRESOLVED_ENTRY);
+        search_callee(search, instruction);
         return;
     }
     path->instructions[path->length++] = instruction;
-    if (instruction->operand_count) {
+    /* A return is predicted, so nothing waits for its stack slot. */
+    if (instruction->operand_count && instruction->flow != LS_FLOW_RETURN) {
         add_access(search);
-    } else if (path->length > MAX_SKID) {
+    } else if (path->length > MAX_SKID || instruction->is_slow) {
         struct ls_path whole = whole_path(search);
         add_dead_end(search, &whole, LS_UNRESOLVED_NO_ACCESS);
     } else {
@@ -253,20 +292,23 @@ static enum ls_unresolved common_cause(const struct search *search)
     return search->drafts[0].outcome.unresolved;
 }
 
-struct ls_error *ls_recipe_make(const struct ls_machine_code *code,
-                                const struct ls_flow_graph *graph, uint64_t address,
-                                uint64_t recorded, struct ls_arena *arena, struct ls_recipe *recipe)
+struct ls_error *ls_recipe_make(const struct ls_machine_code *code, struct ls_graphs *graphs,
+                                uint64_t address, uint64_t recorded, struct ls_arena *arena,
+                                struct ls_recipe *recipe)
 {
-    const struct ls_instruction *sampled = ls_flow_graph_find(graph, address);
+    struct ls_flow_graph graph;
+    LS_TRY(ls_graphs_find(graphs, code, address, &graph));
+    const struct ls_instruction *sampled = ls_flow_graph_find(&graph, address);
     *recipe = (struct ls_recipe){.unresolved = LS_UNRESOLVED_NO_FUNCTION};
     if (!sampled || sampled->address != address)
         return NULL;
 
-    struct search search = {code, graph, {sampled, .recorded = recorded}};
+    struct search search = {code, graphs, &graph, .path = {sampled, .recorded = recorded}};
     if (sampled->is_string && sampled->is_repeated && sampled->operand_count)
         add_interrupted_string(&search);
     else
         search_predecessors(&search);
+    LS_TRY(search.error);
     recipe->unresolved = common_cause(&search);
     return recipe->unresolved ? NULL : keep_drafts(&search, arena, recipe);
 }

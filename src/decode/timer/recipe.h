@@ -6,9 +6,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "decode/timer/graphs.h"
 #include "decode/timer/path.h"
 #include "decode/unresolved.h"
-#include "isa/flow_graph.h"
 
 /* What lies on one path. */
 struct ls_outcome {
@@ -36,7 +36,7 @@ struct ls_recipe {
 
 /* `recorded` has a bit for each register that samples hold. The recipe lives in the arena. */
 LS_MUST_USE struct ls_error *ls_recipe_make(const struct ls_machine_code *code,
-                                            const struct ls_flow_graph *graph, uint64_t address,
+                                            struct ls_graphs *graphs, uint64_t address,
                                             uint64_t recorded, struct ls_arena *arena,
                                             struct ls_recipe *recipe);
 

@@ -126,6 +126,33 @@ static void put_samples(struct screen *screen)
     end_topic(screen, "Time", 1);
 }
 
+static void put_resolution(struct screen *screen)
+{
+    static const char *const causes[LS_UNRESOLVED_COUNT] = {
+        [LS_UNRESOLVED_NO_ACCESS] = "after no access",
+        [LS_UNRESOLVED_KERNEL] = "in the kernel",
+        [LS_UNRESOLVED_ENTRY] = "entered from elsewhere",
+        [LS_UNRESOLVED_AMBIGUOUS] = "where paths join",
+        [LS_UNRESOLVED_OVERWRITTEN] = "with the address overwritten",
+        [LS_UNRESOLVED_OPAQUE] = "thread-local or masked",
+        [LS_UNRESOLVED_REGISTERS] = "lacking registers",
+        [LS_UNRESOLVED_NO_FILE] = "lacking the binary",
+        [LS_UNRESOLVED_NO_FUNCTION] = "in unknown code",
+    };
+    const uint64_t *counts = screen->survey->timer_samples;
+    uint64_t total = 0;
+    for (int i = 0; i < LS_UNRESOLVED_COUNT; i++)
+        total += counts[i];
+    if (!total)
+        return;
+    ls_text_printf(&screen->value, "%" PRIu64 " of %" PRIu64 " timer samples (%.1f%%)",
+                   counts[LS_RESOLVED], total, 100 * (double)counts[LS_RESOLVED] / (double)total);
+    end_topic(screen, "Resolved", 1);
+    for (int i = LS_RESOLVED + 1; i < LS_UNRESOLVED_COUNT; i++)
+        add_count(screen, counts[i], causes[i]);
+    end_topic(screen, "Unresolved", 4);
+}
+
 static void put_losses(struct screen *screen)
 {
     const struct ls_losses *losses = &screen->survey->losses;
@@ -192,6 +219,7 @@ void ls_info_put(const struct ls_survey *survey, struct ls_text *text)
     put_machine(&screen);
     put_events(&screen);
     put_samples(&screen);
+    put_resolution(&screen);
     put_losses(&screen);
     put_binaries(&screen, LS_VERDICT_FINE, "Found");
     put_binaries(&screen, LS_VERDICT_UNVERIFIED, "Unverified");
