@@ -34,7 +34,7 @@ X86_CASES = [
     ("mov rax, rdi; call rbx; !mov rax, [rax]; @ret", {}, LOST),
     ("mov rax, rdi; 1: !mov rax, [rax]; @test rax, rax; jne 1b; ret", {}, LOST),
     # Joins.
-    ("jl 1f; !mov eax, [rdi]; nop; 1: @ret", {}, JOIN),
+    ("jl 1f; !mov eax, [rdi]; nop; 1: @ret", dict(flags=SIGN), JOIN),
     ("!mov eax, [rdi]; jl 1f; mov eax, [rsi]; ret; 1: @ret", dict(rdi=0x5000, flags=SIGN),
      "5000 load plain 4"),
     ("!cmp eax, [rdi]; je 1f; cmp eax, [rsi]; jne 1f; ret; 1: @ret", dict(rdi=0x5000, flags=ZERO),
@@ -91,8 +91,9 @@ CASES = {"x86_64": X86_CASES, "aarch64": AARCH64_CASES}
 
 
 def assembly(isa):
-    lines = [".intel_syntax noprefix"] if isa == "x86_64" else [".arch armv8.1-a"]
+    lines = [".intel_syntax noprefix"] if isa == "x86_64" else [".arch armv8.1-a+lse"]
     for number, (code, _, _) in enumerate(CASES[isa]):
+        code = re.sub(r"\b([1-3])[fb:]", lambda m: f".L{number}_{m[0].rstrip('fb')}", code)
         code = re.sub(r"(?<!\])!", f".hidden access{number}; access{number}: ", code)
         code = code.replace("@", f".hidden sample{number}; sample{number}: ")
         for part, body in enumerate(code.split("|")):

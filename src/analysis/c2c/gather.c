@@ -17,8 +17,8 @@ enum {
     (LS_COLUMN(DATA_SRC) | LS_COLUMN(ADDR) | LS_COLUMN(IP) | LS_COLUMN(MODE) | LS_COLUMN(SPACE) |  \
      LS_COLUMN(CODE_MAP) | LS_COLUMN(DATA_MAP) | LS_TASK_COLUMNS)
 #define TALLY_COLUMNS                                                                              \
-    (LS_COLUMN(ORDER) | LS_COLUMN(CPU) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |          \
-     LS_COLUMN(PHYS_ADDR))
+    (LS_COLUMN(ORDER) | LS_COLUMN(EVENT) | LS_COLUMN(CPU) | LS_COLUMN(WEIGHT) |                    \
+     LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(PHYS_ADDR))
 
 /* The accesses with one data_src word. */
 struct word {
@@ -122,7 +122,8 @@ static struct ls_error *add_to_tally(const struct ls_c2c *c2c, unsigned worker,
     struct ls_c2c_worker *own = &c2c->workers[worker];
     note_if_first(tally, batch, row);
     tally->count++;
-    if (LS_LIKELY(!batch->weight_is_abort[row])) {
+    if (LS_LIKELY(!batch->weight_is_abort[row] &&
+                  !ls_event_weighs_time(c2c->session->source, batch->event[row]))) {
         tally->timed++;
         tally->weight += batch->weight[row];
     }
