@@ -71,7 +71,7 @@ static struct draft *add_draft(struct search *search, enum ls_unresolved unresol
 {
     struct draft *draft = &search->drafts[LS_MIN(search->count, MAX_OUTCOMES)];
     search->count++;
-    *draft = (struct draft){.outcome.unresolved = unresolved};
+    *draft = (struct draft){.outcome.unresolved = (uint8_t)unresolved};
     return draft;
 }
 
@@ -309,6 +309,6 @@ struct ls_error *ls_recipe_make(const struct ls_machine_code *code, struct ls_gr
     else
         search_predecessors(&search);
     LS_TRY(search.error);
-    recipe->unresolved = common_cause(&search);
+    recipe->unresolved = (uint8_t)common_cause(&search);
     return recipe->unresolved ? NULL : keep_drafts(&search, arena, recipe);
 }
