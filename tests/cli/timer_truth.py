@@ -50,8 +50,12 @@ class Trace:
         return "\n".join(lines)
 
     def allowed(self, number):
-        """The last access before a sample, and the next: a loop's access may be due again."""
-        before = (self.truth[step] for step in reversed(range(number)))
+        """The last access before a sample, and the next: a loop's access may be due again.
+
+        Nothing waits for the stack slot of a return, so that does not count as the last.
+        """
+        before = (self.truth[step] for step in reversed(range(number))
+                  if not re.search(r"\bret\b", str(self.code[self.steps[step].rip])))
         after = (self.truth[step] for step in range(number, len(self.truth)))
         return next(filter(None, before), set()) | next(filter(None, after), set())
 
