@@ -1,0 +1,35 @@
+/*
+ * The type of the object that an instruction's memory operand lies in: from the DWARF variables of
+ * its function, followed through the registers. When unsure, there is none.
+ */
+#pragma once
+
+#include "symbols/types.h"
+
+struct ls_typed_operand {
+    const struct ls_type *type; /* NULL when unknown */
+    /* The local that is the object, or the pointer or member through which it was reached; or NULL.
+     */
+    const char *variable;
+    bool through_pointer;
+    /* Within the object. With a stride, the true offset is this plus some multiple of it. */
+    uint64_t offset;
+    uint64_t stride;
+    /* What the instruction itself says, which holds even with no type; all 0 if it is unreadable.
+     */
+    uint16_t width;
+    bool reads;
+    bool writes;
+    bool atomic;
+};
+
+/* One worker's cache of the functions that it has followed. */
+struct ls_operand_types;
+
+/* NULL when memory runs out. */
+struct ls_operand_types *ls_operand_types_create(unsigned worker);
+void ls_operand_types_destroy(struct ls_operand_types *types);
+
+/* `address` is the instruction's, at link time. `is_store` picks between two operands. */
+struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, struct ls_module *module,
+                                        uint64_t address, bool is_store);

@@ -1,0 +1,20 @@
+/* The types and global variables of one module. Any thread may ask, passing its worker number. */
+#pragma once
+
+#include "symbols/module.h"
+#include "symbols/type.h"
+
+struct ls_variable {
+    const char *name;
+    const struct ls_type *type; /* NULL when there is no such variable */
+    uint64_t address;           /* at link time */
+    struct ls_source_line declared;
+};
+
+/* The type that a DIE from the worker's handle describes; NULL for void, or if it is unreadable. */
+const struct ls_type *ls_types_of_die(struct ls_module *module, unsigned worker, Dwarf_Die *type);
+/* What a pointer points to, completed from another unit if need be; or NULL. */
+const struct ls_type *ls_types_pointee(struct ls_module *module, unsigned worker,
+                                       const struct ls_type *pointer);
+/* The global or static variable that holds a link-time address. */
+struct ls_variable ls_types_variable(struct ls_module *module, unsigned worker, uint64_t address);
