@@ -52,12 +52,15 @@ class Trace:
     def allowed(self, number):
         """The last access before a sample, and the next: a loop's access may be due again.
 
-        Nothing waits for the stack slot of a return, so that does not count as the last.
+        A return's read of its own address may be passed over, for the callee's last access.
         """
-        before = (self.truth[step] for step in reversed(range(number))
-                  if not re.search(r"\bret\b", str(self.code[self.steps[step].rip])))
+        allowed = set()
+        for step in reversed(range(number)):
+            allowed |= self.truth[step]
+            if self.truth[step] and self.code[self.steps[step].rip].mnemonic != "ret":
+                break
         after = (self.truth[step] for step in range(number, len(self.truth)))
-        return next(filter(None, before), set()) | next(filter(None, after), set())
+        return allowed | next(filter(None, after), set())
 
 
 def reported(linesight, capture):
