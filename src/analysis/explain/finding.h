@@ -145,3 +145,26 @@ struct ls_findings {
     LS_VECTOR(struct ls_finding) list;
     struct ls_arena arena; /* for their texts and callers */
 };
+
+/* Frees a finding's vectors. Fits LS_AUTO, for one that is not yet in a list. */
+void ls_finding_free(struct ls_finding *finding);
+void ls_findings_free(struct ls_findings *findings);
+
+/* As in JSON: "false-sharing". */
+const char *ls_finding_kind_name(enum ls_finding_kind kind);
+/* To start a sentence: "False sharing". */
+const char *ls_finding_kind_title(enum ls_finding_kind kind);
+
+static inline bool ls_is_sharing(enum ls_finding_kind kind)
+{
+    return kind <= LS_ADJACENT_LINE_SHARING;
+}
+
+/* A cost in `unit`: its weight, or its samples where the capture has no weights. */
+static inline uint64_t ls_cost_amount(struct ls_cost cost, enum ls_cost_unit unit)
+{
+    return unit == LS_COST_SAMPLES ? cost.samples : cost.weight;
+}
+
+/* Of the capture's total, from 0 to 1. */
+double ls_finding_share(const struct ls_finding *finding);
