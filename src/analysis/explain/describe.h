@@ -1,0 +1,90 @@
+/*
+ * Turns tallies of accesses into a finding's objects, parts, accessors and name. A describer is
+ * for one thread, which names things as worker 0.
+ */
+#pragma once
+
+#include "analysis/explain/finding.h"
+#include "analysis/frames.h"
+#include "analysis/session.h"
+#include "base/hash.h"
+
+/* What some bytes are called. The keys are made from names, so they are the same in every run. */
+struct ls_label {
+    struct ls_datum datum;
+    bool is_named; /* it has a variable or a type */
+    bool is_lock;
+    const char *object_name;
+    const char *name; /* these three are as in ls_part */
+    const char *full_name;
+    const struct ls_type *type;
+    uint64_t offset; /* of the part in its object */
+    uint64_t size;   /* of the part; 0 when it has no known bounds */
+    uint64_t object_key;
+    uint64_t part_key; /* one for all the elements of an array */
+};
+
+/* A recorded call chain, without the access's own frame. */
+struct ls_callers {
+    uint64_t digest;
+    size_t count;
+    struct ls_frame frames[];
+};
+
+/* Accesses by one thread, from one instruction, to one address or to like ones. */
+struct ls_tally {
+    struct ls_touch touch;
+    const struct ls_label *label;     /* see ls_label_tally */
+    const struct ls_callers *callers; /* or NULL */
+    int32_t pid;
+    int32_t tid;
+    uint32_t comm;
+    bool atomic;
+    bool is_victim;
+    bool truly_shared;
+    uint64_t reads;
+    uint64_t writes;
+    struct ls_cost cost;
+};
+
+typedef LS_VECTOR(const struct ls_tally *) ls_tally_list;
+
+/* Its members are private. */
+struct ls_describer {
+    struct ls_session *session;
+    struct ls_findings *findings;
+    struct ls_hash labels;
+    struct ls_hash sites;
+    struct ls_text text;
+};
+
+/* Labels and texts go in the findings' arena. */
+struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings);
+void ls_describer_free(struct ls_describer *describer);
+
+/* Cached. NULL when memory runs out. */
+const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
+/* Sets the label, and adds what the instruction tells of width, direction and atomicity. */
+LS_MUST_USE struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally);
+
+/* An instruction's names. The keys are the same in every run. */
+struct ls_known_site {
+    uint64_t ip;
+    uint64_t mapping;
+    struct ls_code_site site;
+    uint64_t key;          /* one for each line of a function, else for each instruction */
+    uint64_t function_key; /* one for each function, else for each instruction */
+};
+
+/* Cached, and valid until the next call. NULL when memory runs out. */
+const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
+                                       uint64_t ip);
+
+/*
+ * Fills in the objects, parts and name of a finding from labelled tallies, which must be in the
+ * same order on any thread count. A part takes its offsets from its first tally, so those of the
+ * example line go first. With a `line_size`, bytes with no name are parts by their offset in the
+ * line. With none, they are one part.
+ */
+LS_MUST_USE struct ls_error *ls_describe(struct ls_describer *describer,
+                                         const ls_tally_list *tallies, struct ls_finding *finding);
