@@ -109,7 +109,7 @@ struct ls_error *ls_cli_flush_help(void)
                                             : NULL;
 }
 
-static struct ls_error *print_help(const struct ls_command *command,
+struct ls_error *ls_cli_print_help(const struct ls_command *command,
                                    const struct ls_option_group *groups)
 {
     printf("%s.\n\nExamples:\n%s\nUsage: linesight %s", command->summary, command->examples,
@@ -140,7 +140,7 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     };
     LS_TRY(ls_options_parse(groups, &cli->arguments));
     if (help) {
-        LS_TRY(print_help(cli->command, groups));
+        LS_TRY(ls_cli_print_help(cli->command, groups));
         exit(EXIT_SUCCESS);
     }
     if (cli->arguments.count && !cli->command->operands)

@@ -21,9 +21,12 @@ struct ls_command {
     struct ls_error *(*run)(struct ls_cli *cli);
 };
 
+extern const struct ls_command ls_c2c_record_command;
 extern const struct ls_command ls_c2c_report_command;
 extern const struct ls_command ls_info_command;
+extern const struct ls_command ls_mem_record_command;
 extern const struct ls_command ls_mem_report_command;
+extern const struct ls_command ls_record_command;
 extern const struct ls_command ls_report_command;
 extern const struct ls_command ls_script_command;
 
@@ -45,6 +48,7 @@ struct ls_cli {
     LS_VECTOR(const char *) binaries;
     struct ls_console console;
     struct ls_sink output;
+    int exit_status; /* if not 0, it stands in place of the usual one */
 };
 
 void ls_cli_init(struct ls_cli *cli);
@@ -62,6 +66,9 @@ LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session *
 /* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
  */
 struct ls_sink *ls_cli_output(struct ls_cli *cli);
+/* The help of a command that reads no capture, and so parses its options itself. */
+LS_MUST_USE struct ls_error *ls_cli_print_help(const struct ls_command *command,
+                                               const struct ls_option_group *groups);
 /* Flushes help that was printed through stdio. */
 LS_MUST_USE struct ls_error *ls_cli_flush_help(void);
 

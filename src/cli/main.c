@@ -10,8 +10,8 @@ enum {
 };
 
 static const struct ls_command *const commands[] = {
-    &ls_info_command,   &ls_c2c_report_command, &ls_mem_report_command,
-    &ls_report_command, &ls_script_command,
+    &ls_record_command,     &ls_c2c_record_command, &ls_mem_record_command, &ls_info_command,
+    &ls_c2c_report_command, &ls_mem_report_command, &ls_report_command,     &ls_script_command,
 };
 
 /* Lists the commands called `name`, or all of them for NULL. */
@@ -19,6 +19,7 @@ static struct ls_error *print_overview(const char *name)
 {
     printf("linesight says which data is slow, from the memory samples in a perf.data file.\n\n"
            "Examples:\n"
+           "  linesight record -- ./program         Record its memory accesses to ./perf.data\n"
            "  linesight c2c report                  Contended cache lines in ./perf.data\n"
            "  linesight mem report -s mem,sym       Where loads were served from, by function\n"
            "  linesight script -i other.data        Every sample, in time order\n\n"
@@ -136,7 +137,9 @@ int main(int argc, char **argv)
     LS_AUTO(ls_error_cleanup) struct ls_error *error = run(&cli);
     ls_console_end_progress(&cli.console);
     if (!error || ls_sink_reader_left(error))
-        return EXIT_SUCCESS;
+        return cli.exit_status;
     ls_console_say(&cli.console, error->message);
+    if (cli.exit_status)
+        return cli.exit_status;
     return error->code == LS_ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -2,8 +2,6 @@
 #include "cli/report_options.h"
 #include "output/mem_dump.h"
 
-#include <strings.h>
-
 #define MEMBER(name) offsetof(struct mem_options, name)
 #define STORE_KEYS "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
 
@@ -17,16 +15,7 @@ struct mem_options {
 static struct ls_error *parse_type(void *stores_only, const char *value)
 {
     bool loads = false;
-    for (const char *word = value;; word++) {
-        size_t length = strcspn(word, ",");
-        if (length == strlen("load") && strncasecmp(word, "load", length) == 0)
-            loads = true;
-        else if (length != strlen("store") || strncasecmp(word, "store", length) != 0)
-            return ls_fail(LS_ERROR_USAGE, "--type takes load, store or both, not '%s'", value);
-        word += length;
-        if (!*word)
-            break;
-    }
+    LS_TRY(ls_option_access_types(value, &loads, &(bool){false}));
     *(bool *)stores_only = !loads;
     return NULL;
 }

@@ -1,13 +1,12 @@
 #include "cli/options.h"
 
-#include "base/arena.h"
 #include "base/text.h"
-#include "base/vector.h"
 
 #include <argp.h>
 #include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
+#include <strings.h>
 
 enum {
     OPERAND = 1,       /* what getopt returns for a word that is not an option */
@@ -94,7 +93,7 @@ static int value_rule(const struct spelling *spelling)
 {
     enum ls_option_kind kind = spelling->option->kind;
     if (kind == LS_OPTION_PARSED_ATTACHED || kind == LS_OPTION_PARSED_OPTIONAL ||
-        kind == LS_OPTION_REFUSED)
+        kind == LS_OPTION_PASSED_ATTACHED || kind == LS_OPTION_REFUSED)
         return optional_argument;
     return spelling->option->value && !spelling->negated ? required_argument : no_argument;
 }
@@ -108,6 +107,31 @@ struct ls_error *ls_option_number(const char *name, const char *value, unsigned 
         return ls_fail(LS_ERROR_USAGE, "--%s needs a number from %u to %u, not '%s'", name, least,
                        most, value);
     *number = (unsigned)parsed;
+    return NULL;
+}
+
+struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *stores)
+{
+    for (const char *word = value;; word++) {
+        size_t length = strcspn(word, ",");
+        if (length == strlen("load") && strncasecmp(word, "load", length) == 0)
+            *loads = true;
+        else if (length == strlen("store") && strncasecmp(word, "store", length) == 0)
+            *stores = true;
+        else
+            return ls_fail(LS_ERROR_USAGE, "--type takes load, store or both, not '%s'", value);
+        word += length;
+        if (!*word)
+            return NULL;
+    }
+}
+
+static struct ls_error *pass_on(struct ls_passed_options *passed, const char *name,
+                                const char *value)
+{
+    const char *word =
+        ls_arena_printf(&passed->arena, "--%s%s%s", name, value ? "=" : "", value ? value : "");
+    LS_NEED(word && LS_PUSH(&passed->words, word));
     return NULL;
 }
 
@@ -139,6 +163,9 @@ static struct ls_error *apply(const struct spelling *spelling, const char *value
         return NULL;
     case LS_OPTION_REFUSED:
         return refuse(spelling);
+    case LS_OPTION_PASSED:
+    case LS_OPTION_PASSED_ATTACHED:
+        return pass_on(member, spelling->name, value);
     default:
         return option->parse(member, value);
     }
@@ -176,6 +203,8 @@ static struct ls_error *read_words(const struct spellings *spellings, const char
     for (int key; (key = getopt_long(arguments->count, words, letters, names, NULL)) != -1;) {
         if (key == OPERAND) {
             words[operands++] = optarg;
+            if (arguments->ends_at_operand)
+                break;
             continue;
         }
         const struct spelling *spelling = find_key(spellings, key);

@@ -4,7 +4,9 @@
  */
 #pragma once
 
+#include "base/arena.h"
 #include "base/error.h"
+#include "base/vector.h"
 
 enum ls_option_kind {
     LS_OPTION_FLAG,    /* sets a bool */
@@ -18,6 +20,15 @@ enum ls_option_kind {
     LS_OPTION_LETTER,          /* only gives a letter to the option of this name in a later group */
     LS_OPTION_IGNORED,         /* perf's, and cannot change the result */
     LS_OPTION_REFUSED,         /* perf's, and we lack it; `help`, if any, says what to do instead */
+    /* These two add the option, by its long name, to a struct ls_passed_options. */
+    LS_OPTION_PASSED,
+    LS_OPTION_PASSED_ATTACHED, /* its value is optional, as for LS_OPTION_PARSED_ATTACHED */
+};
+
+/* Options that are meant for another program. */
+struct ls_passed_options {
+    LS_VECTOR(const char *) words;
+    struct ls_arena arena;
 };
 
 /* A table of these ends with a row of zeros. */
@@ -42,6 +53,7 @@ struct ls_option_group {
 struct ls_arguments {
     char **words; /* words[0] is not parsed */
     int count;
+    bool ends_at_operand; /* what follows the first operand is not parsed either */
 };
 
 /* Applies the options, and leaves only the other words, from words[0] on, in `arguments`. */
@@ -53,3 +65,5 @@ LS_MUST_USE struct ls_error *ls_options_print(const struct ls_option_group *grou
 /* Reads a decimal option value. `name` is the option's long name. */
 LS_MUST_USE struct ls_error *ls_option_number(const char *name, const char *value, unsigned least,
                                               unsigned most, unsigned *number);
+/* Reads the value of `perf mem --type`, and sets the flags of the types that it lists. */
+LS_MUST_USE struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *stores);
