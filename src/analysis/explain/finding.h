@@ -115,6 +115,17 @@ struct ls_advice {
     uint64_t old_size;
     uint64_t new_size;
     LS_VECTOR(struct ls_placement) layout;
+    /* A further change that the text asks for, or NULL. It has no text, and is all in the arena. */
+    const struct ls_advice *also;
+};
+
+enum ls_abort_cause {
+    LS_ABORT_CONFLICT,
+    LS_ABORT_CAPACITY,
+    LS_ABORT_EXPLICIT,
+    LS_ABORT_INSTRUCTION,
+    LS_ABORT_OTHER,
+    LS_ABORT_CAUSES,
 };
 
 /* Its texts are raw, and last as long as the explanation that holds it. */
@@ -137,6 +148,8 @@ struct ls_finding {
     uint64_t lines;
     uint64_t example_line;
     unsigned line_size;
+
+    struct ls_cost aborts[LS_ABORT_CAUSES]; /* for aborted transactions */
 
     struct ls_advice advice;
 };

@@ -1,0 +1,65 @@
+/* What helps when threads use the very same bytes, by the way in which they use them. */
+#include "analysis/explain/advice/adviser.h"
+
+static bool speaks_of_lock(const char *name)
+{
+    static const char *const words[] = {"mutex", "lock", "spin", "futex", "sem_t"};
+    for (size_t i = 0; name && i < LS_COUNT(words); i++)
+        for (const char *at = name; (at = strcasestr(at, words[i])); at++)
+            if (at == name || !strchr("bBcC", at[-1])) /* as in "block" and "clock" */
+                return true;
+    return false;
+}
+
+static bool is_lock(const struct ls_part *part)
+{
+    if (speaks_of_lock(part->type ? part->type->name : NULL))
+        return true;
+    LS_FOR_EACH(accessor, &part->accessors)
+        if (accessor->atomic && (speaks_of_lock(part->name ? part->name : part->full_name) ||
+                                 speaks_of_lock(accessor->site.function)))
+            return true;
+    return false;
+}
+
+static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
+{
+    static const char *const own_copies[LS_DIALECTS] = {
+        [LS_DIALECT_C] = "each thread its own (a local, or _Thread_local)",
+        [LS_DIALECT_CPP] = "each thread its own (a local, or thread_local)",
+        [LS_DIALECT_RUST] = "each thread its own (a local, or thread_local!)",
+        [LS_DIALECT_KERNEL] = "each CPU its own (percpu_counter, or DEFINE_PER_CPU)",
+    };
+    const char *own_copy = own_copies[adviser->dialect];
+    if (is_lock(part))
+        LS_SAY(adviser,
+               "It is a lock: take it less often, by doing more work each time, or split it into "
+               "several that each guard part of the data. If most holders only read, use %s. ",
+               adviser->dialect == LS_DIALECT_KERNEL ? "RCU" : "a copy for each reader");
+    else if (ls_writers_of(part).count == 1)
+        LS_SAY(adviser, "One thread writes it and others read it: write it less often, in batches "
+                        "or only when it changes, and let readers keep a copy that they seldom "
+                        "refresh. ");
+    else if (ls_part_is_atomic(part))
+        LS_SAY(adviser,
+               "It is updated atomically. If it is a counter, give %s and add them up when the "
+               "total is needed; otherwise update it in batches. ",
+               own_copy);
+    else
+        LS_SAY(adviser, "Give %s and merge them later, or leave the updates to one thread. ",
+               own_copy);
+}
+
+void ls_advise_true_sharing(struct ls_adviser *adviser)
+{
+    const struct ls_part *worst = NULL;
+    LS_FOR_EACH(part, &adviser->finding->parts)
+        if (part->truly_shared && (!worst || part->cost.weight > worst->cost.weight))
+            worst = part;
+    if (worst && worst->full_name)
+        LS_SAY(adviser, "Padding will not help `%s`: the threads use the same bytes. ",
+               worst->full_name);
+    else
+        LS_SAY(adviser, "Padding will not help where the threads use the same bytes. ");
+    say_remedy(adviser, worst ? worst : &(struct ls_part){0});
+}
