@@ -16,7 +16,7 @@ const struct ls_option ls_perf_record_options[] = {
     FLAG("branch-any", 'b'), FLAG("no-buildid", 'B'), FLAG("data", 'd'), FLAG("no-inherit", 'i'),
     FLAG("no-buildid-cache", 'N'), FLAG("no-samples", 'n'), FLAG("period", 'P'), FLAG("quiet", 'q'),
     FLAG("raw-samples", 'R'), FLAG("stat", 's'), FLAG("timestamp", 'T'), FLAG("verbose", 'v'),
-    FLAG("weight", 'W'), FLAG("all-cgroups", 0), FLAG("buildid-all", 0), FLAG("buildid-mmap", 0),
+    FLAG("weight", 0), FLAG("all-cgroups", 0), FLAG("buildid-all", 0), FLAG("buildid-mmap", 0),
     FLAG("code-page-size", 0), FLAG("data-mmap", 0), FLAG("exclude-perf", 0), FLAG("group", 0),
     FLAG("kcore", 0), FLAG("kernel-callchains", 0), FLAG("latency", 0), FLAG("namespaces", 0),
     FLAG("no-bpf-event", 0), FLAG("no-buffering", 0), FLAG("off-cpu", 0), FLAG("overwrite", 0),

@@ -119,6 +119,7 @@ static const struct ls_option planned_options[] = {
     {"all-kernel", 0, LS_OPTION_FLAG, REQUEST(kernel_only), NULL, "Only kernel code"},
     {"phys-data", 0, LS_OPTION_FLAG, REQUEST(physical), NULL,
      "Physical addresses too, where they are permitted"},
+    {"sample-weight", 'W', LS_OPTION_IGNORED}, /* it is asked for wherever there is one */
     {"dry-run", 0, LS_OPTION_FLAG, MEMBER(dry_run), NULL, "Print the perf command, and stop"},
     {"help", 'h', LS_OPTION_FLAG, MEMBER(help)},
     {0},
