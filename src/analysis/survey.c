@@ -5,6 +5,10 @@
 #define MEM_RECORD "record with `perf mem record`"
 #define ABILITY(NAME) LS_BIT(LS_ABILITY_##NAME)
 
+enum {
+    FEW_SAMPLES = 4,
+};
+
 /* Samples are counted by kind, and each kind is interpreted once. */
 struct kind {
     struct kind_key {
@@ -15,10 +19,21 @@ struct kind {
         uint32_t abilities; /* those that do not follow from data_src */
     } key;
     uint64_t samples;
+    uint64_t periods;
+};
+
+/* A thread on a CPU; either is -1 when it is unknown or summed over. */
+struct runner {
+    struct runner_key {
+        int32_t tid;
+        int32_t cpu;
+    } key;
+    uint64_t samples;
 };
 
 struct tally {
     struct ls_hash kinds;
+    struct ls_hash runners;
     uint64_t *file_samples;
     uint64_t first_time;
     uint64_t last_time;
@@ -34,6 +49,7 @@ static void tallies_free(struct tallies *tallies)
 {
     for (unsigned i = 0; i < tallies->count; i++) {
         ls_hash_free(&tallies->workers[i].kinds);
+        ls_hash_free(&tallies->workers[i].runners);
         free(tallies->workers[i].file_samples);
     }
     free(tallies->workers);
@@ -59,6 +75,11 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         struct kind *kind = ls_hash_put(&tally->kinds, &key);
         LS_NEED(kind);
         kind->samples++;
+        kind->periods += batch->period[row];
+        struct runner *runner =
+            ls_hash_put(&tally->runners, &(struct runner_key){batch->tid[row], batch->cpu[row]});
+        LS_NEED(runner);
+        runner->samples++;
         tally->file_samples[mappings[batch->code_map[row]].file]++;
         if (batch->time[row])
             tally->first_time = LS_MIN(tally->first_time, batch->time[row]);
@@ -90,8 +111,11 @@ static void add_kind(struct ls_survey *survey, const struct kind *kind)
         survey->timer_samples[kind->key.unresolved] += kind->samples;
         abilities &= ~ABILITY(LATENCY);
     }
-    for (; abilities; abilities &= abilities - 1)
-        survey->supports[__builtin_ctzll(abilities)].samples += kind->samples;
+    for (; abilities; abilities &= abilities - 1) {
+        struct ls_support *support = &survey->supports[__builtin_ctzll(abilities)];
+        support->samples += kind->samples;
+        support->periods += kind->periods;
+    }
 }
 
 static int compare_binaries(const void *left, const void *right)
@@ -123,6 +147,26 @@ static struct ls_error *merge(struct ls_survey *survey, const struct tallies *ta
             LS_NEED(LS_PUSH(&survey->binaries, binary));
     }
     LS_SORT(&survey->binaries, compare_binaries);
+    return NULL;
+}
+
+static struct ls_error *count_busy(const struct tallies *tallies, bool cpus, size_t *count)
+{
+    LS_AUTO(ls_hash_free)
+    struct ls_hash sums = ls_hash_of(sizeof(struct runner_key), sizeof(struct runner));
+    for (unsigned worker = 0; worker < tallies->count; worker++) {
+        const struct ls_hash *runners = &tallies->workers[worker].runners;
+        for (size_t i = 0; i < runners->count; i++) {
+            const struct runner *runner = ls_hash_at(runners, i);
+            struct runner_key key = {cpus ? -1 : runner->key.tid, cpus ? runner->key.cpu : -1};
+            if (key.tid < 0 && key.cpu < 0)
+                continue;
+            struct runner *sum = ls_hash_put(&sums, &key);
+            LS_NEED(sum);
+            *count += sum->samples <= FEW_SAMPLES && sum->samples + runner->samples > FEW_SAMPLES;
+            sum->samples += runner->samples;
+        }
+    }
     return NULL;
 }
 
@@ -169,6 +213,7 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
     while (tallies.count < session->threads) {
         struct tally *tally = &tallies.workers[tallies.count++];
         tally->kinds = ls_hash_of(sizeof(struct kind_key), sizeof(struct kind));
+        tally->runners = ls_hash_of(sizeof(struct runner_key), sizeof(struct runner));
         tally->first_time = UINT64_MAX;
         LS_NEED(tally->file_samples = calloc(session->timeline->files.count, sizeof(uint64_t)));
     }
@@ -177,12 +222,15 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(TIME) | LS_COLUMN(ADDR) |
                    LS_COLUMN(DATA_SRC) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
                    LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION) | LS_COLUMN(CALLCHAIN) |
-                   LS_COLUMN(CODE_MAP) | LS_COLUMN(UNRESOLVED),
+                   LS_COLUMN(CODE_MAP) | LS_COLUMN(UNRESOLVED) | LS_COLUMN(TID) | LS_COLUMN(CPU) |
+                   LS_COLUMN(PERIOD),
         .visit = visit,
         .context = &tallies,
     };
     LS_TRY(ls_session_scan(session, &pass));
     LS_TRY(merge(survey, &tallies));
+    LS_TRY(count_busy(&tallies, false, &survey->busy_threads));
+    LS_TRY(count_busy(&tallies, true, &survey->busy_cpus));
     survey->losses = ls_source_losses(session->source);
     count_lost_samples(survey);
     explain_lacks(survey);
@@ -193,6 +241,14 @@ void ls_survey_judge_binaries(struct ls_survey *survey)
 {
     LS_FOR_EACH(binary, &survey->binaries)
         binary->verdict = ls_names_verdict(survey->session->names, binary->file);
+}
+
+uint64_t ls_survey_timer_samples(const struct ls_survey *survey)
+{
+    uint64_t total = 0;
+    for (int i = 0; i < LS_UNRESOLVED_COUNT; i++)
+        total += survey->timer_samples[i];
+    return total;
 }
 
 void ls_survey_free(struct ls_survey *survey)

@@ -22,6 +22,7 @@ enum ls_ability {
 
 struct ls_support {
     uint64_t samples; /* those that carry what the analysis needs */
+    uint64_t periods; /* their sum */
     const char *lack; /* why it is not possible, and what to record; NULL when it is */
 };
 
@@ -45,6 +46,9 @@ struct ls_survey {
     uint64_t timer_samples[LS_UNRESOLVED_COUNT]; /* by enum ls_unresolved */
     uint64_t first_time;                         /* both are 0 when no sample has a time */
     uint64_t last_time;
+    /* Those with more than a few samples. Each is 0 when the samples do not say. */
+    size_t busy_threads;
+    size_t busy_cpus;
     struct ls_losses losses;
     struct ls_support supports[LS_ABILITIES];
     LS_VECTOR(struct ls_sampled_binary) binaries; /* those with the most samples first */
@@ -55,3 +59,5 @@ LS_MUST_USE struct ls_error *ls_survey_take(struct ls_session *session, struct l
 /* Looks for the binaries, and sets their verdicts. */
 void ls_survey_judge_binaries(struct ls_survey *survey);
 void ls_survey_free(struct ls_survey *survey);
+/* Resolved or not. */
+uint64_t ls_survey_timer_samples(const struct ls_survey *survey);

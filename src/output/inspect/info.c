@@ -140,9 +140,7 @@ static void put_resolution(struct screen *screen)
         [LS_UNRESOLVED_NO_FUNCTION] = "in unknown code",
     };
     const uint64_t *counts = screen->survey->timer_samples;
-    uint64_t total = 0;
-    for (int i = 0; i < LS_UNRESOLVED_COUNT; i++)
-        total += counts[i];
+    uint64_t total = ls_survey_timer_samples(screen->survey);
     if (!total)
         return;
     ls_text_printf(&screen->value, "%" PRIu64 " of %" PRIu64 " timer samples (%.1f%%)",

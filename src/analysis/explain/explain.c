@@ -1,0 +1,142 @@
+#include "analysis/explain/explain.h"
+
+#include "analysis/explain/advice.h"
+#include "analysis/explain/sharing/sharing.h"
+#include "analysis/explain/stalls.h"
+
+#include <inttypes.h>
+
+static struct ls_error *count_stalls(void *stalls, unsigned worker, struct ls_batch *batch)
+{
+    return ls_stalls_add(stalls, worker, batch);
+}
+
+static struct ls_error *find(struct ls_session *session, struct ls_findings *findings)
+{
+    LS_AUTO(ls_stalls_cleanup) struct ls_stalls *stalls = ls_stalls_create(session);
+    LS_NEED(stalls);
+    struct ls_pass rider = {
+        .columns = ls_stalls_columns(stalls),
+        .visit = count_stalls,
+        .context = stalls,
+    };
+    LS_TRY(ls_find_sharing(session, &rider, findings));
+    return ls_find_stalls(stalls, findings);
+}
+
+/* Costs in different units can be compared only as shares. */
+static bool ranks_before(const struct ls_finding *a, const struct ls_finding *b)
+{
+    return ls_finding_share(a) > ls_finding_share(b);
+}
+
+/* Ties keep the finders' order. The thresholds keep the list short. */
+static void rank(struct ls_findings *findings)
+{
+    struct ls_finding *list = findings->list.items;
+    for (size_t i = 1; i < findings->list.count; i++) {
+        struct ls_finding finding = list[i];
+        size_t at = i;
+        for (; at && ranks_before(&finding, &list[at - 1]); at--)
+            list[at] = list[at - 1];
+        list[at] = finding;
+    }
+}
+
+/* Sites name their binary by its short name, which several files may have. */
+static struct ls_error *need_binary(struct ls_explanation *explanation, const char *short_name)
+{
+    LS_FOR_EACH(needed, &explanation->needed)
+        if (!strcmp(needed->file->short_name, short_name))
+            return NULL;
+    const struct ls_timeline *timeline = explanation->session->timeline;
+    struct ls_needed_binary needed = {.is_at_hand = true};
+    for (uint32_t id = 1; id < timeline->files.count && needed.is_at_hand; id++) {
+        const struct ls_file *file = &timeline->files.items[id];
+        bool has_names = file->kind == LS_FILE_REGULAR || file->kind == LS_FILE_KERNEL ||
+                         file->kind == LS_FILE_MODULE;
+        if (has_names && !strcmp(file->short_name, short_name))
+            needed = (struct ls_needed_binary){
+                file, ls_names_verdict(explanation->session->names, id) < LS_VERDICT_MISSING};
+    }
+    LS_NEED(!needed.file || LS_PUSH(&explanation->needed, needed));
+    return NULL;
+}
+
+static struct ls_error *note_needs(struct ls_explanation *explanation,
+                                   const struct ls_finding *finding)
+{
+    LS_FOR_EACH(part, &finding->parts) {
+        const struct ls_object *object = &finding->objects.items[part->object];
+        if (object->type || !part->accessors.count)
+            continue;
+        const struct ls_code_site *site = &part->accessors.items[0].site;
+        if (object->file && object->storage == LS_STORAGE_GLOBAL)
+            LS_TRY(need_binary(explanation, object->file));
+        else if (site->file && !site->line.path)
+            LS_TRY(need_binary(explanation, site->file));
+    }
+    return NULL;
+}
+
+static const char *describe_calm(const struct ls_survey *survey, struct ls_arena *arena)
+{
+    uint64_t snooped = ls_traits_sum(survey->traits, LS_TRAITS_HITM | LS_TRAITS_PEER);
+    if (survey->supports[LS_ABILITY_CONTENTION].lack)
+        return "no line was both costly and written by one thread while another used it. This is "
+               "inferred from addresses and times. To catch rarer contention, record for longer";
+    if (!snooped)
+        return "no sampled load took its line from another core. To catch rarer contention, "
+               "record for longer";
+    return ls_arena_printf(arena,
+                           "%" PRIu64 " of %" PRIu64 " sampled loads took their line from another "
+                           "core, which makes no finding. To catch rarer contention, record for "
+                           "longer",
+                           snooped, survey->traits[LS_TRAIT_LOAD]);
+}
+
+static struct ls_error *explain_absence(struct ls_explanation *explanation)
+{
+    LS_TRY(ls_explanation_survey(explanation));
+    const struct ls_survey *survey = &explanation->survey;
+    const uint64_t *traits = survey->traits;
+    explanation->samples = traits[LS_TRAIT_ANY];
+    explanation->source =
+        ls_source_name(survey->session->source, traits[LS_TRAIT_LOAD] || traits[LS_TRAIT_STORE]);
+    const char *blindness = ls_blindness(survey, LS_FALSE_SHARING);
+    explanation->outcome = blindness ? LS_OUTCOME_CANNOT_TELL : LS_OUTCOME_NO_CONTENTION;
+    explanation->reason =
+        blindness ? blindness : describe_calm(survey, &explanation->findings.arena);
+    LS_NEED(explanation->reason);
+    return NULL;
+}
+
+struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *explanation)
+{
+    explanation->session = session;
+    struct ls_findings *findings = &explanation->findings;
+    LS_TRY(find(session, findings));
+    if (!findings->list.count)
+        return explain_absence(explanation);
+    rank(findings);
+    explanation->source = ls_source_name(session->source, true);
+    LS_FOR_EACH(finding, &findings->list) {
+        explanation->samples = LS_MAX(explanation->samples, finding->total.samples);
+        LS_TRY(ls_advise(session, findings, finding));
+        LS_TRY(note_needs(explanation, finding));
+    }
+    return NULL;
+}
+
+struct ls_error *ls_explanation_survey(struct ls_explanation *explanation)
+{
+    struct ls_survey *survey = &explanation->survey;
+    return survey->session ? NULL : ls_survey_take(explanation->session, survey);
+}
+
+void ls_explanation_free(struct ls_explanation *explanation)
+{
+    ls_findings_free(&explanation->findings);
+    ls_vector_free(&explanation->needed);
+    ls_survey_free(&explanation->survey);
+}

@@ -1,0 +1,38 @@
+/* All of a capture's findings, ranked and with their fixes, or else why there are none. */
+#pragma once
+
+#include "analysis/explain/finding.h"
+#include "analysis/survey.h"
+
+enum ls_outcome {
+    LS_OUTCOME_FINDINGS,
+    LS_OUTCOME_NO_CONTENTION,
+    LS_OUTCOME_CANNOT_TELL,
+};
+
+/* A binary that would give names to a finding that lacks them. */
+struct ls_needed_binary {
+    const struct ls_file *file;
+    bool is_at_hand; /* but without debug information */
+};
+
+struct ls_explanation {
+    struct ls_session *session;
+    const char *source;          /* what made the samples, in words */
+    uint64_t samples;            /* the accesses that were weighed */
+    struct ls_findings findings; /* costliest first */
+    enum ls_outcome outcome;
+    const char *reason; /* with no findings: why, and what to record; a clause with no full stop */
+    LS_VECTOR(struct ls_needed_binary) needed;
+    struct ls_survey survey; /* zeroed until something needs it */
+};
+
+/* Fills in a zeroed explanation. Free it even after a failure, and before the session. */
+LS_MUST_USE struct ls_error *ls_explain(struct ls_session *session,
+                                        struct ls_explanation *explanation);
+/* Takes the survey, which costs a pass, unless that is done. */
+LS_MUST_USE struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
+void ls_explanation_free(struct ls_explanation *explanation);
+
+/* Why the capture could not show a finding of this kind, and what to record; NULL if it could. */
+const char *ls_blindness(const struct ls_survey *survey, enum ls_finding_kind kind);

@@ -1,0 +1,7 @@
+/* A comparison, as text and as JSON. `paths` are those of the two captures. */
+#pragma once
+
+#include "analysis/diff/diff.h"
+
+void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, struct ls_text *text);
+void ls_diff_put_json(const struct ls_diff *diff, const char *const *paths, struct ls_text *text);

@@ -1,0 +1,33 @@
+/*
+ * Writes JSON into a text, as it goes: drain the text's sink at any point. The result is valid
+ * UTF-8 whatever the input, and is inert on a terminal and inside an HTML script element.
+ * `key` is NULL for an item of an array and for the outermost value, and is otherwise plain ASCII.
+ */
+#pragma once
+
+#include "base/text.h"
+
+struct ls_json {
+    struct ls_text *text;
+    unsigned line_depth; /* values nested no deeper than this start a line */
+    unsigned depth;
+    bool follows_value;
+};
+
+void ls_json_object(struct ls_json *json, const char *key);
+void ls_json_end_object(struct ls_json *json);
+void ls_json_array(struct ls_json *json, const char *key);
+void ls_json_end_array(struct ls_json *json);
+
+/* Each byte of invalid UTF-8 becomes U+FFFD. */
+void ls_json_bytes(struct ls_json *json, const char *key, const char *bytes, size_t length);
+/* NULL gives null. */
+void ls_json_string(struct ls_json *json, const char *key, const char *string);
+void ls_json_unsigned(struct ls_json *json, const char *key, uint64_t value);
+void ls_json_signed(struct ls_json *json, const char *key, int64_t value);
+/* With six significant digits. What is not finite gives null. */
+void ls_json_real(struct ls_json *json, const char *key, double value);
+/* A string such as "0x7f00", since many readers round large numbers. */
+void ls_json_address(struct ls_json *json, const char *key, uint64_t address);
+void ls_json_bool(struct ls_json *json, const char *key, bool value);
+void ls_json_null(struct ls_json *json, const char *key);
