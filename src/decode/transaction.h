@@ -8,6 +8,9 @@ enum ls_transaction_flag {
     LS_TRANSACTION_EXPLICIT = 1 << 1,
     LS_TRANSACTION_SYNC = 1 << 2,
     LS_TRANSACTION_ASYNC = 1 << 3,
+    LS_TRANSACTION_CONFLICT = 1 << 5,
+    LS_TRANSACTION_CAPACITY_WRITE = 1 << 6,
+    LS_TRANSACTION_CAPACITY_READ = 1 << 7,
 };
 
 enum {

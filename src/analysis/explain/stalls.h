@@ -20,5 +20,5 @@ uint64_t ls_stalls_columns(const struct ls_stalls *stalls);
 LS_MUST_USE struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
                                            const struct ls_batch *batch);
 
-/* After the pass: appends the findings, unranked and without advice. */
+/* Once sharing is found: appends the findings, unranked and without advice. */
 LS_MUST_USE struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *findings);

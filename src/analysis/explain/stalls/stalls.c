@@ -1,0 +1,246 @@
+/* Names the tallied sites, sums them by data, and makes findings of the sums that matter. */
+#include "analysis/explain/describe.h"
+#include "analysis/explain/stalls/tallies.h"
+
+#define LEAST_SHARE 0.02
+
+enum {
+    FEWEST_SAMPLES = 20,
+    FEWEST_SPLIT_LOCKS = 8, /* at any share, since their cost falls on other cores too */
+    /* With no width to go by, a misaligned access this near a line's end is taken to cross it. */
+    USUAL_VECTOR = 16,
+};
+
+/* A site of all workers together. */
+struct site {
+    struct ls_stall_site tallied;
+    struct ls_tally tally; /* has a label only if the site is in a group */
+    size_t group;
+};
+
+struct group {
+    struct group_key {
+        uint64_t kind_and_unit;
+        uint64_t object;
+        uint64_t function; /* 0 for data that has a name */
+    } key;
+    struct ls_finding finding;
+    uint64_t split_locks;
+    bool matters;
+    LS_VECTOR(struct ls_tally) tallies;
+};
+
+struct search {
+    struct ls_stalls *stalls;
+    struct ls_findings *findings;
+    struct ls_describer describer;
+    struct ls_hash sites;
+    struct ls_hash groups;
+};
+
+static void free_search(struct search *search)
+{
+    for (size_t i = 0; i < search->groups.count; i++) {
+        struct group *group = ls_hash_at(&search->groups, i);
+        ls_vector_free(&group->tallies);
+    }
+    ls_hash_free(&search->groups);
+    ls_hash_free(&search->sites);
+    ls_describer_free(&search->describer);
+}
+
+static struct ls_error *merge_sites(struct search *search, const struct ls_stall_worker *worker)
+{
+    for (size_t i = 0; i < worker->sites.count; i++) {
+        const struct ls_stall_site *part = ls_hash_at(&worker->sites, i);
+        struct ls_stall_site *site = ls_hash_put(&search->sites, part);
+        LS_NEED(site);
+        if (!site->cost.samples || part->lowest_addr < site->lowest_addr)
+            site->lowest_addr = part->lowest_addr;
+        ls_stall_add_cost(&site->cost, part->cost);
+    }
+    return NULL;
+}
+
+static bool is_same_place(const struct ls_code_site *a, const struct ls_code_site *b)
+{
+    return a->ip == b->ip || (a->line.path && b->line.path && a->line.line == b->line.line &&
+                              !strcmp(a->line.path, b->line.path));
+}
+
+/* Until the stall findings are added, all findings are of sharing. */
+static bool suffers_from_sharing(const struct ls_findings *findings,
+                                 const struct ls_code_site *site)
+{
+    LS_FOR_EACH(finding, &findings->list)
+        LS_FOR_EACH(part, &finding->parts)
+            LS_FOR_EACH(accessor, &part->accessors)
+                if (is_same_place(&accessor->site, site))
+                    return true;
+    return false;
+}
+
+static bool is_split(const struct ls_stall_key *key, unsigned width)
+{
+    if (!width && key->flags & LS_STALL_MEASURED)
+        width = USUAL_VECTOR;
+    return width > key->room;
+}
+
+static struct ls_error *add_to_group(struct search *search, struct site *site,
+                                     uint64_t function_key)
+{
+    const struct ls_stall_key *key = &site->tallied.key;
+    const struct ls_label *label = site->tally.label;
+    struct group *group =
+        ls_hash_put(&search->groups,
+                    &(struct group_key){(uint64_t)key->kind << 8 | key->unit, label->object_key,
+                                        label->is_named ? 0 : function_key});
+    LS_NEED(group);
+    site->group = ls_hash_index(&search->groups, group);
+    struct ls_finding *finding = &group->finding;
+    struct ls_cost cost = site->tallied.cost;
+    finding->kind = key->kind;
+    finding->unit = key->unit;
+    ls_stall_add_cost(&finding->cost, cost);
+    if (key->flags & LS_STALL_MEASURED)
+        ls_stall_add_cost(&finding->measured, cost);
+    if (key->kind == LS_TSX_ABORTS)
+        ls_stall_add_cost(&finding->aborts[key->cause], cost);
+    if (key->kind == LS_SPLIT_ACCESSES && site->tally.atomic)
+        group->split_locks += cost.samples;
+    return NULL;
+}
+
+static struct ls_error *name_site(struct search *search, struct site *site)
+{
+    const struct ls_stall_key *key = &site->tallied.key;
+    bool is_store = key->flags & LS_STALL_STORE;
+    struct ls_tally tally = {
+        .touch = {key->ip, site->tallied.lowest_addr, key->code_map, key->data_map, key->width,
+                  is_store},
+        .atomic = key->flags & LS_STALL_ATOMIC,
+        .reads = !is_store && key->kind != LS_TSX_ABORTS,
+        .writes = is_store,
+        .cost = {1},
+    };
+    LS_TRY(ls_label_tally(&search->describer, &tally));
+    if (key->room && !is_split(key, tally.touch.width))
+        return NULL;
+    const struct ls_known_site *code = ls_site_of(&search->describer, key->code_map, key->ip);
+    LS_NEED(code);
+    if (key->flags & LS_STALL_MAY_CONTEND && suffers_from_sharing(search->findings, &code->site))
+        return NULL;
+    site->tally = tally;
+    return add_to_group(search, site, code->function_key);
+}
+
+static void judge(const struct ls_stalls *stalls, struct group *group)
+{
+    struct ls_finding *finding = &group->finding;
+    for (unsigned i = 0; i < stalls->session->threads; i++)
+        ls_stall_add_cost(&finding->total, stalls->workers[i].totals[finding->unit]);
+    if (!finding->total.weight)
+        finding->unit = LS_COST_SAMPLES;
+    group->matters =
+        group->split_locks >= FEWEST_SPLIT_LOCKS ||
+        (finding->cost.samples >= FEWEST_SAMPLES && ls_finding_share(finding) >= LEAST_SHARE);
+}
+
+static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker)
+{
+    LS_AUTO(ls_vector_free) LS_VECTOR(const struct site *) wanted = {0};
+    for (size_t i = 0; i < worker->sites.count; i++) {
+        const struct site *site = ls_hash_find(&search->sites, ls_hash_at(&worker->sites, i));
+        const struct group *group =
+            site->tally.label ? ls_hash_at(&search->groups, site->group) : NULL;
+        LS_NEED(LS_PUSH(&wanted, group && group->matters ? site : NULL));
+    }
+    for (size_t i = 0; wanted.count && i < worker->threads.count; i++) {
+        const struct ls_stall_thread *thread = ls_hash_at(&worker->threads, i);
+        const struct site *site = wanted.items[thread->site];
+        if (!site)
+            continue;
+        struct ls_tally tally = site->tally;
+        tally.pid = thread->pid;
+        tally.tid = thread->tid;
+        tally.comm = thread->comm;
+        tally.reads *= thread->cost.samples;
+        tally.writes *= thread->cost.samples;
+        tally.cost = thread->cost;
+        struct group *group = ls_hash_at(&search->groups, site->group);
+        LS_NEED(LS_PUSH(&group->tallies, tally));
+    }
+    return NULL;
+}
+
+/* Tallies that tie differ only in what is summed. */
+static int by_place(const void *left, const void *right)
+{
+    const struct ls_tally *a = left;
+    const struct ls_tally *b = right;
+    const int orders[] = {
+        LS_COMPARE(a->touch.addr, b->touch.addr),
+        LS_COMPARE(a->touch.ip, b->touch.ip),
+        LS_COMPARE(a->pid, b->pid),
+        LS_COMPARE(a->tid, b->tid),
+        LS_COMPARE(a->comm, b->comm),
+        LS_COMPARE(a->touch.data_map, b->touch.data_map),
+        LS_COMPARE(a->touch.code_map, b->touch.code_map),
+        LS_COMPARE(a->touch.width, b->touch.width),
+    };
+    for (size_t i = 0; i < LS_COUNT(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct group *const *a = left;
+    const struct group *const *b = right;
+    return memcmp(&(*a)->key, &(*b)->key, sizeof((*a)->key));
+}
+
+static struct ls_error *add_findings(struct search *search)
+{
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct group *) chosen = {0};
+    for (size_t i = 0; i < search->groups.count; i++) {
+        struct group *group = ls_hash_at(&search->groups, i);
+        LS_NEED(!group->matters || LS_PUSH(&chosen, group));
+    }
+    LS_SORT(&chosen, by_key);
+    struct ls_findings *findings = search->findings;
+    for (size_t i = 0; i < chosen.count; i++) {
+        struct group *group = chosen.items[i];
+        LS_SORT(&group->tallies, by_place);
+        LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
+        LS_FOR_EACH(tally, &group->tallies)
+            LS_NEED(LS_PUSH(&tallies, tally));
+        LS_NEED(LS_PUSH(&findings->list, group->finding));
+        LS_TRY(ls_describe(&search->describer, &tallies,
+                           &findings->list.items[findings->list.count - 1]));
+    }
+    return NULL;
+}
+
+struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *findings)
+{
+    LS_AUTO(free_search)
+    struct search search = {
+        .stalls = stalls,
+        .findings = findings,
+        .describer = ls_describer_of(stalls->session, findings),
+        .sites = ls_hash_of(sizeof(struct ls_stall_key), sizeof(struct site)),
+        .groups = ls_hash_of(sizeof(struct group_key), sizeof(struct group)),
+    };
+    for (unsigned i = 0; i < stalls->session->threads; i++)
+        LS_TRY(merge_sites(&search, &stalls->workers[i]));
+    for (size_t i = 0; i < search.sites.count; i++)
+        LS_TRY(name_site(&search, ls_hash_at(&search.sites, i)));
+    for (size_t i = 0; i < search.groups.count; i++)
+        judge(stalls, ls_hash_at(&search.groups, i));
+    for (unsigned i = 0; i < stalls->session->threads; i++)
+        LS_TRY(collect_threads(&search, &stalls->workers[i]));
+    return add_findings(&search);
+}
