@@ -210,6 +210,7 @@ static struct ls_name name_of(struct ls_names *names, uint32_t mapping_id, uint6
     name.offset = site.address - symbol->start;
     name.size = fills_mapping ? mapping->end - mapping->start : symbol->end - symbol->start;
     name.is_data = symbol->type == STT_OBJECT;
+    name.is_unsized = symbol->is_unsized;
     return name;
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/data/data_names.h"
 #include "analysis/filter.h"
 #include "analysis/names.h"
 #include "decode/source.h"
@@ -34,6 +35,7 @@ struct ls_session {
     struct ls_timeline *timeline;
     struct ls_source *source;
     struct ls_names *names;
+    struct ls_data_names *data;
     struct ls_filter *filter; /* NULL when everything is kept */
     unsigned threads;
     struct ls_log log;

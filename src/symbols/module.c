@@ -2,6 +2,7 @@
 
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
+#include "symbols/types.h"
 
 static const uint64_t page_sizes[] = {4 << 10, 16 << 10, 64 << 10};
 
@@ -89,6 +90,7 @@ void ls_module_destroy(struct ls_module *module)
 {
     if (!module)
         return;
+    ls_types_destroy(module->types);
     ls_debug_info_destroy(module->debug_info);
     pthread_mutex_destroy(&module->lock);
     ls_arena_free(&module->arena);
@@ -212,6 +214,7 @@ static void load_dwarf(struct ls_module *module)
     if (shared || !link)
         module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
     module->unreadable_dwarf = !module->debug_info;
+    module->types = ls_types_create();
 }
 
 struct ls_debug_info *ls_module_debug_info(struct ls_module *module)

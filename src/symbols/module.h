@@ -23,10 +23,11 @@ struct ls_module {
     struct ls_finder *finder;
     struct ls_wanted wanted;
     unsigned threads;
-    pthread_mutex_t lock; /* for the three below */
+    pthread_mutex_t lock; /* for those below */
     bool sought_dwarf;
     bool unreadable_dwarf;
     struct ls_debug_info *debug_info;
+    struct ls_types *types;
 };
 
 struct ls_module_request {

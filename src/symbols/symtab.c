@@ -79,6 +79,7 @@ static void extend_empty_symbols(struct ls_symtab *table)
         struct ls_symbol *symbol = &table->symbols.items[i];
         if (symbol->end != symbol->start)
             continue;
+        symbol->is_unsized = true;
         if (i + 1 < table->symbols.count && symbol[1].start - symbol->start < region_gap)
             symbol->end = symbol[1].start;
         else

@@ -15,8 +15,9 @@ struct ls_symbol {
     uint8_t type;      /* STT_* */
     uint8_t binding;   /* STB_* */
     bool demangle : 1;
-    bool is_plt : 1;   /* shown with "@plt" after it */
-    bool is_ifunc : 1; /* it, or an alias that it replaced, is an indirect function */
+    bool is_plt : 1;     /* shown with "@plt" after it */
+    bool is_ifunc : 1;   /* it, or an alias that it replaced, is an indirect function */
+    bool is_unsized : 1; /* `end` is only where the next symbol starts */
 };
 
 struct ls_symtab {

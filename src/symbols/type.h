@@ -31,6 +31,7 @@ struct ls_member {
     uint16_t bit_offset; /* from `offset` */
     uint16_t bit_size;   /* 0 unless it is a bit-field */
     bool is_base;
+    bool is_virtual; /* such bases come last, with no size if their place is not sure */
 };
 
 struct ls_type {
@@ -41,6 +42,9 @@ struct ls_type {
     uint64_t alignment;
     /* An atomic or a lock: its inner members mean nothing to its user, so paths stop here. */
     bool is_opaque;
+    bool is_lock;      /* or a condition variable, a semaphore or a barrier */
+    bool is_anonymous; /* its name is made up, as in "struct {head, tail}" */
+    uint8_t height;    /* the levels of parts within it, at most LS_MAX_TYPE_DEPTH */
     struct ls_source_line declared;
     const struct ls_member *members; /* by offset */
     size_t member_count;
@@ -51,7 +55,11 @@ struct ls_type {
 
 enum {
     LS_MAX_TYPE_DEPTH = 64,
+    LS_MAX_ALIGNMENT = 1 << 30,
 };
+
+/* Whether it has any of `width` bytes from `offset` on. A width of 0 counts as 1. */
+bool ls_member_overlaps(const struct ls_member *member, uint64_t offset, unsigned width);
 
 /* One step from an object to a part of it: a member, or else an element. */
 struct ls_step {

@@ -11,6 +11,10 @@ struct ls_variable {
     struct ls_source_line declared;
 };
 
+/* For the module, which owns them. NULL when memory runs out. */
+struct ls_types *ls_types_create(void);
+void ls_types_destroy(struct ls_types *types);
+
 /* The type that a DIE from the worker's handle describes; NULL for void, or if it is unreadable. */
 const struct ls_type *ls_types_of_die(struct ls_module *module, unsigned worker, Dwarf_Die *type);
 /* What a pointer points to, completed from another unit if need be; or NULL. */

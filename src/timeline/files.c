@@ -122,6 +122,7 @@ static struct ls_error *add_file(struct ls_timeline_builder *builder, struct ls_
             ls_hash_find(&builder->build_ids, &(uint64_t){key.path});
         struct ls_file file = {
             .kind = kind,
+            .is_stack = starts_with(path, "[stack"),
             .path = ls_interned(&builder->history->paths, key.path)->bytes,
             .build_id = recorded && !mmap->build_id.size ? *recorded->id : mmap->build_id,
         };

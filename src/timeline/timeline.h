@@ -25,6 +25,7 @@ struct ls_file {
     const char *path;       /* perf's long name */
     const char *short_name; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[JIT] tid 7" */
     struct ls_build_id build_id;
+    bool is_stack; /* "[stack]", which is the first thread's alone */
     /* For the kernel: a symbol, and its address during the recording (0 if that was hidden). */
     const char *reference_symbol;
     uint64_t reference_address;

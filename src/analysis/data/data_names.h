@@ -48,6 +48,11 @@ struct ls_datum {
 
 struct ls_data_names;
 
+/* Reads nothing until it is asked. NULL when memory runs out. */
+struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
+                                           struct ls_names *names, unsigned threads);
+void ls_data_names_destroy(struct ls_data_names *data);
+
 /* Cached by instruction and by global. */
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch);
 

@@ -1,0 +1,29 @@
+/* Small questions about DWARF's entries (DIEs), and a walk over a unit's declarations. */
+#pragma once
+
+#include "symbols/type.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+/* Names a DIE for every handle on the same file. It is 0 for one in a split (.dwo) file. */
+uint64_t ls_die_id(Dwarf *dwarf, Dwarf_Die *die);
+bool ls_die_of_id(Dwarf *dwarf, uint64_t id, Dwarf_Die *die);
+
+/* Follows an attribute of the DIE itself. `target` may be `die`. */
+bool ls_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+/* Its DW_AT_type, which may stand in the declaration that it completes. False for void. */
+bool ls_die_type(Dwarf_Die *die, Dwarf_Die *type);
+/* `absent` unless the attribute is a constant. */
+uint64_t ls_die_number(Dwarf_Die *die, unsigned attribute, uint64_t absent);
+struct ls_source_line ls_die_declared(Dwarf_Die *die);
+
+static inline bool ls_tag_is_record(int tag)
+{
+    return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+/* `scopes` holds the DIEs around this one, outermost first, without the unit. */
+typedef void ls_die_visit_fn(void *context, Dwarf_Die *die, Dwarf_Die *scopes, unsigned depth);
+/* Visits what is declared in a unit, at any depth of namespaces, records, functions and blocks. */
+void ls_die_walk(Dwarf_Die *unit, ls_die_visit_fn *visit, void *context);
