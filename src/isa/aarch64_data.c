@@ -72,6 +72,7 @@ static uint64_t bit_mask(uint32_t word)
 static void decode_logical_immediate(uint32_t word, struct ls_instruction *instruction)
 {
     enum {
+        AND = 0,
         ORR = 1,
         ANDS = 3
     };
@@ -79,6 +80,8 @@ static void decode_logical_immediate(uint32_t word, struct ls_instruction *instr
     uint8_t target = opc == ANDS ? ls_a64_or_zero(word, LS_A64_RD) : ls_a64_or_sp(word, LS_A64_RD);
     if (opc == ORR && ls_a64_or_zero(word, LS_A64_RN) == LS_NO_REGISTER)
         assign_constant(word, instruction, target, bit_mask(word));
+    if (opc == AND)
+        instruction->multiple = ls_multiple_of(target, bit_mask(word) & -bit_mask(word));
     ls_a64_write(instruction, target);
 }
 
@@ -115,6 +118,8 @@ static void decode_bitfield(uint32_t word, struct ls_instruction *instruction)
         assign(word, instruction, target,
                ls_a64_indexed(LS_NO_REGISTER, ls_a64_or_zero(word, LS_A64_RN), 1 << shift,
                               is_shift ? LS_INDEX_WHOLE : extension));
+    } else if ((opc == SBFM || opc == UBFM) && shift + width <= size) {
+        instruction->multiple = ls_multiple_of(target, LS_BIT(shift));
     }
     ls_a64_write(instruction, target);
 }
@@ -183,11 +188,24 @@ static bool may_write_sp(uint32_t word)
            (word & 0xbfe0e000) == 0x9a002000;   /* addpt, subpt */
 }
 
+static bool is_multiply_add(uint32_t word)
+{
+    return (word & 0x7fe08000) == 0x1b000000 || /* madd */
+           (word & 0xff608000) == 0x9b200000;   /* smaddl, umaddl */
+}
+
 void ls_a64_data_register(uint32_t word, struct ls_instruction *instruction)
 {
     uint8_t target = ls_a64_or_zero(word, LS_A64_RD);
     if ((word & 0xffffcbff) == 0xdac18bfe) /* pacia171615 and so on, whose Rd is a constant */
         ls_a64_write(instruction, 17);
+    if (is_multiply_add(word))
+        instruction->multiple = (struct ls_multiple){
+            .constant = 1,
+            .target = target,
+            .addend = ls_a64_or_zero(word, 10),
+            .factors = {ls_a64_or_zero(word, LS_A64_RN), ls_a64_or_zero(word, LS_A64_RM)},
+        };
     if ((word & 0x7fe0ffe0) == 0x2a0003e0) /* mov */
         assign(word, instruction, target, ls_a64_sum(ls_a64_or_zero(word, LS_A64_RM), 0));
     else if ((word & 0x1f200000) == 0x0b000000)

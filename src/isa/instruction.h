@@ -53,6 +53,23 @@ struct ls_assignment {
     struct ls_sum_form value;
 };
 
+/* A register that becomes `addend` plus some multiple of `constant` times `factors`: imul, madd. */
+struct ls_multiple {
+    uint32_t constant; /* 0 when the instruction makes no such value */
+    uint8_t target;
+    uint8_t addend;
+    uint8_t factors[2];
+};
+
+/* What a product with a constant, a shift or a mask leaves. */
+static inline struct ls_multiple ls_multiple_of(uint8_t target, uint64_t constant)
+{
+    return (struct ls_multiple){constant <= UINT32_MAX ? (uint32_t)constant : 0,
+                                target,
+                                LS_NO_REGISTER,
+                                {LS_NO_REGISTER, LS_NO_REGISTER}};
+}
+
 enum ls_flow {
     LS_FLOW_NEXT,
     LS_FLOW_BRANCH, /* to `target`, or to the next instruction */
@@ -78,6 +95,7 @@ struct ls_instruction {
     uint8_t assignment_count;
     struct ls_memory_operand operands[2];
     struct ls_assignment assignments[2];
+    struct ls_multiple multiple;
 };
 
 /* False if the bytes are no instruction, or are too few. Any thread may call. */

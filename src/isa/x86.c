@@ -234,13 +234,28 @@ static bool sum_of(const struct decoded *x86, uint8_t target, struct ls_sum_form
     }
 }
 
+static struct ls_multiple multiple_of(const struct decoded *x86, uint8_t target)
+{
+    const ZydisDecodedOperand *last = &x86->operands[x86->head.operand_count_visible - 1];
+    if (last->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return (struct ls_multiple){0};
+    uint64_t constant = last->imm.value.u;
+    if (x86->head.mnemonic == ZYDIS_MNEMONIC_AND)
+        return ls_multiple_of(target, constant & -constant);
+    return ls_multiple_of(target, x86->head.mnemonic == ZYDIS_MNEMONIC_IMUL ? constant : 0);
+}
+
 static void add_arithmetic(const struct decoded *x86, struct ls_instruction *instruction)
 {
     const ZydisDecodedOperand *first = &x86->operands[0];
     uint8_t target = register_of(first);
     struct ls_sum_form sum;
     /* A write of 8 or 16 bits keeps the rest of the register, which no sum describes. */
-    if (target == LS_NO_REGISTER || first->size < 32 || !sum_of(x86, target, &sum))
+    if (target == LS_NO_REGISTER || first->size < 32)
+        return;
+    if (x86->head.operand_count_visible)
+        instruction->multiple = multiple_of(x86, target);
+    if (!sum_of(x86, target, &sum))
         return;
     sum.narrow |= first->size == 32;
     assign(instruction, target, sum);

@@ -132,21 +132,31 @@ static struct ls_source_line site_of(Dwarf_Die *unit, Dwarf_Die *call)
     return (struct ls_source_line){dwarf_filesrc(files, file, NULL, NULL), (unsigned)line};
 }
 
-bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info, unsigned worker,
-                     uint64_t address)
+bool ls_inlines_function(struct ls_inlines *inlines, struct ls_debug_info *info, unsigned worker,
+                         uint64_t address, const Dwarf_Die **function)
 {
-    inlines->calls.count = 0;
+    *function = NULL;
     Dwarf_Die unit;
     if (!info || !ls_debug_info_unit(info, worker, address, &unit))
         return true;
     struct unit_index *index = index_of(inlines, &unit);
-    if (!index)
+    if (index)
+        *function = function_at(index, address);
+    return index;
+}
+
+bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info, unsigned worker,
+                     uint64_t address)
+{
+    inlines->calls.count = 0;
+    const Dwarf_Die *function;
+    if (!ls_inlines_function(inlines, info, worker, address, &function))
         return false;
-    const Dwarf_Die *function = function_at(index, address);
     if (!function)
         return true;
 
-    Dwarf_Die scope = *function;
+    Dwarf_Die scope = *function, unit;
+    dwarf_diecu(&scope, &unit, NULL, NULL);
     while (inlines->calls.count < MAX_NESTING && find_call(&scope, address, 0, &scope))
         if (!LS_PUSH(&inlines->calls,
                      (struct ls_inlined_call){name_of(&scope), site_of(&unit, &scope)}))

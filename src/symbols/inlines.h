@@ -20,3 +20,6 @@ struct ls_inlines {
 LS_MUST_USE bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info,
                                  unsigned worker, uint64_t address);
 void ls_inlines_free(struct ls_inlines *inlines);
+/* The function, not an inlined one, that holds an address; or NULL. False when memory runs out. */
+LS_MUST_USE bool ls_inlines_function(struct ls_inlines *inlines, struct ls_debug_info *info,
+                                     unsigned worker, uint64_t address, const Dwarf_Die **function);
