@@ -42,6 +42,8 @@ static struct ls_error *open_parts(struct ls_session *session,
     LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
     LS_TRY(ls_names_create(session->capture, session->timeline, &options->symbols, session->threads,
                            &session->log, &session->names));
+    session->data = ls_data_names_create(session->timeline, session->names, session->threads);
+    LS_NEED(session->data);
     struct ls_decode_options decode_options = {
         .itrace = options->itrace,
         .small_chunks = options->small_chunks,
@@ -75,6 +77,7 @@ void ls_session_destroy(struct ls_session *session)
     free(session->readers);
     free(session->auxiliary);
     ls_filter_destroy(session->filter);
+    ls_data_names_destroy(session->data);
     ls_names_destroy(session->names);
     ls_source_destroy(session->source);
     ls_timeline_destroy(session->timeline);
