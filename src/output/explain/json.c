@@ -125,7 +125,7 @@ static void put_names(const struct ls_finding *finding, const char *key, bool fu
     ls_json_end_array(json);
 }
 
-static void put_advice(const struct ls_advice *advice, struct ls_json *json)
+static void put_fix(const struct ls_advice *advice, const char *key, struct ls_json *json)
 {
     static const char *const remedies[] = {
         [LS_REMEDY_NONE] = NULL,
@@ -135,12 +135,11 @@ static void put_advice(const struct ls_advice *advice, struct ls_json *json)
         [LS_REMEDY_ALIGN_GLOBALS] = "align-globals",
         [LS_REMEDY_ALIGN_OBJECTS] = "align-objects",
     };
-    ls_json_string(json, "advice", advice->text);
-    if (advice->remedy == LS_REMEDY_NONE) {
-        ls_json_null(json, "fix");
+    if (!advice || advice->remedy == LS_REMEDY_NONE) {
+        ls_json_null(json, key);
         return;
     }
-    ls_json_object(json, "fix");
+    ls_json_object(json, key);
     ls_json_string(json, "remedy", remedies[advice->remedy]);
     ls_json_string(json, "subject", advice->subject);
     ls_json_unsigned(json, "alignment", advice->alignment);
@@ -156,6 +155,24 @@ static void put_advice(const struct ls_advice *advice, struct ls_json *json)
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
+    put_fix(advice->also, "also", json);
+    ls_json_end_object(json);
+}
+
+static void put_aborts(const struct ls_finding *finding, struct ls_json *json)
+{
+    static const char *const causes[LS_ABORT_CAUSES] = {
+        [LS_ABORT_CONFLICT] = "conflict", [LS_ABORT_CAPACITY] = "capacity",
+        [LS_ABORT_EXPLICIT] = "explicit", [LS_ABORT_INSTRUCTION] = "instruction",
+        [LS_ABORT_OTHER] = "other",
+    };
+    if (finding->kind != LS_TSX_ABORTS) {
+        ls_json_null(json, "aborts");
+        return;
+    }
+    ls_json_object(json, "aborts");
+    for (size_t cause = 0; cause < LS_ABORT_CAUSES; cause++)
+        put_cost(finding->aborts[cause], finding->unit, causes[cause], json);
     ls_json_end_object(json);
 }
 
@@ -218,7 +235,9 @@ void ls_finding_put_json(const struct ls_finding *finding, const char *key, stru
             put_accessor(finding, part, accessor, json);
     ls_json_end_array(json);
     put_lines(finding, json);
-    put_advice(&finding->advice, json);
+    put_aborts(finding, json);
+    ls_json_string(json, "advice", finding->advice.text);
+    put_fix(&finding->advice, "fix", json);
     ls_json_end_object(json);
 }
 
