@@ -108,7 +108,7 @@ static void two_writers_need_one_alignas(void **state)
     assert_string_equal(advice->text,
                         "In `struct queue`, declare `tail` with alignas(64), so that it starts a "
                         "new line. The struct grows from 24 to 128 bytes. malloc does not give "
-                        "this alignment: use aligned_alloc(64, size).");
+                        "this alignment: use aligned_alloc(64, size). Include <stdalign.h>.");
 }
 
 static void what_one_writer_reads_stays_with_it(void **state)

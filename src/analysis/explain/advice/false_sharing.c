@@ -247,5 +247,7 @@ struct ls_error *ls_advise_false_sharing(struct ls_adviser *adviser)
         LS_TRY(change_layout(adviser));
     if (!adviser->last_change)
         advise_by_offsets(adviser);
+    else if (adviser->dialect == LS_DIALECT_C && strstr(ls_text_string(&adviser->text), "alignas"))
+        LS_SAY(adviser, "Include <stdalign.h>. ");
     return NULL;
 }

@@ -23,6 +23,14 @@ void ls_layout_free(struct ls_layout *layout)
     ls_vector_free(&layout->slots);
 }
 
+size_t ls_layout_aligned(const struct ls_layout *layout)
+{
+    size_t count = 0;
+    LS_FOR_EACH(slot, &layout->slots)
+        count += slot->starts_line;
+    return count;
+}
+
 /* Positions are in bits from here on, for the sake of bit-fields. */
 static uint64_t present_start(const struct ls_member *member)
 {
@@ -176,7 +184,8 @@ bool ls_layout_solve(struct ls_layout *layout)
         return false;
     place(layout);
     place(&grouped);
-    if (grouped.size < layout->size) {
+    size_t aligned = ls_layout_aligned(&grouped);
+    if (aligned && aligned < ls_layout_aligned(layout) && grouped.size < layout->size) {
         struct ls_layout in_order = *layout;
         grouped.is_exact = layout->is_exact;
         *layout = grouped;

@@ -38,9 +38,11 @@ static inline uint64_t ls_round_up(uint64_t value, uint64_t unit)
 
 /* Gives each member a cold slot. This and ls_layout_solve are false when memory runs out. */
 bool ls_layout_init(struct ls_layout *layout, const struct ls_type *type, unsigned line);
-/* Keeps the order unless another is smaller. The struct always ends up aligned to a line. */
+/* Keeps the order, unless grouping saves both alignments and bytes. The struct starts a line. */
 bool ls_layout_solve(struct ls_layout *layout);
 void ls_layout_free(struct ls_layout *layout);
+/* The number of members that are to be aligned. */
+size_t ls_layout_aligned(const struct ls_layout *layout);
 
 /* A base class or the pointer to a virtual table: the compiler decides where it goes. */
 bool ls_member_is_pinned(const struct ls_member *member);

@@ -41,14 +41,6 @@ static struct ls_advice *record(struct ls_adviser *adviser, const struct ls_layo
     return change;
 }
 
-static size_t count_aligned(const struct ls_layout *layout)
-{
-    size_t count = 0;
-    LS_FOR_EACH(slot, &layout->slots)
-        count += slot->starts_line;
-    return count;
-}
-
 static void say_order(struct ls_adviser *adviser, const struct ls_layout *layout)
 {
     bool lists_all = layout->slots.count <= MOST_LISTED;
@@ -64,7 +56,7 @@ static void say_order(struct ls_adviser *adviser, const struct ls_layout *layout
 
 static void say_aligned(struct ls_adviser *adviser, const struct ls_layout *layout)
 {
-    size_t count = count_aligned(layout);
+    size_t count = ls_layout_aligned(layout);
     size_t index = 0;
     bool has_bit_field = false;
     bool in_rust = adviser->dialect == LS_DIALECT_RUST;
@@ -172,7 +164,7 @@ static struct ls_error *separate_members(struct ls_adviser *adviser, const struc
     keep_padded_apart(&layout, LS_GROUP_FIRST_OWNED + (unsigned)adviser->finding->parts.count);
     LS_NEED(ls_layout_solve(&layout));
     *new_size = layout.size;
-    if (!count_aligned(&layout) && !layout.is_reordered)
+    if (!ls_layout_aligned(&layout))
         return inner_changed
                    ? NULL
                    : ls_advise_whole_type(adviser, type, LS_REMEDY_ALIGN_MEMBERS, "The struct");
@@ -186,10 +178,9 @@ static struct ls_error *separate_members(struct ls_adviser *adviser, const struc
     LS_SAY(adviser, ", ");
     if (layout.is_reordered)
         say_order(adviser, &layout);
-    if (count_aligned(&layout))
-        say_aligned(adviser, &layout);
-    else
-        LS_SAY(adviser, "change nothing else. ");
+    say_aligned(adviser, &layout);
+    if (layout.is_reordered)
+        LS_SAY(adviser, "Check initialisers that go by the order. ");
     ls_say_growth(adviser, "The struct", change, layout.is_exact);
     return NULL;
 }
