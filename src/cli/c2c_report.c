@@ -65,7 +65,8 @@ static const struct ls_option options[] = {
     {"line-size", 0, LS_OPTION_PARSED, MEMBER(c2c.line_size), "BYTES",
      "The size of a cache line (default: the capture's, else 64)", parse_line_size},
     {"full-symbols", 0, LS_OPTION_FLAG, MEMBER(full_symbols), NULL, "Do not cut long names"},
-    {"no-source", 0, LS_OPTION_FLAG, MEMBER(c2c.no_source), NULL, "Leave out source lines"},
+    {"no-source", 0, LS_OPTION_FLAG, MEMBER(c2c.no_source), NULL,
+     "Leave out source lines and the names of data"},
     {"stdio", 0, LS_OPTION_IGNORED},
     {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
     {"objdump", 0, LS_OPTION_IGNORED, 0, "PATH"},
@@ -79,6 +80,7 @@ static struct ls_error *run(struct ls_cli *cli)
     cli->session.forget_exited = true;
     LS_TRY(ls_cli_parse(cli, options, &request));
     ls_call_options_for_c2c(&request.c2c.calls);
+    request.c2c.names_data = !request.c2c.no_source && !request.c2c.totals_only;
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));

@@ -4,11 +4,13 @@
 
 #define MEMBER(name) offsetof(struct mem_options, name)
 #define STORE_KEYS "mem,sym,dso,symbol_daddr,dso_daddr,tlb,locked"
+#define TYPE_KEYS "mem,snoop,tlb,type"
 
 struct mem_options {
     bool stores_only;
     bool phys_addr;
     bool data_page_size;
+    bool types;
     bool dump;
 };
 
@@ -25,22 +27,26 @@ static const struct ls_option options[] = {
      "load, store or both: chooses the default keys, and filters nothing", parse_type},
     {"phys-data", 'p', LS_OPTION_FLAG, MEMBER(phys_addr), NULL, "Add the physical address"},
     {"data-page-size", 0, LS_OPTION_FLAG, MEMBER(data_page_size), NULL, "Add the data's page size"},
+    {"type-profile", 'T', LS_OPTION_FLAG, MEMBER(types), NULL, "Group by the data's type"},
     {"dump-raw-samples", 'D', LS_OPTION_FLAG, MEMBER(dump), NULL,
      "Print each sample in place of the table"},
     {"field-separator", 'x', LS_OPTION_LETTER},
     {"mem-mode", 0, LS_OPTION_IGNORED},
-    {"type-profile", 'T', LS_OPTION_REFUSED},
     {0},
 };
 
 /* Writes the keys that the options come to, and returns false if they are the default. */
 static bool choose_keys(const struct mem_options *mem, const char *given, struct ls_text *keys)
 {
-    if (!given && !mem->stores_only && !mem->phys_addr && !mem->data_page_size)
+    if (!given && !mem->stores_only && !mem->phys_addr && !mem->data_page_size && !mem->types)
         return false;
     const char *implied = mem->stores_only ? STORE_KEYS : LS_LOAD_KEYS;
+    if (mem->types)
+        implied = TYPE_KEYS;
     ls_text_printf(keys, "%s%s%s", given ? given : implied, mem->phys_addr ? ",phys_daddr" : "",
                    mem->data_page_size ? ",data_page_size" : "");
+    if (mem->types && !strstr(ls_text_string(keys), "type"))
+        ls_text_put(keys, ",type");
     return true;
 }
 
@@ -86,6 +92,7 @@ const struct ls_command ls_mem_report_command = {
     .subcommand = "report",
     .summary = "Show where loads and stores were served from, weighted by latency",
     .examples = "  linesight mem report -s mem,sym\n"
+                "  linesight mem report -s data,mem\n"
                 "  linesight mem report -s sym,srcline -F overhead,cache,mem,snoop\n"
                 "  linesight mem report -H -s comm,dso,sym --percent-limit 1\n",
     .run = run,

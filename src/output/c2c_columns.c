@@ -68,7 +68,7 @@ static void put_dots(const struct ls_table *table, struct ls_text *text)
 }
 
 void ls_c2c_put_headings(const struct ls_table *table, const struct ls_table_column *indent,
-                         struct ls_text *text)
+                         const char *remark, struct ls_text *text)
 {
     static void (*const lines[])(const struct ls_table *, struct ls_text *) = {
         put_groups,
@@ -82,6 +82,8 @@ void ls_c2c_put_headings(const struct ls_table *table, const struct ls_table_col
             ls_text_put(text, GAP);
         }
         lines[i](table, text);
+        if (remark && lines[i] == put_titles)
+            ls_text_printf(text, LS_C2C_REMARK "%s", remark);
         ls_text_char(text, '\n');
     }
     ls_text_put(text, "#\n");
@@ -130,5 +132,4 @@ void ls_c2c_put_row(const struct ls_table *table, unsigned worker, size_t row,
         put_cell(&cell, table->columns[i].width, i + 1 == table->column_count, text);
     }
     text->failed |= scratch->failed;
-    ls_text_char(text, '\n');
 }

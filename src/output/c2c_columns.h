@@ -3,9 +3,12 @@
 
 #include "analysis/table.h"
 
-/* `indent` is a first column that the table itself lacks, or NULL. */
+/* Sets off what we add after perf's columns. */
+#define LS_C2C_REMARK "  # "
+
+/* `indent` is a first column that the table itself lacks, and `remark` a last title; or NULL. */
 void ls_c2c_put_headings(const struct ls_table *table, const struct ls_table_column *indent,
-                         struct ls_text *text);
-/* Text that is aligned left is cut to its column's width, except in the last column. */
+                         const char *remark, struct ls_text *text);
+/* Text that is aligned left is cut to its column's width, except in the last column. No newline. */
 void ls_c2c_put_row(const struct ls_table *table, unsigned worker, size_t row,
                     struct ls_text *scratch, struct ls_text *text);

@@ -88,7 +88,29 @@ static struct ls_error *put_line_row(const struct writing *writing, unsigned wor
 {
     struct writer *own = &writing->writers[worker];
     ls_c2c_put_row(&writing->lines.table, worker, line, &own->scratch, &own->text);
+    ls_text_char(&own->text, '\n');
     return NULL;
+}
+
+static size_t cell_length(const struct ls_table *table, unsigned worker, size_t row, size_t column,
+                          struct ls_text *scratch)
+{
+    scratch->length = 0;
+    return table->cell(table, worker, row, column, scratch).text.length;
+}
+
+/* perf's last column has no fixed width, so the names line up after the line's widest cell. */
+static void put_data(const struct ls_table *table, unsigned worker, size_t row, size_t widest,
+                     struct writer *own)
+{
+    size_t column = table->column_count - 1;
+    struct ls_cell name = table->cell(table, worker, row, column, &own->scratch);
+    if (name.kind == LS_CELL_EMPTY)
+        return;
+    size_t length = cell_length(table, worker, row, column - 1, &own->scratch);
+    ls_text_repeat(&own->text, ' ', (ptrdiff_t)(widest - length));
+    ls_text_put(&own->text, LS_C2C_REMARK);
+    ls_text_printable(&own->text, name.text.bytes, name.text.length);
 }
 
 static struct ls_error *put_offsets(const struct writing *writing, unsigned worker, size_t line)
@@ -96,10 +118,20 @@ static struct ls_error *put_offsets(const struct writing *writing, unsigned work
     struct writer *own = &writing->writers[worker];
     struct ls_c2c_table offsets;
     ls_c2c_offset_table(writing->c2c, line, writing->full_symbols, &offsets);
+    bool has_data = writing->c2c->has_data_names;
+    struct ls_table perfs = offsets.table;
+    perfs.column_count -= has_data;
+    size_t widest = 0;
+    for (size_t row = 0; has_data && row < perfs.row_count; row++) {
+        size_t length = cell_length(&perfs, worker, row, perfs.column_count - 1, &own->scratch);
+        widest = LS_MAX(widest, length);
+    }
     if (line)
         ls_text_char(&own->text, '\n');
     else
-        ls_c2c_put_headings(&offsets.table, &number_column, &own->text);
+        ls_c2c_put_headings(&perfs, &number_column,
+                            has_data ? offsets.columns[perfs.column_count].title : NULL,
+                            &own->text);
 
     ls_text_put(&own->text, LINE_RULE);
     LS_TRY(put_line_row(writing, worker, line));
@@ -107,7 +139,10 @@ static struct ls_error *put_offsets(const struct writing *writing, unsigned work
 
     for (size_t row = 0; row < offsets.table.row_count; row++) {
         ls_text_repeat(&own->text, ' ', 2 + number_column.width);
-        ls_c2c_put_row(&offsets.table, worker, row, &own->scratch, &own->text);
+        ls_c2c_put_row(&perfs, worker, row, &own->scratch, &own->text);
+        if (has_data)
+            put_data(&offsets.table, worker, row, widest, own);
+        ls_text_char(&own->text, '\n');
         if (writing->c2c->chains) {
             LS_TRY(ls_c2c_call_tree(writing->c2c, worker, line, row, &own->tree));
             ls_call_graph_put(&own->tree, &(struct ls_call_graph_format){0}, &own->text);
@@ -148,7 +183,7 @@ static struct ls_error *write_tables(struct writing *writing)
     struct ls_text *text = &writing->sink->text;
     ls_text_put(text, "\n" BANNER("           Shared Data Cache Line Table          ") "#\n");
     ls_c2c_line_table(writing->c2c, &writing->lines);
-    ls_c2c_put_headings(&writing->lines.table, NULL, text);
+    ls_c2c_put_headings(&writing->lines.table, NULL, NULL, text);
     LS_TRY(write_lines(writing, put_line_row));
 
     ls_text_put(text, "\n" BANNER("      Shared Cache Line Distribution Pareto      ") "#\n");

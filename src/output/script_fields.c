@@ -125,7 +125,7 @@ bool ls_script_request_names_accesses(const struct ls_script_request *request)
 {
     return request->kinds[LS_EVENT_SOFTWARE].added &
            (LS_SHOW(ADDR) | LS_SHOW(DATA_SRC) | LS_SHOW(DIRECTION) | LS_SHOW(WIDTH) |
-            LS_SHOW(ATOMIC));
+            LS_SHOW(ATOMIC) | LS_SHOW(DATA));
 }
 
 static size_t kind_of(const struct ls_source *source, const struct ls_channel *channel)

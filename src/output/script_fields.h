@@ -38,7 +38,8 @@
     X(DIRECTION, "direction", LS_SAMPLE_DATA_SRC, true)                                            \
     X(WIDTH, "width", 0, false)                                                                    \
     X(VECTOR_LEN, "vector_len", 0, false)                                                          \
-    X(SIMD, "simd", 0, false)
+    X(SIMD, "simd", 0, false)                                                                      \
+    X(DATA, "data", 0, false)
 
 enum ls_script_field_index {
 #define X(NAME, name, needs, excused) LS_SHOW_INDEX_##NAME,

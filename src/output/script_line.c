@@ -1,5 +1,6 @@
 #include "output/script_line.h"
 
+#include "analysis/data/data_names.h"
 #include "decode/data_src_text.h"
 #include "decode/transaction.h"
 
@@ -236,6 +237,21 @@ FACT(put_width, width, ls_put_size, 3)
 FACT(put_vector_len, vector_bits, ls_put_size, 5)
 FACT(put_simd, simd, ls_put_simd, 7)
 
+static void put_data(struct ls_script_line *line)
+{
+    if (line->layout->channel->group == LS_GROUP_BRANCH)
+        return;
+    struct ls_phrases *phrases = &line->printer->phrases;
+    struct ls_data_names *data = phrases->session->data;
+    struct ls_datum datum =
+        ls_data_find(data, phrases->worker, ls_touch_of(line->batch, line->row));
+    phrases->scratch.length = 0;
+    ls_datum_put(data, &datum, true, &phrases->scratch);
+    line->text->failed |= phrases->scratch.failed;
+    ls_text_char(line->text, ' ');
+    ls_text_printable(line->text, phrases->scratch.bytes, phrases->scratch.length);
+}
+
 /* The parts of a line, in order. Each is there if any of its fields is. */
 static const struct {
     uint64_t fields;
@@ -264,6 +280,7 @@ static const struct {
     {LS_SHOW(WIDTH), LS_COLUMN(WIDTH), put_width},
     {LS_SHOW(VECTOR_LEN), LS_COLUMN(VECTOR_BITS), put_vector_len},
     {LS_SHOW(SIMD), LS_COLUMN(SIMD), put_simd},
+    {LS_SHOW(DATA), LS_TOUCH_COLUMNS, put_data},
     {LS_SHOW(IP), LS_COLUMN(IP), put_code},
     {LS_SHOW(BRSTACK), LS_COLUMN(BRANCHES), put_branch_stack},
     {LS_SHOW(PHYS_ADDR), LS_COLUMN(PHYS_ADDR), put_phys_addr},

@@ -19,8 +19,15 @@ class Line:
         return int(text, 0) if re.fullmatch(r"\d+|0x[0-9a-f]+", text) else text
 
 
+def without_data_names(text):
+    """Leaves perf's columns."""
+    return re.sub(r" +# .*", "", text)
+
+
 class Report:
     def __init__(self, text):
+        self.data_names = re.findall(r"^ +[\d.]+%.*  # (.*)", text, flags=re.M)
+        text = without_data_names(text)
         summary, _, rest = text.partition("Shared Data Cache Line Table")
         table, _, pareto = rest.partition("Shared Cache Line Distribution Pareto")
         events, _, shared = summary.partition("Global Shared Cache Line")

@@ -238,7 +238,7 @@ def test_an_empty_report_says_why(linesight, encode, scenario, args, reason):
     ("-F +", "--fields"), ("-t fetch", "fetch"), ("-w 5,x", "5,x"), ("-w 99999", "99999"),
     ("--percent-limit many", "many"), ("--time-quantum 3h", "3h"), ("-x .", "separator"),
     ("-g", "record with -g"), ("-F latency", "--switch-events"), ("-H -F overhead", "sort key"),
-    ("-T", "type-profile"), ("--gtk", "gtk"),
+    ("--gtk", "gtk"),
 ])
 def test_refusals(linesight, samples, args, cause):
     result = linesight("mem", "report", "-i", samples, *args.split(), check=False)

@@ -43,6 +43,7 @@ struct ls_c2c_options {
     bool show_all; /* every line, contended or not */
     bool totals_only;
     bool no_source;
+    bool names_data;
     struct ls_call_options calls;
 };
 
@@ -59,6 +60,7 @@ struct ls_c2c_row {
     uint32_t tally_count;
     uint32_t site;
     uint64_t rank[2]; /* the counts that order it among rows of the same offset */
+    const char *data; /* what its earliest access touched; NULL if that has no name */
     struct ls_c2c_spread spread;
 };
 
@@ -98,6 +100,7 @@ struct ls_c2c {
 
     LS_VECTOR(struct ls_c2c_line) lines; /* those shown, the most contended first */
     struct ls_hash sites;
+    bool has_data_names;           /* some row does */
     struct ls_call_chains *chains; /* NULL when no call graphs are shown */
     size_t node_list_width;        /* the longest `nodes` of any spread */
 

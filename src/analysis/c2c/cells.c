@@ -21,6 +21,8 @@ static bool is_present(const struct ls_c2c *c2c, const struct ls_c2c_column *col
         return c2c->keys & (LS_C2C_BY_IP | LS_C2C_BY_DSO);
     case LS_C2C_IF_SOURCE:
         return !c2c->options.no_source;
+    case LS_C2C_IF_DATA:
+        return c2c->has_data_names;
     }
     return true;
 }

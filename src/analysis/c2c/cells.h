@@ -14,6 +14,7 @@ enum ls_c2c_need {
     LS_C2C_IF_IP,
     LS_C2C_IF_DSO,
     LS_C2C_IF_SOURCE,
+    LS_C2C_IF_DATA,
 };
 
 /* The cell that is asked for. */

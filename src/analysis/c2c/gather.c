@@ -79,7 +79,9 @@ static void note_if_first(struct ls_c2c_tally *tally, const struct ls_batch *bat
         .tid = batch->tid[row],
         .thread = task->thread,
         .code_map = batch->code_map[row],
+        .data_map = batch->data_map[row],
         .mode = batch->mode[row],
+        .is_store = LS_SRC_GET(batch->data_src[row], OP) & LS_OP_STORE,
     };
 }
 

@@ -153,6 +153,12 @@ static struct ls_cell source(const struct ls_c2c_query *query)
     return ls_c2c_text_cell(site_of(query)->source);
 }
 
+static struct ls_cell data(const struct ls_c2c_query *query)
+{
+    const char *name = row_of(query)->data;
+    return name ? ls_c2c_text_cell(name) : (struct ls_cell){LS_CELL_EMPTY};
+}
+
 /* Fills `cpus` with those of the row that are in a node, and returns how many they are. */
 static size_t cpus_in_node(const struct ls_c2c_query *query, size_t node, uint64_t *cpus)
 {
@@ -246,6 +252,7 @@ static const struct ls_c2c_column columns[] = {
     {{"dso", "Object", "Shared"}, object, 0, LS_C2C_IF_DSO},
     {{"cl_srcline", "Source:Line"}, source, 0, LS_C2C_IF_SOURCE},
     {{"node", "Node", NULL, -4}, cpu_nodes},
+    {{"data", "Data", NULL, -4}, data, 0, LS_C2C_IF_DATA},
 };
 
 /* The room that perf gives a row's text in a measured column. */

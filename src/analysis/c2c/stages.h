@@ -26,7 +26,9 @@ struct ls_c2c_sample {
     int32_t tid;
     uint32_t thread;
     uint32_t code_map;
+    uint32_t data_map;
     uint8_t mode;
+    bool is_store;
 };
 
 /* One worker's count of like accesses to a line that is shown. A row is a run of tallies. */
@@ -68,6 +70,7 @@ struct ls_c2c_worker {
     LS_VECTOR(uint64_t) physical_lines; /* scratch */
     struct ls_text text;                /* scratch */
     size_t node_list_width;
+    bool named_data;
 };
 
 /* Fills `found` with ls_c2c_found_line, and gives the result a line for each that is shown. */
@@ -77,6 +80,7 @@ LS_MUST_USE struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_h
 /* Joins the tallies into rows, and puts rows and lines in order. */
 LS_MUST_USE struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
 LS_MUST_USE struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
+LS_MUST_USE struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
 
 /* The place of an access's line. Those with no address all share one. */
 static inline struct ls_place ls_c2c_line_of(const struct ls_batch *batch, size_t row,

@@ -25,6 +25,9 @@ void ls_c2c_shared_table(const struct ls_c2c *c2c, struct ls_c2c_table *table);
 void ls_c2c_line_table(const struct ls_c2c *c2c, struct ls_c2c_table *table);
 void ls_c2c_heading_table(const struct ls_c2c *c2c, struct ls_c2c_table *table);
 
-/* A line's rows. Without `full_symbols`, the widths of names stop at perf's limit. */
+/*
+ * A line's rows. Without `full_symbols`, the widths of names stop at perf's limit. With
+ * `has_data_names`, one column follows perf's.
+ */
 void ls_c2c_offset_table(const struct ls_c2c *c2c, size_t line, bool full_symbols,
                          struct ls_c2c_table *table);

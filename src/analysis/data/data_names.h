@@ -6,6 +6,8 @@
 #pragma once
 
 #include "analysis/names.h"
+#include "decode/batch.h"
+#include "decode/data_src.h"
 #include "symbols/type.h"
 
 enum ls_storage {
@@ -27,6 +29,19 @@ struct ls_touch {
     uint16_t width; /* 0 when the hardware does not give it */
     bool is_store;
 };
+
+#define LS_TOUCH_COLUMNS                                                                           \
+    (LS_COLUMN(IP) | LS_COLUMN(ADDR) | LS_COLUMN(CODE_MAP) | LS_COLUMN(DATA_MAP) |                 \
+     LS_COLUMN(WIDTH) | LS_COLUMN(DATA_SRC))
+
+/* Needs LS_TOUCH_COLUMNS. */
+static inline struct ls_touch ls_touch_of(const struct ls_batch *batch, size_t row)
+{
+    return (struct ls_touch){
+        batch->ip[row],       batch->addr[row],  batch->code_map[row],
+        batch->data_map[row], batch->width[row], LS_SRC_GET(batch->data_src[row], OP) & LS_OP_STORE,
+    };
+}
 
 struct ls_datum {
     enum ls_storage storage;

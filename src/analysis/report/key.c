@@ -68,6 +68,11 @@ int ls_key_compare_labels(const struct ls_key_context *context, const struct ls_
                   ls_label(context->labels, b->parts[0])->bytes);
 }
 
+size_t ls_key_label_width(const struct ls_key_context *context, const struct ls_key_value *value)
+{
+    return ls_label(context->labels, value->parts[0])->length;
+}
+
 struct ls_cell ls_key_label_cell(const struct ls_key_context *context,
                                  const struct ls_key_value *value, struct ls_text *scratch)
 {

@@ -95,6 +95,7 @@ struct ls_key {
 extern const struct ls_key ls_task_keys[];
 extern const struct ls_key ls_code_keys[];
 extern const struct ls_key ls_sample_keys[];
+extern const struct ls_key ls_data_keys[];
 extern const struct ls_key ls_memory_keys[];
 extern const struct ls_key ls_fact_keys[];
 
@@ -142,6 +143,7 @@ size_t ls_key_file_width(const struct ls_key_context *context, uint64_t label, b
 /* For keys whose first part is a label. Label 0 comes last. */
 int ls_key_compare_labels(const struct ls_key_context *context, const struct ls_key_value *a,
                           const struct ls_key_value *b);
+size_t ls_key_label_width(const struct ls_key_context *context, const struct ls_key_value *value);
 struct ls_cell ls_key_label_cell(const struct ls_key_context *context,
                                  const struct ls_key_value *value, struct ls_text *scratch);
 struct ls_cell ls_key_page_size_cell(const struct ls_key_context *context,

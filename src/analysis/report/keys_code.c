@@ -220,11 +220,6 @@ static bool source_parts(const struct ls_key_context *context, const struct ls_c
 CODE_FILL(line)
 CODE_FILL(source)
 
-static size_t measure_line(const struct ls_key_context *context, const struct ls_key_value *value)
-{
-    return ls_label(context->labels, value->parts[0])->length;
-}
-
 LS_KEY_FILL(fill_address, batch->ip[row])
 
 static bool address_parts(const struct ls_key_context *context, const struct ls_code *code,
@@ -254,9 +249,9 @@ const struct ls_key ls_code_keys[] = {
     {"symbol", "Symbol", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols, symbol_cell,
      LS_STYLE_SYMBOL, .measure = measure_symbol, .of_code = symbol_parts},
     {"srcline", "Source:Line", CODE_COLUMNS, {32}, fill_line, ls_key_compare_labels,
-     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = measure_line, .of_code = line_parts},
+     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = line_parts},
     {"srcfile", "Source File", CODE_COLUMNS, {32}, fill_source, ls_key_compare_labels,
-     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = measure_line, .of_code = source_parts},
+     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = source_parts},
     {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, NULL, size_cell, LS_STYLE_RIGHT,
      .of_code = size_parts},
     {"symoff", "Symbol Offset", CODE_COLUMNS, {64, 64}, fill_offset, compare_offsets, offset_cell,

@@ -21,8 +21,9 @@ struct ls_error *ls_labels_create(struct ls_session *session, struct ls_labels *
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .lines = ls_hash_of(LINE_KEY_SIZE, sizeof(struct line)),
         .seen_lines = calloc(session->threads, sizeof(*made->seen_lines)),
+        .seen_data = calloc(session->threads, sizeof(*made->seen_data)),
     };
-    LS_NEED(made->of_file && made->seen_lines);
+    LS_NEED(made->of_file && made->seen_lines && made->seen_data);
     for (unsigned worker = 0; worker < session->threads; worker++)
         made->seen_lines[worker] = made->lines;
     for (size_t file = 0; file < timeline->files.count; file++) {
@@ -39,7 +40,10 @@ void ls_labels_destroy(struct ls_labels *labels)
         return;
     for (unsigned worker = 0; labels->seen_lines && worker < labels->session->threads; worker++)
         ls_hash_free(&labels->seen_lines[worker]);
+    for (unsigned worker = 0; labels->seen_data && worker < labels->session->threads; worker++)
+        ls_hash_free(&labels->seen_data[worker]);
     free(labels->seen_lines);
+    free(labels->seen_data);
     ls_hash_free(&labels->lines);
     free(labels->of_file);
     ls_interner_free(&labels->texts);

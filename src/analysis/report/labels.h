@@ -1,6 +1,7 @@
 /*
  * Numbers for the texts that rows are grouped by, so that equal texts make one row: the short names
- * of files, and source lines. The numbers vary between runs, so never order by them.
+ * of files, source lines, and the names of data. The numbers vary between runs, so never order by
+ * them.
  */
 #pragma once
 
@@ -16,6 +17,7 @@ struct ls_labels {
     pthread_mutex_t lock;
     struct ls_hash lines;
     struct ls_hash *seen_lines; /* each worker's part of `lines`, which it reads with no lock */
+    struct ls_hash *seen_data;  /* each worker's, for the data keys */
 };
 
 LS_MUST_USE struct ls_error *ls_labels_create(struct ls_session *session,

@@ -54,8 +54,8 @@ static struct word unalias(struct word word, bool among_fields)
 
 static const struct ls_key *find_key(const struct planner *planner, struct word word)
 {
-    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys, ls_sample_keys, ls_memory_keys,
-                                    ls_fact_keys};
+    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys,   ls_sample_keys,
+                                    ls_data_keys, ls_memory_keys, ls_fact_keys};
     bool has_sources = planner->options->mode == LS_REPORT_BY_LATENCY;
     word = unalias(word, false);
     for (size_t list = 0; list < LS_COUNT(lists); list++)
@@ -239,12 +239,18 @@ static void sort_by_cost(struct planner *planner, const char *overhead, const ch
         field_term(planner, latency)->if_parallel = !fields || !strstr(fields, "latency");
 }
 
-/* As in perf, a capture that was written to a pipe has none. Levels could not sum them. */
+static bool names_types(const char *list)
+{
+    return list && strstr(list, "type");
+}
+
+/* As in perf, types and captures written to a pipe have none. Levels could not sum them. */
 static bool has_children(const struct ls_capture *capture, const struct ls_report_options *options)
 {
     bool traced = options->traces_have_children && capture->features[LS_FEATURE_AUXTRACE].at;
     return options->children && options->mode == LS_REPORT_BY_PERIOD && !capture->piped &&
-           !options->hierarchy && (traced || ls_capture_has_call_chains(capture));
+           !options->hierarchy && !names_types(options->keys) && !names_types(options->fields) &&
+           (traced || ls_capture_has_call_chains(capture));
 }
 
 static void call_overhead_self(struct ls_plan *plan)
