@@ -21,5 +21,8 @@ target_link_libraries(false-sharing PRIVATE Threads::Threads)
 add_executable(decode-aarch64 tools/decode_aarch64.c)
 target_link_libraries(decode-aarch64 PRIVATE engine)
 
+add_executable(type-operands tools/type_operands.c)
+target_link_libraries(type-operands PRIVATE engine)
+
 # The tests compile this themselves, in many ways. The target gives clang-tidy its flags.
 add_executable(accesses EXCLUDE_FROM_ALL programs/accesses.c)
