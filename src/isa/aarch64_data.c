@@ -173,6 +173,10 @@ static void decode_add_extended(uint32_t word, struct ls_instruction *instructio
                ls_a64_indexed(ls_a64_or_sp(word, LS_A64_RN), ls_a64_or_zero(word, LS_A64_RM),
                               sign_of(word) * (1 << ls_a64_bits(word, 10, 3)),
                               is_wide(word) ? ls_a64_extension(word) : LS_INDEX_WHOLE));
+    if (!extends_32_bits_or_more && is_wide(word)) {
+        instruction->multiple = ls_multiple_of(add_target(word), LS_BIT(ls_a64_bits(word, 10, 3)));
+        instruction->multiple.addend = ls_a64_or_sp(word, LS_A64_RN);
+    }
     ls_a64_write(instruction, add_target(word));
 }
 

@@ -76,9 +76,8 @@ static bool read_piece(const struct reader *reader, Dwarf_Attribute *location, c
         if (local->place == LS_LOCAL_MEMORY)
             local->place = LS_LOCAL_VALUE;
     }
-    return op == end &&
-           (local->base < LS_REGISTERS ||
-            (local->base == LS_CALL_FRAME && local->place == LS_LOCAL_MEMORY));
+    return op == end && (local->base < LS_REGISTERS ||
+                         (local->base == LS_CALL_FRAME && local->place == LS_LOCAL_MEMORY));
 }
 
 static bool add_pieces(const struct reader *reader, Dwarf_Attribute *location, const Dwarf_Op *ops,

@@ -1,4 +1,5 @@
-/* Where one function keeps its parameters and variables, and those of the functions inlined in it. */
+/* Where one function keeps its parameters and variables, and those of the functions inlined in it.
+ */
 #pragma once
 
 #include "isa/code.h"

@@ -9,7 +9,7 @@ struct search {
     unsigned trials;
 };
 
-static bool is_open_ended(const struct ls_type *type)
+bool ls_type_is_open_ended(const struct ls_type *type)
 {
     while (type->kind == LS_TYPE_STRUCT && type->member_count)
         type = type->members[type->member_count - 1].type;
@@ -43,7 +43,7 @@ static const struct ls_member *struct_member(const struct ls_type *type, uint64_
         else
             high = middle;
     }
-    if (after && after == type->member_count && is_open_ended(type))
+    if (after && after == type->member_count && ls_type_is_open_ended(type))
         return &type->members[after - 1];
     while (after && !type->members[after - 1].size)
         after--;

@@ -83,3 +83,5 @@ void ls_type_path(const struct ls_type *type, uint64_t offset, unsigned width,
                   struct ls_path *path);
 /* Appends steps from `first` on, as in "[3].stats.hits", or "[].stats.hits" without `indices`. */
 void ls_path_put(const struct ls_path *path, unsigned first, bool indices, struct ls_text *text);
+/* Whether it ends in an array of unknown length, such as a flexible array member. */
+bool ls_type_is_open_ended(const struct ls_type *type);

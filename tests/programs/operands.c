@@ -40,7 +40,7 @@ struct shard *table;
 volatile long *totals;
 struct worker workers[4];
 
-__attribute__((noinline)) void escape(void *pointer)
+__attribute__((weak)) void escape(void *pointer)
 {
     __asm__ volatile("" : : "r"(pointer) : "memory");
 }

@@ -59,6 +59,8 @@ void owners(std::unique_ptr<Slot> &one, std::unique_ptr<Slot[]> &many,
 
 int main(int count, char **)
 {
+    Queue().push(0);
+    std::vector<std::unique_ptr<Slot>> so_that_clang_describes_it(1);
     Slot local{};
     std::vector<Slot> slots(count);
     std::vector<long> sums(count);
@@ -83,8 +85,8 @@ int main(int count, char **)
                 slot->count = i; // -> Slot.count
         },
         &local);
-    local.count = 1; // -> Slot.count by local
     by_reference.join();
+    local.count = 1; // -> Slot.count by local
     by_index.join();
     by_value.join();
     by_argument.join();

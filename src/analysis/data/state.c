@@ -73,12 +73,13 @@ static bool same_value(const struct ls_value *a, const struct ls_value *b)
 {
     return a->kind == b->kind && a->offset == b->offset && a->stride == b->stride &&
            a->type == b->type && a->name == b->name && a->area == b->area && a->copy == b->copy &&
+           a->multiple == b->multiple && a->descends == b->descends &&
            a->is_single == b->is_single && a->is_variable == b->is_variable;
 }
 
 static bool is_unknown(const struct ls_value *value)
 {
-    return value->kind == LS_VALUE_NUMBER && value->stride == 1 && !value->copy;
+    return value->kind == LS_VALUE_NUMBER && value->stride == 1 && !value->copy && !value->multiple;
 }
 
 struct meeting {
@@ -186,10 +187,7 @@ static struct ls_value evaluate(const struct ls_state *state, const struct ls_su
         struct ls_value index = state->registers[form->index];
         if (form->extension != LS_INDEX_WHOLE)
             index = low_half(index, form->extension == LS_INDEX_SIGNED_32);
-        /* x + x * 2 is a multiple of 3. */
-        sum = form->index == form->base && form->extension == LS_INDEX_WHOLE
-                  ? ls_value_add(constant(0), index, (int64_t)form->scale + 1)
-                  : ls_value_add(sum, index, form->scale);
+        sum = ls_value_add(sum, index, form->scale);
     }
     if (form->displacement)
         sum = ls_value_add(sum, constant((uint64_t)form->displacement), 1);
@@ -296,6 +294,22 @@ static bool is_move(const struct ls_sum_form *form)
            !form->narrow;
 }
 
+/* Numbers what a sum is made from, so that what comes of the same value can be recognised. */
+static void label_sources(struct ls_state *state, const struct ls_sum_form *form, uint32_t index)
+{
+    const uint8_t sources[] = {form->base, form->index};
+    for (unsigned i = 0; i < LS_COUNT(sources); i++) {
+        if (sources[i] >= LS_REGISTERS)
+            continue;
+        struct ls_value *value = &state->registers[sources[i]];
+        uint32_t label = index * LS_REGISTERS + sources[i] + 1;
+        if (value->stride && !value->multiple)
+            value->multiple = label;
+        if (is_move(form) && !value->copy)
+            value->copy = label;
+    }
+}
+
 /* The callee may have been given the address of a slot, and have put another number there. */
 static void call(struct ls_function *function, struct ls_state *state, uint64_t callee)
 {
@@ -322,8 +336,7 @@ void ls_state_step(struct ls_function *function, struct ls_state *state, uint32_
         access_memory(function, state, instruction->address, &instruction->operands[i], &effects);
     for (unsigned i = 0; i < instruction->assignment_count; i++) {
         const struct ls_sum_form *form = &instruction->assignments[i].value;
-        if (is_move(form) && !state->registers[form->base].copy)
-            state->registers[form->base].copy = index + 1;
+        label_sources(state, form, index);
         set(&effects, instruction->assignments[i].target, evaluate(state, form));
     }
     if (instruction->multiple.constant)

@@ -51,6 +51,11 @@ static struct ls_value difference(const struct ls_value *a, const struct ls_valu
     return (struct ls_value){.offset = a->offset - b->offset, .stride = LS_MAX(stride, 1)};
 }
 
+static int64_t signed_stride(const struct ls_value *value)
+{
+    return value->descends ? -(int64_t)value->stride : value->stride;
+}
+
 struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_t scale)
 {
     if (index.kind != LS_VALUE_NUMBER) {
@@ -61,17 +66,19 @@ struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_
         index = ls_value_unknown();
     }
     base.offset += index.offset * (uint64_t)scale;
-    base.stride = common_stride(base.stride, index.stride * magnitude((uint64_t)scale));
     base.copy = 0;
+    if (!index.stride)
+        return base;
+    /* Compilers multiply by shifting and adding: x * 8 + x is a multiple of 9. */
+    int64_t step = signed_stride(&index) * scale;
+    bool is_linear = !base.stride || (base.multiple && base.multiple == index.multiple);
+    int64_t total = signed_stride(&base) + step;
+    is_linear &= magnitude((uint64_t)total) <= UINT32_MAX;
+    base.stride = is_linear ? (uint32_t)magnitude((uint64_t)total)
+                            : common_stride(base.stride, magnitude((uint64_t)step));
+    base.multiple = is_linear ? index.multiple : 0;
+    base.descends = base.multiple && total < 0;
     return base;
-}
-
-static bool ends_in_flexible_array(const struct ls_type *type)
-{
-    for (unsigned depth = 0;
-         depth < LS_MAX_TYPE_DEPTH && type->kind == LS_TYPE_STRUCT && type->member_count; depth++)
-        type = type->members[type->member_count - 1].type;
-    return type->kind == LS_TYPE_ARRAY && !type->element_count;
 }
 
 /* The size of the elements of the outermost array that the stride can step through; or 0. */
@@ -93,7 +100,7 @@ bool ls_value_settle(struct ls_value *pointer)
     if (pointer->kind != LS_VALUE_POINTER)
         return false;
     const struct ls_type *type = pointer->type;
-    bool is_flexible = ends_in_flexible_array(type);
+    bool is_flexible = ls_type_is_open_ended(type);
     bool is_inside = is_flexible ? (int64_t)pointer->offset >= 0 : pointer->offset < type->size;
     if (is_inside && !pointer->stride)
         return true;
@@ -135,9 +142,7 @@ const struct ls_type *ls_value_pointer_at(const struct ls_value *place, const ch
         start = step->offset;
     }
     /* An atomic pointer wraps a plain one. */
-    for (unsigned depth = 0;
-         depth < LS_MAX_TYPE_DEPTH && type->kind == LS_TYPE_STRUCT && type->member_count == 1;
-         depth++)
+    while (type->kind == LS_TYPE_STRUCT && type->member_count == 1)
         type = type->members[0].type;
     return type->kind == LS_TYPE_POINTER && start == place->offset ? type : NULL;
 }
@@ -167,7 +172,8 @@ static enum nesting nesting_of(struct ls_value outer, const struct ls_value *inn
     }
     /* Paths pass by empty base classes, and do not enter locks and atomics. */
     bool is_empty = inner->type->kind == LS_TYPE_STRUCT && inner->type->size == 1;
-    if (is_empty || ((part->is_opaque || is_scalar(inner->type)) && inner->type->size <= part->size))
+    if (is_empty ||
+        ((part->is_opaque || is_scalar(inner->type)) && inner->type->size <= part->size))
         return NESTED;
     return part->kind == LS_TYPE_UNION || part->size == 1 ? STORED : UNRELATED;
 }
@@ -217,7 +223,6 @@ static struct ls_value join_types(struct ls_value a, struct ls_value b)
 {
     if (a.kind != LS_VALUE_POINTER || b.kind != LS_VALUE_POINTER)
         return ls_value_unknown();
-    a.copy = b.copy = 0;
     if (nesting_of(b, &a) == NESTED && a.type->size <= b.type->size)
         return a;
     return nesting_of(a, &b) == NESTED && b.type->size < a.type->size ? b : ls_value_unknown();
@@ -231,6 +236,11 @@ static bool is_null(const struct ls_value *value)
 struct ls_value ls_value_join(struct ls_value old, struct ls_value arriving, bool around_loop)
 {
     old.copy = arriving.copy = old.copy == arriving.copy ? old.copy : 0;
+    if (old.multiple != arriving.multiple || old.stride != arriving.stride ||
+        old.offset != arriving.offset || old.descends != arriving.descends) {
+        old.multiple = arriving.multiple = 0;
+        old.descends = arriving.descends = false;
+    }
     if (old.kind != arriving.kind && (is_null(&old) || is_null(&arriving)))
         return is_null(&old) ? arriving : old;
     if (old.kind != arriving.kind || old.area != arriving.area ||

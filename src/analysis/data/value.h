@@ -19,7 +19,10 @@ struct ls_value {
     uint32_t stride;
     /* Of a frame address: 0 counts from the call frame, others from a realigned stack pointer. */
     uint32_t area;
-    uint32_t copy;    /* values with the same number, unless it is 0, are equal */
+    uint32_t copy; /* values with the same number, unless it is 0, are equal */
+    /* Values with the same number, unless it is 0, have the same multiple of their strides. */
+    uint32_t multiple;
+    bool descends;    /* by that multiple */
     uint8_t kind;     /* enum ls_value_kind */
     bool is_single;   /* nothing suggests that the object is an element of an array */
     bool is_variable; /* the name is the object's own */
