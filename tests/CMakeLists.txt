@@ -24,5 +24,8 @@ target_link_libraries(decode-aarch64 PRIVATE engine)
 add_executable(type-operands tools/type_operands.c)
 target_link_libraries(type-operands PRIVATE engine)
 
+add_executable(name-data tools/name_data.c)
+target_link_libraries(name-data PRIVATE engine)
+
 # The tests compile this themselves, in many ways. The target gives clang-tidy its flags.
 add_executable(accesses EXCLUDE_FROM_ALL programs/accesses.c)

@@ -211,6 +211,8 @@ static struct ls_name name_of(struct ls_names *names, uint32_t mapping_id, uint6
     name.size = fills_mapping ? mapping->end - mapping->start : symbol->end - symbol->start;
     name.is_data = symbol->type == STT_OBJECT;
     name.is_unsized = symbol->is_unsized;
+    name.holds_others = symbol + 1 < site.symtab->symbols.items + site.symtab->symbols.count &&
+                        symbol[1].start < symbol->end;
     return name;
 }
 

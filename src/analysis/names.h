@@ -22,8 +22,9 @@ struct ls_name {
     uint64_t map_address; /* what perf prints for want of a symbol: mostly the file offset */
     /* The file that the address belongs to. For a .bss, that is not the mapping's own. */
     uint32_t file;
-    bool is_data;    /* an object, not a function */
-    bool is_unsized; /* `size` is only the distance to the next symbol */
+    bool is_data;      /* an object, not a function */
+    bool is_unsized;   /* `size` is only the distance to the next symbol */
+    bool holds_others; /* another symbol starts within it */
 };
 
 LS_MUST_USE struct ls_error *ls_names_create(const struct ls_capture *capture,

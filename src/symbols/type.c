@@ -22,13 +22,18 @@ bool ls_member_overlaps(const struct ls_member *member, uint64_t offset, unsigne
                                     : member->size && member->offset - offset < width;
 }
 
+static bool touches_bit_field(const struct ls_member *member, uint64_t offset, unsigned width)
+{
+    return member->bit_size && ls_member_overlaps(member, offset, width);
+}
+
 /* An access to one bit-field may take in its neighbours, and then it could be for any of them. */
 static const struct ls_member *lone_bit_field(const struct ls_type *type, size_t index,
                                               uint64_t offset, unsigned width)
 {
     const struct ls_member *member = &type->members[index];
-    bool shared = (index && ls_member_overlaps(member - 1, offset, width)) ||
-                  (index + 1 < type->member_count && ls_member_overlaps(member + 1, offset, width));
+    bool shared = (index && touches_bit_field(member - 1, offset, width)) ||
+                  (index + 1 < type->member_count && touches_bit_field(member + 1, offset, width));
     return shared ? NULL : member;
 }
 

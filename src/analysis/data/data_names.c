@@ -31,7 +31,7 @@ struct site {
     /* The global that it touched last. */
     uint32_t global_map;
     uint64_t global_start;
-    uint64_t global_size;
+    uint64_t global_size; /* 0 if some of its addresses have another name */
     size_t global;
 };
 
@@ -125,7 +125,8 @@ static void describe_site(struct site *site, const struct ls_typed_operand *oper
     typed.declared = type->declared;
     typed.offset = operand->offset;
     typed.size = type->size;
-    bool steps_over_objects = type->size && operand->stride % type->size == 0;
+    bool steps_over_objects =
+        type->size && operand->stride % type->size == 0 && !ls_type_is_open_ended(type);
     if (operand->stride && !steps_over_objects && !forget_indices(&typed, operand->stride))
         return;
     site->datum = typed;
@@ -159,7 +160,7 @@ static bool is_section_mark(const char *name)
 }
 
 static struct ls_datum describe_global(struct ls_data_names *data, unsigned worker,
-                                       uint32_t mapping, uint64_t start, const struct ls_name *name)
+                                       const struct ls_touch *touch, const struct ls_name *name)
 {
     struct ls_datum datum = {
         .storage = LS_STORAGE_GLOBAL,
@@ -168,11 +169,11 @@ static struct ls_datum describe_global(struct ls_data_names *data, unsigned work
         .size = name->size,
     };
     uint64_t address;
-    struct ls_module *module = ls_names_module(data->names, mapping, start, &address);
+    struct ls_module *module = ls_names_module(data->names, touch->data_map, touch->addr, &address);
     /* kallsyms gives no sizes, but it lists either every variable or none. */
     if (!module)
         return is_section_mark(datum.variable) ? (struct ls_datum){0} : datum;
-    struct ls_variable variable = ls_types_variable(module, worker, address);
+    struct ls_variable variable = ls_types_variable(module, worker, address - name->offset);
     if (name->is_unsized)
         datum.size = variable.type ? variable.type->size : 1;
     if (variable.type) {
@@ -194,14 +195,13 @@ static bool find_global(struct ls_data_names *data, unsigned worker, const struc
     struct global *global = name.is_data ? ls_hash_put(globals, &name.id) : NULL;
     if (!global)
         return false;
-    /* A variable may begin in the file's last page and go on in anonymous memory. */
     if (globals->count > known)
-        global->datum = describe_global(data, worker, touch->data_map, touch->addr, &name);
+        global->datum = describe_global(data, worker, touch, &name);
     if (name.offset >= global->datum.size)
         return false;
     site->global_map = touch->data_map;
     site->global_start = touch->addr - name.offset;
-    site->global_size = global->datum.size;
+    site->global_size = name.holds_others ? 0 : global->datum.size;
     site->global = ls_hash_index(globals, global);
     return true;
 }
