@@ -49,7 +49,6 @@ struct ls_tally {
 
 typedef LS_VECTOR(const struct ls_tally *) ls_tally_list;
 
-/* Its members are private. */
 struct ls_describer {
     struct ls_session *session;
     struct ls_findings *findings;
@@ -61,6 +60,8 @@ struct ls_describer {
 /* Labels and texts go in the findings' arena. */
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings);
 void ls_describer_free(struct ls_describer *describer);
+/* Moves the describer's text to the arena. NULL when memory runs out. */
+const char *ls_describer_keep_text(struct ls_describer *describer);
 
 /* Cached. NULL when memory runs out. */
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
@@ -88,3 +89,6 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
  */
 LS_MUST_USE struct ls_error *ls_describe(struct ls_describer *describer,
                                          const ls_tally_list *tallies, struct ls_finding *finding);
+/* The last step of that: a name from what leads among the objects, the parts or else the code. */
+LS_MUST_USE struct ls_error *ls_name_finding(struct ls_describer *describer,
+                                             struct ls_finding *finding);

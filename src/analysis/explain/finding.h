@@ -31,8 +31,15 @@ struct ls_cost {
     uint64_t weight;
 };
 
+static inline void ls_cost_add(struct ls_cost *sum, struct ls_cost cost)
+{
+    sum->samples += cost.samples;
+    sum->weight += cost.weight;
+}
+
 struct ls_code_site {
     uint64_t ip;
+    uint64_t offset;      /* in the file */
     const char *file;     /* the binary's short name */
     const char *function; /* NULL when unknown */
     struct ls_source_line line;

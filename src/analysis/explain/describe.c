@@ -1,0 +1,316 @@
+#include "analysis/explain/describe.h"
+
+#include <ctype.h>
+
+enum {
+    MOST_LIKE_THREADS = 4, /* more are summed */
+};
+
+/* A tally, with the keys that sort it into its part and its accessor. */
+struct row {
+    uint64_t part;
+    uint64_t site;
+    uint64_t kin; /* threads whose names differ only in digits are alike */
+    const struct ls_tally *tally;
+    size_t position;
+};
+
+struct span {
+    const struct row *from;
+    const struct row *to;
+};
+
+struct work {
+    struct ls_describer *describer;
+    struct ls_finding *finding;
+    LS_VECTOR(struct row) rows;
+    LS_VECTOR(uint64_t) object_keys;
+    struct ls_hash found_parts;
+    struct ls_hash instances;
+    struct ls_hash chains;
+};
+
+struct found_part {
+    uint64_t object_key;
+    uint64_t key;
+};
+
+struct chain_count {
+    uint64_t digest;
+    uint64_t samples;
+};
+
+static void free_work(struct work *work)
+{
+    ls_vector_free(&work->rows);
+    ls_vector_free(&work->object_keys);
+    ls_hash_free(&work->found_parts);
+    ls_hash_free(&work->instances);
+    ls_hash_free(&work->chains);
+}
+
+static uint64_t samples_of(const struct ls_tally *tally)
+{
+    return LS_MAX(LS_MAX(tally->reads, tally->writes), tally->cost.samples);
+}
+
+static const char *thread_name(const struct work *work, const struct ls_tally *tally)
+{
+    return tally->comm ? work->describer->session->timeline->comms.items[tally->comm] : NULL;
+}
+
+static uint64_t kin_of(const char *name)
+{
+    uint64_t hash = 0;
+    for (; name && *name; name++)
+        if (!isdigit((uint8_t)*name))
+            hash = ls_hash_mix(hash, (uint8_t)*name);
+    return hash;
+}
+
+static uint64_t offset_in_line(const struct ls_finding *finding, uint64_t address)
+{
+    unsigned span = finding->line_size << (finding->kind == LS_ADJACENT_LINE_SHARING);
+    return span ? address & (span - 1) : 0;
+}
+
+static struct ls_error *add_object(struct work *work, const struct ls_tally *tally, size_t *index)
+{
+    const struct ls_label *label = tally->label;
+    const struct ls_datum *datum = &label->datum;
+    for (*index = 0; *index < work->object_keys.count; ++*index)
+        if (work->object_keys.items[*index] == label->object_key)
+            return NULL;
+    const struct ls_file *file = &work->describer->session->timeline->files.items[datum->file];
+    struct ls_object object = {
+        .name = label->object_name,
+        .is_named = label->is_named,
+        .storage = datum->storage,
+        .file = datum->storage == LS_STORAGE_GLOBAL ? file->short_name : NULL,
+        .reached_by = datum->reached_by,
+        .type = datum->type,
+        .declared = datum->declared,
+        .size = label->is_named ? datum->size : 0,
+    };
+    LS_NEED(LS_PUSH(&work->object_keys, label->object_key));
+    LS_NEED(LS_PUSH(&work->finding->objects, object));
+    return NULL;
+}
+
+static struct ls_error *add_part(struct work *work, const struct ls_tally *tally)
+{
+    struct ls_finding *finding = work->finding;
+    const struct ls_label *label = tally->label;
+    uint64_t in_line = offset_in_line(finding, tally->touch.addr);
+    struct ls_part part = {
+        .name = label->name,
+        .full_name = label->full_name,
+        .type = label->type,
+        .offset = label->is_named ? label->offset : in_line,
+        .size = label->size,
+        .line_offset = (int64_t)in_line,
+    };
+    if (label->is_named && finding->line_size)
+        part.line_offset -= (int64_t)(label->datum.offset - label->offset);
+    LS_TRY(add_object(work, tally, &part.object));
+    LS_NEED(LS_PUSH(&finding->parts, part));
+    return NULL;
+}
+
+/* A global is one instance, however many processes have it. */
+static struct ls_error *count_instance(struct work *work, const struct ls_tally *tally,
+                                       size_t object)
+{
+    const struct ls_datum *datum = &tally->label->datum;
+    struct ls_object *whole = &work->finding->objects.items[object];
+    if (datum->variable || !datum->type || datum->index_unknown) {
+        whole->instances = LS_MAX(whole->instances, (uint64_t)whole->is_named);
+        return NULL;
+    }
+    const struct ls_timeline *timeline = work->describer->session->timeline;
+    struct ls_place start =
+        ls_place_of(timeline, (uint32_t)tally->pid, tally->touch.data_map, tally->touch.addr);
+    size_t known = work->instances.count;
+    uint64_t key[] = {object, start.memory, start.offset - datum->offset};
+    LS_NEED(ls_hash_put(&work->instances, key));
+    whole->instances += work->instances.count - known;
+    return NULL;
+}
+
+static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
+{
+    const struct ls_label *label = tally->label;
+    struct found_part key = {label->object_key, label->part_key};
+    if (!label->size)
+        key.key = ls_hash_mix(key.key, offset_in_line(work->finding, tally->touch.addr));
+    const struct found_part *found = ls_hash_put(&work->found_parts, &key);
+    LS_NEED(found);
+    size_t index = ls_hash_index(&work->found_parts, found);
+    if (index == work->finding->parts.count)
+        LS_TRY(add_part(work, tally));
+
+    struct ls_part *part = &work->finding->parts.items[index];
+    if (!label->size)
+        part->size = LS_MAX(part->size, tally->touch.width);
+    part->truly_shared |= tally->truly_shared;
+    ls_cost_add(&part->cost, tally->cost);
+    LS_TRY(count_instance(work, tally, part->object));
+
+    const struct ls_known_site *site =
+        ls_site_of(work->describer, tally->touch.code_map, tally->touch.ip);
+    LS_NEED(site);
+    struct row row = {index, site->key, kin_of(thread_name(work, tally)), tally, work->rows.count};
+    LS_NEED(LS_PUSH(&work->rows, row));
+    return NULL;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    if (a->part != b->part)
+        return LS_COMPARE(a->part, b->part);
+    if (a->site != b->site)
+        return LS_COMPARE(a->site, b->site);
+    if (a->kin != b->kin)
+        return LS_COMPARE(a->kin, b->kin);
+    if (a->tally->tid != b->tally->tid)
+        return LS_COMPARE(a->tally->tid, b->tally->tid);
+    return LS_COMPARE(a->position, b->position);
+}
+
+static struct ls_error *find_commonest_chain(struct work *work, struct span span,
+                                             const struct ls_callers **commonest)
+{
+    uint64_t most = 0;
+    for (const struct row *row = span.from; row < span.to; row++) {
+        const struct ls_callers *callers = row->tally->callers;
+        if (!callers)
+            continue;
+        uint64_t digest = ls_hash_mix(callers->digest, span.from->position);
+        struct chain_count *count = ls_hash_put(&work->chains, &digest);
+        LS_NEED(count);
+        count->samples += samples_of(row->tally);
+        if (count->samples > most) {
+            most = count->samples;
+            *commonest = callers;
+        }
+    }
+    return NULL;
+}
+
+static struct ls_error *name_code(struct work *work, struct span span, struct ls_accessor *accessor)
+{
+    const struct ls_touch *touch = &span.from->tally->touch;
+    const struct ls_known_site *known = ls_site_of(work->describer, touch->code_map, touch->ip);
+    LS_NEED(known);
+    accessor->site = known->site;
+
+    const struct ls_callers *chain = NULL;
+    LS_TRY(find_commonest_chain(work, span, &chain));
+    if (!chain)
+        return NULL;
+    struct ls_code_site *callers =
+        ls_arena_array(&work->describer->findings->arena, chain->count, sizeof(*callers));
+    LS_NEED(callers);
+    for (size_t i = 0; i < chain->count; i++) {
+        /* A return address may already belong to the next line. */
+        const struct ls_frame *frame = &chain->frames[i];
+        LS_NEED(known = ls_site_of(work->describer, frame->mapping, frame->address - 1));
+        callers[i] = known->site;
+        callers[i].ip++;
+        callers[i].offset++;
+    }
+    accessor->callers = callers;
+    accessor->caller_count = chain->count;
+    return NULL;
+}
+
+static struct ls_error *add_accessor(struct work *work, struct span span, uint32_t threads)
+{
+    const struct ls_tally *first = span.from->tally;
+    struct ls_accessor accessor = {
+        .pid = first->pid,
+        .tid = first->tid,
+        .thread = thread_name(work, first),
+        .thread_count = threads,
+    };
+    for (const struct row *row = span.from; row < span.to; row++) {
+        accessor.reads += row->tally->reads;
+        accessor.writes += row->tally->writes;
+        accessor.atomic |= row->tally->atomic;
+        accessor.is_victim |= row->tally->is_victim;
+        ls_cost_add(&accessor.cost, row->tally->cost);
+    }
+    LS_TRY(name_code(work, span, &accessor));
+    LS_NEED(LS_PUSH(&work->finding->parts.items[span.from->part].accessors, accessor));
+    return NULL;
+}
+
+/* The rows are those of like threads, at one site, on one part. */
+static struct ls_error *add_like_accessors(struct work *work, struct span span)
+{
+    uint32_t threads = 1;
+    for (const struct row *row = span.from + 1; row < span.to; row++)
+        threads += row->tally->tid != row[-1].tally->tid;
+    if (threads > MOST_LIKE_THREADS)
+        return add_accessor(work, span, threads);
+    for (const struct row *from = span.from, *to = from; from < span.to; from = to) {
+        while (to < span.to && to->tally->tid == from->tally->tid)
+            to++;
+        LS_TRY(add_accessor(work, (struct span){from, to}, 1));
+    }
+    return NULL;
+}
+
+static struct ls_error *add_accessors(struct work *work)
+{
+    LS_SORT(&work->rows, compare_rows);
+    const struct row *rows = work->rows.items;
+    for (size_t from = 0, to = 0; from < work->rows.count; from = to) {
+        while (to < work->rows.count && rows[to].part == rows[from].part &&
+               rows[to].site == rows[from].site && rows[to].kin == rows[from].kin)
+            to++;
+        LS_TRY(add_like_accessors(work, (struct span){rows + from, rows + to}));
+    }
+    return NULL;
+}
+
+static int compare_accessors(const void *left, const void *right)
+{
+    const struct ls_accessor *a = left, *b = right;
+    if (a->cost.weight != b->cost.weight)
+        return LS_COMPARE(b->cost.weight, a->cost.weight);
+    if (a->cost.samples != b->cost.samples)
+        return LS_COMPARE(b->cost.samples, a->cost.samples);
+    if (a->reads + a->writes != b->reads + b->writes)
+        return LS_COMPARE(b->reads + b->writes, a->reads + a->writes);
+    return a->tid != b->tid ? LS_COMPARE(a->tid, b->tid) : LS_COMPARE(a->site.ip, b->site.ip);
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+    const struct ls_part *a = left, *b = right;
+    if (a->object != b->object)
+        return LS_COMPARE(a->object, b->object);
+    return a->offset != b->offset ? LS_COMPARE(a->offset, b->offset) : LS_COMPARE(a->size, b->size);
+}
+
+struct ls_error *ls_describe(struct ls_describer *describer, const ls_tally_list *tallies,
+                             struct ls_finding *finding)
+{
+    LS_AUTO(free_work)
+    struct work work = {
+        .describer = describer,
+        .finding = finding,
+        .found_parts = ls_hash_of(sizeof(struct found_part), sizeof(struct found_part)),
+        .instances = ls_hash_of(3 * sizeof(uint64_t), 3 * sizeof(uint64_t)),
+        .chains = ls_hash_of(sizeof(uint64_t), sizeof(struct chain_count)),
+    };
+    LS_FOR_EACH(tally, tallies)
+        LS_TRY(add_row(&work, *tally));
+    LS_TRY(add_accessors(&work));
+    LS_FOR_EACH(part, &finding->parts)
+        LS_SORT(&part->accessors, compare_accessors);
+    LS_SORT(&finding->parts, compare_parts);
+    return ls_name_finding(describer, finding);
+}

@@ -1,0 +1,110 @@
+/*
+ * A finding's name. It must come out the same in another run, so it holds no address, leaves out
+ * what was barely sampled, and lists the rest alphabetically.
+ */
+#include "analysis/explain/describe.h"
+
+enum {
+    MOST_NAMES = 3,
+    MINOR = 8, /* times fewer samples than the leader has */
+};
+
+struct candidate {
+    const char *name;
+    uint64_t samples;
+};
+
+typedef LS_VECTOR(struct candidate) candidates;
+
+static int compare_candidates(const void *left, const void *right)
+{
+    return strcmp(((const struct candidate *)left)->name, ((const struct candidate *)right)->name);
+}
+
+static uint64_t samples_of(const struct ls_accessor *accessor)
+{
+    return LS_MAX(LS_MAX(accessor->reads, accessor->writes), accessor->cost.samples);
+}
+
+/* Sums the candidates that have one name, and gives the greatest sum. */
+static uint64_t merge(candidates *list)
+{
+    LS_SORT(list, compare_candidates);
+    size_t count = 0;
+    uint64_t most = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (count && !compare_candidates(&list->items[count - 1], &list->items[i]))
+            list->items[count - 1].samples += list->items[i].samples;
+        else
+            list->items[count++] = list->items[i];
+        most = LS_MAX(most, list->items[count - 1].samples);
+    }
+    list->count = count;
+    return most;
+}
+
+static void put_leaders(candidates *list, struct ls_text *text)
+{
+    uint64_t most = merge(list);
+    unsigned shown = 0;
+    LS_FOR_EACH(candidate, list) {
+        if (candidate->samples * MINOR < most || shown == MOST_NAMES)
+            continue;
+        ls_text_put(text, shown++ ? ", " : "");
+        ls_text_put(text, candidate->name);
+    }
+}
+
+/* A struct of several lines can have several findings, which only their members tell apart. */
+static const char *name_of_part(const struct ls_finding *finding, const struct ls_part *part)
+{
+    const struct ls_object *object = &finding->objects.items[part->object];
+    const struct ls_type *type = object->type;
+    while (type && type->kind == LS_TYPE_ARRAY)
+        type = type->element;
+    bool has_many_lines = finding->line_size && type && type->size > finding->line_size;
+    return has_many_lines && part->name ? part->full_name : object->name;
+}
+
+static struct ls_error *list_data(const struct ls_finding *finding, bool named, candidates *list)
+{
+    LS_FOR_EACH(part, &finding->parts) {
+        if (finding->objects.items[part->object].is_named != named)
+            continue;
+        struct candidate candidate = {name_of_part(finding, part), 0};
+        LS_FOR_EACH(accessor, &part->accessors)
+            candidate.samples += samples_of(accessor);
+        LS_NEED(LS_PUSH(list, candidate));
+    }
+    return NULL;
+}
+
+/* Code with no symbol goes by its file alone: an offset would change with every build. */
+static struct ls_error *list_code(const struct ls_finding *finding, candidates *list)
+{
+    LS_FOR_EACH(part, &finding->parts) {
+        LS_FOR_EACH(accessor, &part->accessors) {
+            const char *name =
+                accessor->site.function ? accessor->site.function : accessor->site.file;
+            if (name && *name)
+                LS_NEED(LS_PUSH(list, (struct candidate){name, samples_of(accessor)}));
+        }
+    }
+    return NULL;
+}
+
+struct ls_error *ls_name_finding(struct ls_describer *describer, struct ls_finding *finding)
+{
+    LS_AUTO(ls_vector_free) candidates data = {0};
+    LS_AUTO(ls_vector_free) candidates code = {0};
+    LS_TRY(list_data(finding, true, &data));
+    if (!data.count) {
+        LS_TRY(list_data(finding, false, &data));
+        LS_TRY(list_code(finding, &code));
+    }
+    put_leaders(&data, &describer->text);
+    ls_text_put(&describer->text, code.count ? " used by " : "");
+    put_leaders(&code, &describer->text);
+    LS_NEED(finding->name = ls_describer_keep_text(describer));
+    return NULL;
+}

@@ -1,0 +1,176 @@
+/* Names for the data and the code of tallies, each worked out once. */
+#include "analysis/explain/describe.h"
+
+#include <ctype.h>
+
+struct label_key {
+    const struct ls_type *type;
+    const char *variable;
+    const char *reached_by;
+    uint64_t offset;
+    uint32_t file;
+    uint16_t width;
+    uint8_t storage;
+    bool index_unknown;
+};
+
+struct known_label {
+    struct label_key key;
+    const struct ls_label *label;
+};
+
+struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings)
+{
+    return (struct ls_describer){
+        .session = session,
+        .findings = findings,
+        .labels = ls_hash_of(sizeof(struct label_key), sizeof(struct known_label)),
+        .sites = ls_hash_of(offsetof(struct ls_known_site, site), sizeof(struct ls_known_site)),
+    };
+}
+
+void ls_describer_free(struct ls_describer *describer)
+{
+    ls_hash_free(&describer->labels);
+    ls_hash_free(&describer->sites);
+    ls_text_free(&describer->text);
+}
+
+static uint64_t mix_string(uint64_t hash, const char *string)
+{
+    for (; string && *string; string++)
+        hash = ls_hash_mix(hash, (uint8_t)*string);
+    return ls_hash_mix(hash, 0);
+}
+
+const char *ls_describer_keep_text(struct ls_describer *describer)
+{
+    struct ls_text *text = &describer->text;
+    const char *copy =
+        text->failed ? NULL : ls_arena_string(&describer->findings->arena, ls_text_string(text));
+    text->length = 0;
+    return copy;
+}
+
+/* "block" and "clock" are no locks. */
+static bool speaks_of_lock(const char *name)
+{
+    if (!name)
+        return false;
+    for (const char *at = name; (at = strcasestr(at, "lock")); at++)
+        if (at == name || !strchr("bc", tolower((uint8_t)at[-1])))
+            return true;
+    return strcasestr(name, "mutex") || strstr(name, "atomic_flag");
+}
+
+static struct ls_error *find_part(struct ls_describer *describer, struct ls_label *label)
+{
+    const struct ls_datum *datum = &label->datum;
+    struct ls_path path;
+    path.count = 0;
+    if (datum->type)
+        ls_type_path(datum->type, datum->offset, datum->width, &path);
+    const struct ls_step *last = path.count ? &path.steps[path.count - 1] : NULL;
+    const struct ls_type *type = last ? last->type : datum->type;
+
+    bool is_leaf = type && (type->is_opaque || type->kind <= LS_TYPE_POINTER);
+    bool is_one_word = !type && datum->size && datum->size <= sizeof(uint64_t);
+    label->type = type;
+    label->offset = datum->offset;
+    if (is_leaf || is_one_word) {
+        label->offset = last ? last->offset : 0;
+        label->size = type ? type->size : datum->size;
+    }
+    if (!last)
+        return NULL;
+    ls_path_put(&path, 0, false, &describer->text);
+    LS_NEED(label->name = ls_describer_keep_text(describer));
+    label->name += *label->name == '.';
+    if (!*label->name)
+        label->name = NULL;
+    return NULL;
+}
+
+static struct ls_error *fill_label(struct ls_describer *describer, struct ls_label *label)
+{
+    const struct ls_datum *datum = &label->datum;
+    ls_datum_put(describer->session->data, datum, false, &describer->text);
+    const char *whole = ls_describer_keep_text(describer);
+    LS_NEED(whole);
+
+    label->is_named = datum->variable || datum->type;
+    label->object_name = whole;
+    if (label->is_named) {
+        label->object_name = datum->variable ? datum->variable : datum->type->name;
+        label->full_name = whole;
+        LS_TRY(find_part(describer, label));
+        label->is_lock = speaks_of_lock(label->name ? label->name : label->object_name) ||
+                         (label->type && speaks_of_lock(label->type->name));
+    }
+    const struct ls_file *file = &describer->session->timeline->files.items[datum->file];
+    label->object_key = mix_string(0, label->object_name);
+    if (datum->variable)
+        label->object_key = mix_string(label->object_key, file->short_name);
+    if (label->is_named)
+        label->object_key = ls_hash_mix(label->object_key, datum->size);
+    label->part_key = mix_string(label->object_key, label->name);
+    return NULL;
+}
+
+const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum)
+{
+    struct label_key key = {.file = datum->file, .storage = (uint8_t)datum->storage};
+    if (datum->variable || datum->type)
+        key = (struct label_key){
+            datum->type, datum->variable, datum->reached_by, datum->offset,
+            key.file,    datum->width,    key.storage,       datum->index_unknown};
+    struct known_label *known = ls_hash_put(&describer->labels, &key);
+    if (!known || known->label)
+        return known ? known->label : NULL;
+
+    struct ls_label *label = ls_arena_array(&describer->findings->arena, 1, sizeof(*label));
+    if (!label)
+        return NULL;
+    label->datum = *datum;
+    label->datum.reached_by = key.reached_by;
+    LS_AUTO(ls_error_cleanup) struct ls_error *error = fill_label(describer, label);
+    return error ? NULL : (known->label = label);
+}
+
+struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally)
+{
+    struct ls_datum datum = ls_data_find(describer->session->data, 0, tally->touch);
+    LS_NEED(tally->label = ls_label_of(describer, &datum));
+    tally->touch.width = LS_MAX(tally->touch.width, datum.width);
+    tally->atomic |= datum.atomic;
+    if (datum.reads && datum.writes)
+        tally->reads = tally->writes = LS_MAX(tally->reads, tally->writes);
+    return NULL;
+}
+
+const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
+                                       uint64_t ip)
+{
+    size_t count = describer->sites.count;
+    struct ls_known_site *known = ls_hash_put(&describer->sites, (uint64_t[]){ip, mapping});
+    if (!known || describer->sites.count == count)
+        return known;
+
+    const struct ls_session *session = describer->session;
+    struct ls_name name = ls_names_find(session->names, 0, mapping, ip);
+    uint32_t file = session->timeline->mappings.items[mapping].file;
+    struct ls_code_site *site = &known->site;
+    *site = (struct ls_code_site){
+        .ip = ip,
+        .offset = mapping ? name.map_address : ip,
+        .file = session->timeline->files.items[file].short_name,
+        .function = name.id ? ls_names_text(session->names, name.id) : NULL,
+        .line = ls_names_line(session->names, 0, mapping, ip),
+    };
+    uint64_t instruction = ls_hash_mix(mix_string(0, site->file), site->offset);
+    known->function_key = site->function ? mix_string(0, site->function) : instruction;
+    known->key = instruction;
+    if (site->function && site->line.path)
+        known->key = ls_hash_mix(mix_string(known->function_key, site->line.path), site->line.line);
+    return known;
+}

@@ -1,0 +1,163 @@
+/*
+ * Whether threads used lines at the same time. A thread is present between two of its samples
+ * unless they are much further apart than is usual for it. So the scale is each thread's own, and
+ * fits a few samples in a minute as well as thousands in a second.
+ */
+#include "analysis/explain/sharing/stages.h"
+
+enum {
+    ABSENT_GAP_BITS = 4,       /* a gap of 16 times the geometric mean is an absence */
+    SHORTEST_ABSENCE = 100000, /* nanoseconds */
+    LEAST_EXPECTED_TURNS = 16,
+    TURN_SHORTFALL = 4,
+};
+
+enum mark {
+    STAYS = 1 << 0, /* its thread is present until its next moment */
+    AMONG_USERS = 1 << 1,
+    AMONG_WRITERS = 1 << 2,
+};
+
+struct sequence {
+    struct ls_sharing *sharing;
+    const struct ls_moment *moments;
+    size_t count;
+    uint8_t *marks;
+};
+
+int ls_compare_moments(const void *left, const void *right)
+{
+    const struct ls_moment *a = left, *b = right;
+    if (a->when != b->when)
+        return LS_COMPARE(a->when, b->when);
+    return a->use != b->use ? LS_COMPARE(a->use, b->use) : LS_COMPARE(a->cpu, b->cpu);
+}
+
+static struct ls_use *use_at(const struct sequence *sequence, size_t index)
+{
+    return &sequence->sharing->uses[sequence->moments[index].use];
+}
+
+static struct ls_presence *presence_at(const struct sequence *sequence, size_t index)
+{
+    return &sequence->sharing->presences[use_at(sequence, index)->thread];
+}
+
+static unsigned bits_of(uint64_t gap)
+{
+    return 64 - __builtin_clzll(gap | 1);
+}
+
+static void mark_stays(const struct sequence *sequence, bool writes_only)
+{
+    for (size_t i = 0; i < sequence->count; i++) {
+        sequence->marks[i] &= ~STAYS;
+        if (writes_only && !use_at(sequence, i)->tally.writes)
+            continue;
+        struct ls_presence *presence = presence_at(sequence, i);
+        if (presence->count++)
+            presence->gap_bits += bits_of(sequence->moments[i].when - presence->last);
+        presence->last = sequence->moments[i].when;
+    }
+    for (size_t i = 0; i < sequence->count; i++) {
+        if (writes_only && !use_at(sequence, i)->tally.writes)
+            continue;
+        struct ls_presence *presence = presence_at(sequence, i);
+        if (presence->previous) {
+            size_t before = presence->previous - 1;
+            uint64_t gap = sequence->moments[i].when - sequence->moments[before].when;
+            if (gap < SHORTEST_ABSENCE ||
+                (uint64_t)(bits_of(gap) - ABSENT_GAP_BITS) * (presence->count - 1) <=
+                    presence->gap_bits)
+                sequence->marks[before] |= STAYS;
+        }
+        presence->previous = (uint32_t)i + 1;
+    }
+}
+
+/* Marks the moments at which another thread is present: as a writer, or as any user. */
+static void mark_company(const struct sequence *sequence, enum mark mark)
+{
+    bool writes_only = mark == AMONG_WRITERS;
+    mark_stays(sequence, writes_only);
+    size_t present = 0;
+    for (size_t i = 0; i < sequence->count; i++) {
+        struct ls_presence *presence = presence_at(sequence, i);
+        if (present > presence->open)
+            sequence->marks[i] |= (uint8_t)mark;
+        if (writes_only && !use_at(sequence, i)->tally.writes)
+            continue;
+        present -= presence->open;
+        presence->open = sequence->marks[i] & STAYS;
+        present += presence->open;
+    }
+    for (size_t i = 0; i < sequence->count; i++)
+        *presence_at(sequence, i) = (struct ls_presence){0};
+}
+
+static bool is_on_one_cpu(const struct sequence *sequence)
+{
+    for (size_t i = 0; i < sequence->count; i++)
+        if (sequence->moments[i].cpu < 0 || sequence->moments[i].cpu != sequence->moments[0].cpu)
+            return false;
+    return true;
+}
+
+static struct ls_error *count_overlap(struct sequence sequence)
+{
+    /* Time slices of one CPU interleave too, and only a timer cannot see that they cost nothing. */
+    if (sequence.sharing->by_timer && is_on_one_cpu(&sequence))
+        return NULL;
+    ls_auto_free uint8_t *marks = sequence.marks = calloc(sequence.count + 1, 1);
+    LS_NEED(marks);
+    if (sequence.sharing->session->capture->timed) {
+        mark_company(&sequence, AMONG_USERS);
+        mark_company(&sequence, AMONG_WRITERS);
+    } else {
+        memset(marks, AMONG_USERS | AMONG_WRITERS, sequence.count);
+    }
+    for (size_t i = 0; i < sequence.count; i++) {
+        struct ls_use *use = use_at(&sequence, i);
+        use->concurrent += (marks[i] & (AMONG_USERS | AMONG_WRITERS)) != 0;
+        use->contended += marks[i] & AMONG_WRITERS || (marks[i] & AMONG_USERS && use->tally.writes);
+    }
+    return NULL;
+}
+
+struct ls_error *ls_find_overlap(struct ls_sharing *sharing, struct ls_line *const *lines,
+                                 size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        LS_FOR_EACH_USE(use, lines[i])
+    use->concurrent = use->contended = 0;
+    if (count == 1)
+        return count_overlap(
+            (struct sequence){sharing, lines[0]->moments, lines[0]->moment_count, NULL});
+
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_moment) all = {0};
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < lines[i]->moment_count; j++)
+            LS_NEED(LS_PUSH(&all, lines[i]->moments[j]));
+    LS_SORT(&all, ls_compare_moments);
+    return count_overlap((struct sequence){sharing, all.items, all.count, NULL});
+}
+
+/* A turn is a thread's coming back to a line that another has used since. */
+bool ls_used_in_turns(const struct ls_sharing *sharing, struct ls_line *const *lines, size_t count)
+{
+    double seen = 0, expected = 0;
+    for (size_t index = 0; index < count; index++) {
+        const struct ls_line *line = lines[index];
+        for (size_t i = 1; i < line->moment_count; i++) {
+            uint32_t thread = sharing->uses[line->moments[i].use].thread;
+            size_t others = 0;
+            for (size_t j = 0; j < i; j++)
+                others += sharing->uses[line->moments[j].use].thread != thread;
+            bool is_new = others == i;
+            seen += !is_new && sharing->uses[line->moments[i - 1].use].thread != thread;
+            expected += 2.0 * (double)others / (double)line->moment_count - is_new;
+        }
+    }
+    return sharing->session->capture->timed && expected >= LEAST_EXPECTED_TURNS &&
+           seen * TURN_SHORTFALL < expected;
+}

@@ -1,0 +1,209 @@
+/*
+ * The first pass: picks the lines that are worth a closer look. Where the hardware reports snoops,
+ * only the accesses with a sign of trouble are located. Otherwise all are.
+ */
+#include "analysis/explain/sharing/stages.h"
+
+#include <stdatomic.h>
+
+enum {
+    MOST_LINES = 1 << 16,
+    MOST_COUNTED = UINT8_MAX,
+    LEAST_SLOW = 4,         /* slow samples that make a line a candidate by themselves */
+    LEAST_FOR_ADJACENT = 4, /* signs that make the other line of the pair one too */
+};
+
+struct seen_line {
+    struct ls_place place;
+    int32_t actor; /* 0 until there is one */
+    uint8_t samples;
+    uint8_t snoops;
+    uint8_t slow;
+    bool several : 1;
+    bool written : 1;
+};
+
+struct picker {
+    _Alignas(128) struct ls_hash lines;
+    struct ls_cost totals[2]; /* of hardware samples, and of timer samples */
+    uint64_t snoops;
+};
+
+struct picking {
+    struct ls_sharing *sharing;
+    const struct ls_pass *rider;
+    struct picker *pickers;
+    /* Once it is set, nothing that was kept of the accesses with no sign is used. */
+    atomic_bool reports_snoops;
+};
+
+static uint8_t add_counts(unsigned a, unsigned b)
+{
+    return (uint8_t)LS_MIN(a + b, (unsigned)MOST_COUNTED);
+}
+
+static struct ls_error *add_seen(struct ls_hash *lines, const struct seen_line *part)
+{
+    struct seen_line *line = ls_hash_put_hashed(lines, part, ls_hash_line(part->place));
+    LS_NEED(line);
+    line->several |= part->several || (line->actor && line->actor != part->actor);
+    line->written |= part->written;
+    line->actor = part->actor;
+    line->samples = add_counts(line->samples, part->samples);
+    line->snoops = add_counts(line->snoops, part->snoops);
+    line->slow = add_counts(line->slow, part->slow);
+    return NULL;
+}
+
+static struct ls_error *note_rows(const struct picking *picking, struct picker *picker,
+                                  struct ls_batch *batch, const uint8_t *signs)
+{
+    struct seen_line seen[LS_BATCH_ROWS];
+    ls_batch_locate(batch, LS_PLACE_COLUMNS);
+    for (size_t row = 0; row < batch->count; row++) {
+        seen[row] = (struct seen_line){
+            .place = ls_line_of(batch, row, picking->sharing->line_bits),
+            .actor = ls_actor_of(batch, row),
+            .samples = 1,
+            .snoops = signs[row] >= LS_SIGN_PEER,
+            .slow = signs[row] == LS_SIGN_SLOW || signs[row] == LS_SIGN_REMOTE,
+            .written = ls_is_write(batch->data_src[row]) || batch->traits[row] & LS_ACCESS_ATOMIC,
+        };
+        picker->snoops += seen[row].snoops;
+        ls_hash_prefetch(&picker->lines, ls_hash_line(seen[row].place));
+    }
+    for (size_t row = 0; row < batch->count; row++)
+        LS_TRY(add_seen(&picker->lines, &seen[row]));
+    return NULL;
+}
+
+static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
+{
+    struct picking *picking = context;
+    struct picker *picker = &picking->pickers[worker];
+    LS_TRY(picking->rider->visit(picking->rider->context, worker, batch));
+
+    bool reports_snoops = picking->reports_snoops;
+    for (size_t row = 0; !reports_snoops && row < batch->count; row++)
+        if (ls_reports_snoop(batch->data_src[row]))
+            picking->reports_snoops = reports_snoops = true;
+
+    const struct ls_source *source = picking->sharing->session->source;
+    enum ls_sign least = reports_snoops ? LS_SIGN_REMOTE : LS_SIGN_QUIET;
+    uint16_t rows[LS_BATCH_ROWS];
+    uint8_t signs[LS_BATCH_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        bool is_timer = ls_event_weighs_time(source, batch->event[row]);
+        bool is_access = ls_is_access(batch, row);
+        uint64_t weight = ls_access_weight(batch, row);
+        if (is_access || is_timer)
+            ls_cost_add(&picker->totals[is_timer], (struct ls_cost){1, weight});
+        enum ls_sign sign = ls_sign_of(batch->data_src[row], is_timer ? 0 : weight);
+        rows[count] = (uint16_t)row;
+        signs[count] = (uint8_t)sign;
+        count += is_access && sign >= least;
+    }
+    ls_batch_keep(batch, rows, count);
+    return note_rows(picking, picker, batch, signs);
+}
+
+/* 0 for a line that is no candidate. Snoops rank above all else. */
+static unsigned promise_of(const struct ls_sharing *sharing, const struct seen_line *line)
+{
+    if (line->snoops)
+        return MOST_COUNTED + line->snoops;
+    if (!sharing->reports_snoops && line->several && line->written)
+        return line->samples;
+    return line->slow >= LEAST_SLOW ? line->slow : 0;
+}
+
+static unsigned least_promise(const struct ls_sharing *sharing, const struct ls_hash *seen)
+{
+    size_t counts[2 * MOST_COUNTED + 1] = {0};
+    for (size_t i = 0; i < seen->count; i++)
+        counts[promise_of(sharing, ls_hash_at(seen, i))]++;
+    unsigned least = LS_COUNT(counts);
+    for (size_t kept = 0; least > 1 && (!kept || kept + counts[least - 1] <= MOST_LINES);)
+        kept += counts[--least];
+    return least;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct ls_place *a = left, *b = right;
+    return a->memory != b->memory ? LS_COMPARE(a->memory, b->memory)
+                                  : LS_COMPARE(a->offset, b->offset);
+}
+
+static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash *seen)
+{
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_place) places = {0};
+    unsigned least = least_promise(sharing, seen);
+    uint64_t size = LS_BIT(sharing->line_bits);
+    for (size_t i = 0; i < seen->count; i++) {
+        const struct seen_line *line = ls_hash_at(seen, i);
+        if (promise_of(sharing, line) < least)
+            continue;
+        LS_NEED(LS_PUSH(&places, line->place));
+        if (size < LS_PREFETCHED_PAIR && line->snoops + line->slow >= LEAST_FOR_ADJACENT)
+            LS_NEED(
+                LS_PUSH(&places, (struct ls_place){line->place.memory, line->place.offset ^ size}));
+    }
+    LS_SORT(&places, compare_places);
+    LS_FOR_EACH(place, &places)
+        if (place == places.items || compare_places(place - 1, place))
+            LS_NEED(LS_PUSH(&sharing->lines, (struct ls_line){.place = *place}));
+    return NULL;
+}
+
+/* Cycles and time do not add up, so timer samples count only where there are no others. */
+static struct ls_error *conclude(struct picking *picking)
+{
+    struct ls_sharing *sharing = picking->sharing;
+    struct picker *first = picking->pickers;
+    for (const struct picker *other = first + 1; other < first + sharing->session->threads;
+         other++) {
+        for (size_t i = 0; i < other->lines.count; i++)
+            LS_TRY(add_seen(&first->lines, ls_hash_at(&other->lines, i)));
+        ls_cost_add(&first->totals[0], other->totals[0]);
+        ls_cost_add(&first->totals[1], other->totals[1]);
+        first->snoops += other->snoops;
+    }
+    bool by_timer = !first->totals[0].samples;
+    sharing->total = first->totals[by_timer];
+    sharing->unit = by_timer ? LS_COST_NANOSECONDS : LS_COST_CYCLES;
+    if (!sharing->total.weight)
+        sharing->unit = LS_COST_SAMPLES;
+    sharing->snoops = first->snoops;
+    sharing->reports_snoops = picking->reports_snoops;
+    sharing->by_timer = by_timer;
+    return choose(sharing, &first->lines);
+}
+
+struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pass *rider)
+{
+    unsigned threads = sharing->session->threads;
+    ls_auto_free struct picker *pickers =
+        aligned_alloc(_Alignof(struct picker), threads * sizeof(*pickers));
+    LS_NEED(pickers);
+    for (unsigned i = 0; i < threads; i++)
+        pickers[i] =
+            (struct picker){.lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct seen_line))};
+
+    struct picking picking = {.sharing = sharing, .rider = rider, .pickers = pickers};
+    struct ls_pass pass = {
+        .stage = "Finding shared lines",
+        .columns = rider->columns | LS_SIGN_COLUMNS | LS_COLUMN(CPU) | LS_COLUMN(TRAITS) |
+                   ls_columns_to_decode(LS_PLACE_COLUMNS),
+        .visit = visit,
+        .context = &picking,
+        .skips_auxiliary = true,
+    };
+    struct ls_error *error = ls_session_scan(sharing->session, &pass);
+    if (!error)
+        error = conclude(&picking);
+    for (unsigned i = 0; i < threads; i++)
+        ls_hash_free(&pickers[i].lines);
+    return error;
+}

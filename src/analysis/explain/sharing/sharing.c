@@ -1,0 +1,141 @@
+#include "analysis/explain/sharing/sharing.h"
+
+#include "analysis/explain/sharing/stages.h"
+
+enum {
+    LEAST_LINE_SIZE = 16,
+    MOST_LINE_SIZE = 256,
+    LEAST_MEASURED_SAMPLES = 10,
+    LEAST_INFERRED_SAMPLES = 20,
+    TRIVIAL = 100,  /* times less than the whole */
+    FOLLOWERS = 20, /* the most snoops on lines of unknown sharing for each on a shared one */
+};
+
+/* Some lines of one group, and what they cost. */
+struct suspect {
+    struct ls_line *const *lines;
+    size_t count;
+    size_t costliest;
+    struct ls_cost cost;
+    struct ls_cost measured;
+    uint64_t proven; /* the samples of the cost that are on lines known to be shared */
+};
+
+static void free_sharing(struct ls_sharing *sharing)
+{
+    ls_describer_free(&sharing->describer);
+    ls_vector_free(&sharing->lines);
+    free(sharing->uses);
+    free(sharing->moments);
+    free(sharing->presences);
+    ls_arena_free(&sharing->arena);
+}
+
+static struct suspect suspect_of(struct ls_line *const *lines, size_t count)
+{
+    struct suspect suspect = {.lines = lines, .count = count};
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct ls_cost cost = {0};
+        LS_FOR_EACH_USE(use, lines[i])
+        {
+            ls_cost_add(&cost, use->tally.cost);
+            if (use->sign >= LS_SIGN_PEER)
+                ls_cost_add(&suspect.measured, use->tally.cost);
+        }
+        ls_cost_add(&suspect.cost, cost);
+        if (lines[i]->state == LS_LINE_FOLLOWS)
+            continue;
+        suspect.proven += cost.samples;
+        if (cost.weight + cost.samples > most) {
+            most = cost.weight + cost.samples;
+            suspect.costliest = i;
+        }
+    }
+    return suspect;
+}
+
+/* Snoops can be a tiny share of all samples, so they are also weighed against each other. */
+static bool is_worth_telling(const struct ls_sharing *sharing, const struct suspect *suspect)
+{
+    struct ls_cost cost = suspect->cost;
+    if (suspect->proven < LEAST_MEASURED_SAMPLES || suspect->proven * FOLLOWERS < cost.samples)
+        return false;
+    bool is_measured = suspect->measured.samples >= LEAST_MEASURED_SAMPLES;
+    if (is_measured && suspect->measured.samples * TRIVIAL >= sharing->snoops)
+        return true;
+    if (!is_measured && cost.samples < LEAST_INFERRED_SAMPLES)
+        return false;
+    return cost.weight ? cost.weight >= sharing->total.weight / TRIVIAL
+                       : cost.samples >= sharing->total.samples / TRIVIAL;
+}
+
+static struct ls_error *list_tallies(const struct ls_line *line, ls_tally_list *tallies)
+{
+    LS_FOR_EACH_USE(use, line)
+    if (use->live)
+        LS_NEED(LS_PUSH(tallies, &use->tally));
+    return NULL;
+}
+
+static struct ls_error *add_finding(struct ls_sharing *sharing, const struct suspect *suspect)
+{
+    LS_AUTO(ls_finding_free)
+    struct ls_finding finding = {
+        .kind = LS_ADJACENT_LINE_SHARING,
+        .unit = sharing->unit,
+        .cost = suspect->cost,
+        .total = sharing->total,
+        .measured = suspect->measured,
+        .lines = suspect->count,
+        .line_size = 1U << sharing->line_bits,
+    };
+    size_t span = suspect->lines[0]->state == LS_LINE_ADJACENT ? 2 : 1;
+    if (span == 1)
+        LS_TRY(ls_sharing_kind(sharing, suspect->lines, suspect->count, &finding.kind));
+    size_t first = suspect->costliest / span * span;
+    struct ls_line *const *example = suspect->lines + first;
+    finding.example_line = example[0]->uses->tally.touch.addr - example[0]->uses->offset;
+    finding.neighbours = ls_find_neighbours(example, span);
+
+    LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
+    for (size_t i = 0; i < suspect->count; i++)
+        LS_TRY(list_tallies(suspect->lines[(first + i) % suspect->count], &tallies));
+    LS_TRY(ls_describe(&sharing->describer, &tallies, &finding));
+    LS_NEED(LS_PUSH(&sharing->describer.findings->list, finding));
+    finding = (struct ls_finding){0};
+    return NULL;
+}
+
+static struct ls_error *add_findings(struct ls_sharing *sharing, uint64_t states)
+{
+    LS_AUTO(ls_vector_free) ls_line_list lines = {0};
+    LS_TRY(ls_lines_by_group(sharing, states, &lines));
+    for (size_t first = 0, count; first < lines.count; first += count) {
+        count = ls_group_length(&lines, first);
+        struct suspect suspect = suspect_of(lines.items + first, count);
+        if (is_worth_telling(sharing, &suspect))
+            LS_TRY(add_finding(sharing, &suspect));
+    }
+    return NULL;
+}
+
+struct ls_error *ls_find_sharing(struct ls_session *session, const struct ls_pass *rider,
+                                 struct ls_findings *findings)
+{
+    uint32_t line_size = LS_MAX(session->capture->machine.line_size, (uint32_t)LEAST_LINE_SIZE);
+    LS_AUTO(free_sharing)
+    struct ls_sharing sharing = {
+        .session = session,
+        .describer = ls_describer_of(session, findings),
+        .line_bits = __builtin_ctz(LS_MIN(line_size, (uint32_t)MOST_LINE_SIZE)),
+    };
+    LS_TRY(ls_sharing_pick(&sharing, rider));
+    if (!sharing.lines.count)
+        return NULL;
+    LS_TRY(ls_sharing_gather(&sharing));
+    LS_TRY(ls_sharing_group(&sharing));
+    LS_TRY(ls_sharing_judge(&sharing));
+    LS_TRY(add_findings(&sharing, LS_BIT(LS_LINE_SHARED) | LS_BIT(LS_LINE_FOLLOWS)));
+    return add_findings(&sharing, LS_BIT(LS_LINE_ADJACENT));
+}
