@@ -131,6 +131,7 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     const struct ls_option_group groups[] = {
         {"Options:", options, target},
         cli->family,
+        {"Output:", cli->format.offered ? ls_format_options : no_options, &cli->format},
         {"The capture itself:", cli->inspection.offered ? ls_inspection_options : no_options, cli},
         {"Input:", input_options, cli},
         {"Filters:", filter_options, cli},

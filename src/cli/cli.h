@@ -7,6 +7,7 @@
 
 #include "analysis/session.h"
 #include "cli/console.h"
+#include "cli/format.h"
 #include "cli/options.h"
 #include "output/sink.h"
 
@@ -23,6 +24,8 @@ struct ls_command {
 
 extern const struct ls_command ls_c2c_record_command;
 extern const struct ls_command ls_c2c_report_command;
+extern const struct ls_command ls_diff_command;
+extern const struct ls_command ls_explain_command;
 extern const struct ls_command ls_info_command;
 extern const struct ls_command ls_mem_record_command;
 extern const struct ls_command ls_mem_report_command;
@@ -44,6 +47,7 @@ struct ls_cli {
         bool stats;
         bool dump;
     } inspection;
+    struct ls_format_choice format;
     bool itrace_given;
     LS_VECTOR(const char *) binaries;
     struct ls_console console;

@@ -10,8 +10,9 @@ enum {
 };
 
 static const struct ls_command *const commands[] = {
-    &ls_record_command,     &ls_c2c_record_command, &ls_mem_record_command, &ls_info_command,
-    &ls_c2c_report_command, &ls_mem_report_command, &ls_report_command,     &ls_script_command,
+    &ls_explain_command,    &ls_diff_command,   &ls_record_command,     &ls_c2c_record_command,
+    &ls_mem_record_command, &ls_info_command,   &ls_c2c_report_command, &ls_mem_report_command,
+    &ls_report_command,     &ls_script_command,
 };
 
 /* Lists the commands called `name`, or all of them for NULL. */
@@ -20,10 +21,12 @@ static struct ls_error *print_overview(const char *name)
     printf("linesight says which data is slow, from the memory samples in a perf.data file.\n\n"
            "Examples:\n"
            "  linesight record -- ./program         Record its memory accesses to ./perf.data\n"
+           "  linesight                             Slow data in ./perf.data, and the fix\n"
            "  linesight c2c report                  Contended cache lines in ./perf.data\n"
            "  linesight mem report -s mem,sym       Where loads were served from, by function\n"
            "  linesight script -i other.data        Every sample, in time order\n\n"
-           "Usage: linesight COMMAND [OPTION...]\n\n"
+           "Usage: linesight COMMAND [OPTION...]\n"
+           "       linesight [FILE] [OPTION...]     The same as `linesight explain`\n\n"
            "Commands:\n");
     for (size_t i = 0; i < LS_COUNT(commands); i++) {
         const struct ls_command *command = commands[i];
@@ -75,18 +78,33 @@ static const struct ls_command *choose_command(struct ls_cli *cli)
     return namesake;
 }
 
+static struct ls_error *run_chosen(struct ls_cli *cli)
+{
+    LS_TRY(cli->command->run(cli));
+    ls_console_end_progress(&cli->console);
+    return ls_sink_flush(&cli->output);
+}
+
+/* With no command, the word before the arguments stands in for its name. */
+static struct ls_error *run_default(struct ls_cli *cli)
+{
+    cli->command = &ls_explain_command;
+    cli->arguments.words--;
+    cli->arguments.count++;
+    return run_chosen(cli);
+}
+
 static struct ls_error *run_command(struct ls_cli *cli)
 {
     const struct ls_command *namesake = choose_command(cli);
-    if (cli->command) {
-        LS_TRY(cli->command->run(cli));
-        ls_console_end_progress(&cli->console);
-        return ls_sink_flush(&cli->output);
-    }
+    if (cli->command)
+        return run_chosen(cli);
     const char *name = cli->arguments.words[0];
+    if (!namesake && (*name == '-' || strpbrk(name, "./") || !access(name, F_OK)))
+        return run_default(cli);
     if (!namesake)
-        return ls_fail(LS_ERROR_USAGE, "unknown %s '%s': `linesight --help` lists the commands",
-                       *name == '-' ? "option" : "command", name);
+        return ls_fail(LS_ERROR_USAGE,
+                       "unknown command '%s': `linesight --help` lists the commands", name);
     const char *next = cli->arguments.count > 1 ? cli->arguments.words[1] : "-";
     if (is_help(next))
         return print_overview(name);
@@ -121,7 +139,7 @@ static struct ls_error *run(struct ls_cli *cli)
             return run_command(cli);
         }
     }
-    return ls_fail(LS_ERROR_USAGE, "no command: try `linesight c2c report` or `linesight --help`");
+    return run_default(cli);
 }
 
 int main(int argc, char **argv)

@@ -17,9 +17,8 @@ def capture(encode):
 
 
 @pytest.mark.parametrize("args, cause", [
-    ([], "no command"),
     (["nonsense"], "unknown command 'nonsense'"),
-    (["--nonsense"], "unknown option '--nonsense'"),
+    (["--nonsense"], "unknown option --nonsense"),
     (["mem"], "mem needs a subcommand"),
     (["mem", "re"], "unknown command 'mem re'"),
     (["script", "--nonsense=1"], "unknown option --nonsense"),

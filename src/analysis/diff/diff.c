@@ -1,5 +1,10 @@
 #include "analysis/diff/stages.h"
 
+const struct ls_finding *ls_change_subject(const struct ls_change *change)
+{
+    return change->findings[change->findings[LS_AFTER] ? LS_AFTER : LS_BEFORE];
+}
+
 double ls_change_share(const struct ls_change *change, enum ls_side side)
 {
     if (!change->findings[side])
@@ -21,7 +26,8 @@ static int compare_changes(const void *left, const void *right)
     return LS_COMPARE(ls_change_subject(a), ls_change_subject(b));
 }
 
-enum ls_cost_unit ls_diff_unit(const struct ls_explanation *explanation)
+/* What a capture weighs its accesses in, whether or not it has findings. */
+static enum ls_cost_unit unit_of(const struct ls_explanation *explanation)
 {
     LS_FOR_EACH(finding, &explanation->findings.list)
         if (finding->unit != LS_COST_ABORT_CYCLES)
@@ -38,8 +44,7 @@ struct ls_error *ls_diff_compare(struct ls_explanation *before, struct ls_explan
     diff->sides[LS_AFTER] = after;
     LS_TRY(ls_explanation_survey(before));
     LS_TRY(ls_explanation_survey(after));
-    diff->comparable =
-        !before->samples || !after->samples || ls_diff_unit(before) == ls_diff_unit(after);
+    diff->comparable = !before->samples || !after->samples || unit_of(before) == unit_of(after);
     LS_TRY(ls_diff_match(diff));
     LS_FOR_EACH(change, &diff->changes) {
         LS_TRY(ls_diff_judge(diff, least_factor, change));

@@ -54,10 +54,7 @@ static inline bool ls_diff_regressed(const struct ls_diff *diff)
 }
 
 /* The later of a change's findings. */
-static inline const struct ls_finding *ls_change_subject(const struct ls_change *change)
-{
-    return change->findings[change->findings[LS_AFTER] ? LS_AFTER : LS_BEFORE];
-}
+const struct ls_finding *ls_change_subject(const struct ls_change *change);
 
 /* Of that capture's total; 0 where the change has no finding. */
 double ls_change_share(const struct ls_change *change, enum ls_side side);

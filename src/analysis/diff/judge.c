@@ -13,11 +13,11 @@
 /* Time also varies with the machine's load, which matters when little else is sampled. */
 #define LEAST_TIME_SHARE_CHANGE 0.05
 /* The most that a finding can cost and still be too small for the finders. */
-#define UNSEEN_SHARE 0.01
+#define UNSEEN_SHARE 0.02
 
 enum {
     UNSEEN_SAMPLES = 20,
-    UNSEEN_MEASURED_SAMPLES = 5,
+    UNSEEN_MEASURED_SAMPLES = 10,
     YARDSTICK_SAMPLES = 30,
 };
 
@@ -63,15 +63,26 @@ static struct quantity total_of(const struct ls_explanation *side, enum ls_cost_
     return (struct quantity){(double)side->samples, (double)side->samples};
 }
 
+static double variance_of(enum ls_cost_unit unit)
+{
+    return unit == LS_COST_CYCLES || unit == LS_COST_ABORT_CYCLES ? LATENCY_VARIANCE : 1;
+}
+
 /* The most that a capture may hold of a finding that it does not report. */
 static struct quantity unseen_cost(const struct ls_finding *finding, struct quantity total)
 {
-    double samples = LS_MAX(UNSEEN_SAMPLES, UNSEEN_SHARE * total.samples);
+    uint64_t measured = finding->measured.samples;
+    uint64_t for_evidence =
+        measured ? UNSEEN_MEASURED_SAMPLES * finding->cost.samples / measured : 0;
+    double samples = (double)LS_MAX(UNSEEN_SAMPLES, for_evidence);
     /* Its samples would be as costly, beside the rest, as they are where it is seen. */
     double dearness =
         ls_finding_share(finding) * (double)finding->total.samples / (double)finding->cost.samples;
-    double share = LS_MAX(UNSEEN_SHARE, UNSEEN_SAMPLES * dearness / total.samples);
-    return (struct quantity){LS_MIN(share, 1) * total.amount, samples};
+    double share = fmax(UNSEEN_SHARE, samples * dearness / total.samples);
+    /* It is a count, which has no latencies to vary. */
+    return (struct quantity){fmin(share, 1) * total.amount,
+                             fmax(samples, UNSEEN_SHARE * total.samples) *
+                                 variance_of(finding->unit)};
 }
 
 /* What is left of the total without the findings, or without only those that both sides have. */
@@ -105,8 +116,7 @@ static void hold_against(struct test *test, struct quantity before, struct quant
         costs[LS_AFTER].amount / after.amount / (costs[LS_BEFORE].amount / before.amount);
     double variance = 1 / costs[LS_BEFORE].samples + 1 / costs[LS_AFTER].samples +
                       1 / before.samples + 1 / after.samples;
-    if (test->unit == LS_COST_CYCLES || test->unit == LS_COST_ABORT_CYCLES)
-        variance *= LATENCY_VARIANCE;
+    variance *= variance_of(test->unit);
     double least = LS_MAX(test->least_factor, exp(LEAST_DEVIATIONS * sqrt(variance)));
     test->grew &= factor >= least;
     test->shrank &= factor <= 1 / least;

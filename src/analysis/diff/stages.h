@@ -8,5 +8,3 @@ LS_MUST_USE struct ls_error *ls_diff_match(struct ls_diff *diff);
 /* Sets a change's status, with its factor or its reason. */
 LS_MUST_USE struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor,
                                            struct ls_change *change);
-/* What a capture weighs its accesses in, whether or not it has findings. */
-enum ls_cost_unit ls_diff_unit(const struct ls_explanation *explanation);

@@ -128,11 +128,11 @@ void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, stru
 static void put_change_json(const struct ls_change *change, struct ls_json *json)
 {
     const struct ls_finding *subject = ls_change_subject(change);
-    bool is_pair = change->findings[LS_BEFORE] && change->findings[LS_AFTER];
     ls_json_object(json, NULL);
     ls_json_string(json, "status", statuses[change->status].name);
     ls_json_string(json, "kind", ls_finding_kind_name(subject->kind));
     ls_json_string(json, "name", subject->name);
+    bool is_pair = change->findings[LS_BEFORE] && change->findings[LS_AFTER];
     ls_json_string(json, "matched_by",
                    !is_pair                   ? NULL
                    : change->matched_by_place ? "place"

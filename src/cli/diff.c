@@ -1,0 +1,74 @@
+/* `linesight diff`: what was fixed, what is new, and what changed by more than noise. */
+#include "output/explain/diff.h"
+#include "cli/cli.h"
+
+enum {
+    EXIT_REGRESSION = 3,
+    DEFAULT_THRESHOLD = 50,
+};
+
+struct request {
+    bool fail_on_regression;
+    unsigned threshold;
+};
+
+static const struct ls_option options[] = {
+    {"fail-on-regression", 0, LS_OPTION_FLAG, offsetof(struct request, fail_on_regression), NULL,
+     "Exit with 3 if a finding is new or worse"},
+    {"threshold", 0, LS_OPTION_NUMBER, offsetof(struct request, threshold), "PERCENT",
+     "The least growth in cost that counts as a change (default: 50)"},
+    {0},
+};
+
+struct sides {
+    struct ls_session *sessions[LS_SIDES];
+    struct ls_explanation explanations[LS_SIDES];
+};
+
+static void sides_free(struct sides *sides)
+{
+    for (enum ls_side side = 0; side < LS_SIDES; side++) {
+        ls_explanation_free(&sides->explanations[side]);
+        ls_session_destroy(sides->sessions[side]);
+    }
+}
+
+static struct ls_error *run(struct ls_cli *cli)
+{
+    struct request request = {.threshold = DEFAULT_THRESHOLD};
+    cli->format.offered = LS_FORMAT(TEXT) | LS_FORMAT(JSON);
+    LS_TRY(ls_cli_parse(cli, options, &request));
+    if (cli->arguments.count != LS_SIDES || cli->session.path)
+        return ls_fail(LS_ERROR_USAGE, "diff needs two captures: `linesight diff BEFORE AFTER`");
+    const char *const paths[LS_SIDES] = {cli->arguments.words[0], cli->arguments.words[1]};
+
+    LS_AUTO(sides_free) struct sides sides = {0};
+    for (enum ls_side side = 0; side < LS_SIDES; side++) {
+        cli->session.path = paths[side];
+        LS_TRY(ls_cli_open(cli, &sides.sessions[side]));
+        LS_TRY(ls_explain(sides.sessions[side], &sides.explanations[side]));
+    }
+    LS_AUTO(ls_diff_free) struct ls_diff diff = {0};
+    LS_TRY(ls_diff_compare(&sides.explanations[LS_BEFORE], &sides.explanations[LS_AFTER],
+                           1 + request.threshold / 100.0, &diff));
+    if (request.fail_on_regression && ls_diff_regressed(&diff))
+        cli->exit_status = EXIT_REGRESSION;
+    struct ls_sink *output = ls_cli_output(cli);
+    if (cli->format.chosen == LS_FORMAT_JSON)
+        ls_diff_put_json(&diff, paths, &output->text);
+    else
+        ls_diff_put_text(&diff, paths, &output->text);
+    LS_TRY(ls_sink_flush(output));
+    for (enum ls_side side = 0; side < LS_SIDES; side++)
+        ls_source_warn_of_losses(sides.sessions[side]->source, &sides.sessions[side]->log);
+    return NULL;
+}
+
+const struct ls_command ls_diff_command = {
+    .name = "diff",
+    .summary = "Compare the findings of two captures: fixed, new, worse and better",
+    .examples = "  linesight diff before.data after.data\n"
+                "  linesight diff --fail-on-regression --binaries ./builds main.data change.data\n",
+    .operands = "BEFORE AFTER",
+    .run = run,
+};

@@ -1,0 +1,52 @@
+/* `linesight explain`: which data is slow, who touches it, and what to change. */
+#include "output/explain/explain.h"
+#include "cli/cli.h"
+
+static const struct ls_option options[] = {
+    {"all", 'a', LS_OPTION_FLAG, 0, NULL, "Show every finding, part and accessor, not one screen"},
+    {0},
+};
+
+static struct ls_error *take_operand(struct ls_cli *cli)
+{
+    if (!cli->arguments.count)
+        return NULL;
+    if (cli->session.path || cli->arguments.count > 1)
+        return ls_fail(LS_ERROR_USAGE,
+                       "unexpected argument '%s': explain reads one capture, and a command "
+                       "goes before its options",
+                       cli->arguments.words[!cli->session.path]);
+    cli->session.path = cli->arguments.words[0];
+    return NULL;
+}
+
+static struct ls_error *run(struct ls_cli *cli)
+{
+    bool all = false;
+    cli->format.offered = LS_FORMAT(TEXT) | LS_FORMAT(JSON);
+    LS_TRY(ls_cli_parse(cli, options, &all));
+    LS_TRY(take_operand(cli));
+
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {0};
+    LS_TRY(ls_explain(session, &explanation));
+    struct ls_sink *output = ls_cli_output(cli);
+    if (cli->format.chosen == LS_FORMAT_JSON)
+        ls_explanation_put_json(&explanation, cli->session.path, &output->text);
+    else
+        ls_explanation_put_text(&explanation, cli->session.path, all, &output->text);
+    LS_TRY(ls_sink_flush(output));
+    ls_source_warn_of_losses(session->source, &session->log);
+    return NULL;
+}
+
+const struct ls_command ls_explain_command = {
+    .name = "explain",
+    .summary = "Name the data that is slow, who touches it, and the fix",
+    .examples = "  linesight explain -i perf.data\n"
+                "  linesight explain --all --binaries ./build\n"
+                "  linesight perf.data --format json\n",
+    .operands = "[FILE]",
+    .run = run,
+};

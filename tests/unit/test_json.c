@@ -1,0 +1,57 @@
+#include "output/json.h"
+#include "unit.h"
+
+#include <math.h>
+
+static void strings_are_valid_and_inert(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a\"b\\c", "\"a\\\"b\\\\c\""},
+        {"</script>", "\"\\u003c/script>\""},
+        {"\n\x1b\x7f\xc2\x9b", "\"\\u000a\\u001b\\u007f\\u009b\""},
+        {"\xc3\xa9\xe2\x82\xac\xf0\x9f\x98\x80", "\"\xc3\xa9\xe2\x82\xac\xf0\x9f\x98\x80\""},
+        {"\xe2\x80\xa8", "\"\\u2028\""},
+        {"\xff\xc0\x80", "\"\\ufffd\\ufffd\\ufffd\""},
+        {"\xed\xa0\x80", "\"\\ufffd\\ufffd\\ufffd\""},
+        {"a\xe2\x82", "\"a\\ufffd\\ufffd\""},
+        {NULL, "null"},
+    };
+    for (size_t i = 0; i < LS_COUNT(cases); i++) {
+        LS_AUTO(ls_text_free) struct ls_text text = {0};
+        ls_json_string(&(struct ls_json){&text}, NULL, cases[i][0]);
+        assert_string_equal(ls_text_string(&text), cases[i][1]);
+    }
+}
+
+static void only_shallow_values_start_lines(void **state)
+{
+    (void)state;
+    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    struct ls_json json = {&text, 1};
+    ls_json_object(&json, NULL);
+    ls_json_array(&json, "empty");
+    ls_json_end_array(&json);
+    ls_json_array(&json, "values");
+    ls_json_unsigned(&json, NULL, UINT64_MAX);
+    ls_json_signed(&json, NULL, -1);
+    ls_json_real(&json, NULL, 0.25);
+    ls_json_real(&json, NULL, NAN);
+    ls_json_bool(&json, NULL, true);
+    ls_json_end_array(&json);
+    ls_json_address(&json, "ip", 0xffffffff81000000);
+    ls_json_end_object(&json);
+    assert_string_equal(ls_text_string(&text),
+                        "{\n  \"empty\": [],\n"
+                        "  \"values\": [18446744073709551615, -1, 0.25, null, true],\n"
+                        "  \"ip\": \"0xffffffff81000000\"\n}\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(strings_are_valid_and_inert),
+        cmocka_unit_test(only_shallow_values_start_lines),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
