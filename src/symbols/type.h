@@ -58,8 +58,6 @@ enum {
     LS_MAX_ALIGNMENT = 1 << 30,
 };
 
-/* Whether it ends in a flexible array, and so may reach past its size. */
-bool ls_type_is_open_ended(const struct ls_type *type);
 /* Whether it has any of `width` bytes from `offset` on. A width of 0 counts as 1. */
 bool ls_member_overlaps(const struct ls_member *member, uint64_t offset, unsigned width);
 
