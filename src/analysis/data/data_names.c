@@ -20,9 +20,10 @@ struct global {
 /* One instruction, as a load or as a store. */
 struct site {
     struct site_key {
-        uint64_t ip;
-        uint32_t code_map;
-        uint32_t is_store;
+        uint64_t place; /* in the owner */
+        uint32_t owner;
+        uint16_t owner_is_file; /* and not a mapping */
+        uint16_t is_store;
     } key;
     struct ls_datum datum;   /* all that does not depend on the address */
     uint64_t start_offset;   /* the address less this is aligned like the object's start */
@@ -76,20 +77,20 @@ void ls_data_names_destroy(struct ls_data_names *data)
 }
 
 static struct ls_typed_operand operand_at(struct ls_data_names *data, unsigned worker,
-                                          const struct site_key *key)
+                                          const struct ls_touch *touch)
 {
     struct ls_operand_types **operands = &data->workers[worker].operands;
     if (!*operands)
         *operands = ls_operand_types_create(worker);
     struct ls_machine_code code;
     uint64_t address;
-    if (!*operands || !ls_names_code(data->names, key->code_map, key->ip, &code, &address))
+    if (!*operands || !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
         return (struct ls_typed_operand){0};
-    struct ls_module *module = ls_names_module(data->names, key->code_map, key->ip, &address);
-    struct ls_typed_operand operand = ls_operand_type(*operands, module, address, key->is_store);
+    struct ls_module *module = ls_names_module(data->names, touch->code_map, touch->ip, &address);
+    struct ls_typed_operand operand = ls_operand_type(*operands, module, address, touch->is_store);
     /* An ip that is not exact may be that of another instruction. */
-    return (key->is_store ? operand.writes : operand.reads) ? operand
-                                                            : (struct ls_typed_operand){0};
+    return (touch->is_store ? operand.writes : operand.reads) ? operand
+                                                              : (struct ls_typed_operand){0};
 }
 
 /* Moves the offset to element 0 of the arrays that the stride moves in. False if none fits it. */
@@ -114,6 +115,7 @@ static void describe_site(struct site *site, const struct ls_typed_operand *oper
         .reads = operand->reads,
         .writes = operand->writes,
         .atomic = operand->atomic,
+        .implicit = operand->implicit,
     };
     const struct ls_type *type = operand->type;
     if (!type)
@@ -136,11 +138,12 @@ static void describe_site(struct site *site, const struct ls_typed_operand *oper
 }
 
 __attribute__((noinline)) static struct site *add_site(struct ls_data_names *data, unsigned worker,
+                                                       const struct ls_touch *touch,
                                                        struct site_key key)
 {
     struct site *site = ls_hash_put(&data->workers[worker].sites, &key);
     if (site) {
-        struct ls_typed_operand operand = operand_at(data, worker, &key);
+        struct ls_typed_operand operand = operand_at(data, worker, touch);
         describe_site(site, &operand);
     }
     return site;
@@ -241,12 +244,22 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
     return datum;
 }
 
+/* A file's instruction is the same in every process. */
+static struct site_key site_key_of(const struct ls_timeline *timeline, const struct ls_touch *touch)
+{
+    const struct ls_mapping *code = &timeline->mappings.items[touch->code_map];
+    if (timeline->files.items[code->file].kind != LS_FILE_REGULAR || code->kernel)
+        return (struct site_key){touch->ip, touch->code_map, false, touch->is_store};
+    return (struct site_key){touch->ip - code->start + code->file_offset, code->file, true,
+                             touch->is_store};
+}
+
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch)
 {
-    struct site_key key = {touch.ip, touch.code_map, touch.is_store};
+    struct site_key key = site_key_of(data->timeline, &touch);
     struct site *site = ls_hash_find(&data->workers[worker].sites, &key);
     if (LS_UNLIKELY(!site))
-        site = add_site(data, worker, key);
+        site = add_site(data, worker, &touch, key);
     if (!site)
         return (struct ls_datum){0};
     struct ls_datum datum = find_object(data, worker, &touch, site);
@@ -254,6 +267,7 @@ struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct
     datum.reads = site->datum.reads || (!touch.is_store && touch.addr);
     datum.writes = site->datum.writes || touch.is_store;
     datum.atomic = site->datum.atomic;
+    datum.implicit = site->datum.implicit;
     return datum;
 }
 

@@ -59,6 +59,7 @@ struct ls_datum {
     bool reads;
     bool writes;
     bool atomic;
+    bool implicit; /* see ls_typed_operand */
 };
 
 struct ls_data_names;

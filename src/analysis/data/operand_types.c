@@ -245,7 +245,8 @@ struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, struct l
     struct ls_typed_operand typed = {.width = operand->width,
                                      .reads = operand->reads,
                                      .writes = operand->writes,
-                                     .atomic = operand->atomic};
+                                     .atomic = operand->atomic,
+                                     .implicit = operand->implicit};
     follow_once(types, module, &code, address);
     const struct answer *answer = ls_hash_find(&types->answers, &key);
     if (answer) {

@@ -21,6 +21,7 @@ struct ls_typed_operand {
     bool reads;
     bool writes;
     bool atomic;
+    bool implicit; /* the stack slot of a push, a pop, a call or a return */
 };
 
 /* One worker's cache of the functions that it has followed. */

@@ -1,8 +1,6 @@
 /* The keys that say which variable, type and member were touched. */
 #include "analysis/data/data_names.h"
 #include "analysis/report/key.h"
-#include "isa/code.h"
-#include "isa/instruction.h"
 
 #include <inttypes.h>
 
@@ -11,7 +9,9 @@ enum view {
     VIEW_TYPE,
     VIEW_TYPE_OFFSET,
     VIEW_TYPE_LINE,
-    VIEW_NO_TYPE, /* any of the three before it, for an instruction whose operand has no type */
+    /* Any of the three before, when there is no type. */
+    VIEW_STACK_OPERATION,
+    VIEW_UNKNOWN,
 };
 
 /* All that a cell's text depends on, and the parts that were made of it. */
@@ -19,8 +19,8 @@ struct known {
     struct subject {
         const struct ls_type *type;
         const char *variable;
-        uint64_t offset; /* or the instruction's address */
-        uint32_t file;   /* or the instruction's mapping */
+        uint64_t offset;
+        uint32_t file;
         uint16_t width;
         uint8_t storage;
         uint8_t view;
@@ -44,14 +44,14 @@ static uint64_t in_first_elements(const struct ls_datum *datum)
 }
 
 static struct subject subject_of(const struct ls_key_context *context, enum view view,
-                                 const struct ls_touch *touch, const struct ls_datum *datum)
+                                 const struct ls_datum *datum)
 {
     if (view == VIEW_DATA)
         return (struct subject){datum->type, datum->variable, in_first_elements(datum),
                                 datum->file, datum->width,    (uint8_t)datum->storage,
                                 VIEW_DATA};
     if (!datum->type)
-        return (struct subject){.offset = touch->ip, .file = touch->code_map, .view = VIEW_NO_TYPE};
+        return (struct subject){.view = datum->implicit ? VIEW_STACK_OPERATION : VIEW_UNKNOWN};
 
     struct subject subject = {.type = datum->type, .offset = datum->offset, .view = (uint8_t)view};
     while (subject.type->kind == LS_TYPE_ARRAY && subject.type->element &&
@@ -66,19 +66,6 @@ static struct subject subject_of(const struct ls_key_context *context, enum view
     else
         subject.offset = 0;
     return subject;
-}
-
-static bool pushes_or_pops(const struct ls_key_context *context, uint32_t mapping, uint64_t ip)
-{
-    struct ls_machine_code code;
-    struct ls_instruction instruction;
-    uint64_t address;
-    if (!ls_names_code(context->session->names, mapping, ip, &code, &address))
-        return false;
-    struct ls_cursor bytes = code.bytes_at(code.binary, address);
-    return ls_instruction_decode(code.isa, bytes.at, ls_cursor_left(&bytes), address,
-                                 &instruction) &&
-           instruction.operand_count == 1 && instruction.operands[0].implicit;
 }
 
 /* As in perf, the path ends at an array. */
@@ -109,7 +96,7 @@ static bool label_subject(const struct ls_key_context *context, struct ls_datum 
         ls_datum_put(context->session->data, &datum, false, &text);
     else if (subject->type)
         ls_text_put(&text, subject->type->name);
-    else if (pushes_or_pops(context, subject->file, subject->offset))
+    else if (subject->view == VIEW_STACK_OPERATION)
         ls_text_put(&text, "(stack operation)");
     else
         ls_text_put(&text, "(unknown)");
@@ -138,9 +125,9 @@ static bool fill(const struct ls_key_context *context, const struct ls_batch *ba
     if (!seen->entry_size)
         *seen = ls_hash_of(sizeof(struct subject), sizeof(struct known));
     for (size_t row = 0; row < batch->count; row++) {
-        struct ls_touch touch = ls_touch_of(batch, row);
-        struct ls_datum datum = ls_data_find(context->session->data, context->worker, touch);
-        struct subject subject = subject_of(context, view, &touch, &datum);
+        struct ls_datum datum =
+            ls_data_find(context->session->data, context->worker, ls_touch_of(batch, row));
+        struct subject subject = subject_of(context, view, &datum);
         struct known *known = ls_hash_find(seen, &subject);
         if (!known &&
             !((known = ls_hash_put(seen, &subject)) && label_subject(context, datum, known)))
