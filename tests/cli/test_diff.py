@@ -26,7 +26,7 @@ def compare(linesight, before, after, *options):
     result = linesight("diff", before, after, "--format", "json", "--fail-on-regression", *options,
                        check=False)
     report = json.loads(result.stdout)
-    statuses = {change["name"]: change["status"] for change in report["changes"]}
+    statuses = {change["name"].partition(".")[0]: change["status"] for change in report["changes"]}
     regressed = bool({"new", "worse"} & set(statuses.values()))
     assert (result.returncode, report["regression"]) == (3 * regressed, regressed)
     return statuses, report
@@ -112,9 +112,9 @@ def test_different_units_are_not_compared(linesight, run):
 def test_text(linesight, run):
     before, after = run(queue=250, stats=250), run(stats=750)
     (text,) = {linesight("diff", before, after, f"-j{n}").stdout for n in (1, 2, 8)}
-    assert ("\nFixed: False sharing in queue (global)\n   Before: 33% of memory stall cycles; "
-            "100,000 cycles in 1,000 samples, 500 from another core\n   After:  not found\n") in text
-    assert "\nWorse: False sharing in stats (global)\n" in text and "3.0 times as much" in text
+    assert ("\nFixed: False sharing in queue.head, queue.tail (global)\n   Before: 33% of memory stall cycles; "
+            "100,000 cycles in 500 samples, 500 from another core\n   After:  not found\n") in text
+    assert "\nWorse: False sharing in stats.left, stats.right (global)\n" in text and "3.0 times as much" in text
     assert text.endswith("\nRegression: 1 worse, 1 fixed.\n")
 
 

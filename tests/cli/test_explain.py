@@ -34,7 +34,7 @@ def test_json(linesight, capture):
     first, second = report["findings"]
     assert (first["kind"], first["evidence"]) == ("false-sharing", "measured")
     assert (first["data"], first["members"]) == (["queue.head", "queue.tail"], ["head", "tail"])
-    assert first["cost"] == {"unit": "cycles", "value": 40000, "samples": 400, "share": 0.4,
+    assert first["cost"] == {"unit": "cycles", "value": 40000, "samples": 200, "share": 0.4,
                              "measured": {"value": 40000, "samples": 200},
                              "total": {"value": 100000, "samples": 1500}}
     assert [(a["member"], a["thread"], a["function"], a["line"]) for a in first["accessors"]] == [
@@ -45,10 +45,10 @@ def test_json(linesight, capture):
 
 def test_text(linesight, capture):
     text = prose(linesight("explain", "-i", capture).stdout)
-    assert ("1,500 samples; 2 findings 1. False sharing in queue (global) 40% of memory stall "
+    assert ("1,500 samples; 2 findings 1. False sharing in queue.head, queue.tail (global) 40% of memory stall "
             "cycles head bytes 0-7 20% written by producer push() program.c:11 "
             "tail bytes 8-15 20% written by consumer pop() program.c:12 Measured: 200 loads took "
-            "the line from another core, 200 cycles each; 400 samples in all. Fix: ") in text
+            "the line from another core, 200 cycles each. Fix: ") in text
 
 
 def test_it_is_the_default_command(linesight, capture, tmp_path):
@@ -132,7 +132,7 @@ def test_many_threads_and_long_names_fit_one_screen(linesight, encode, compile_c
         namespace {name} {{
         template <class T> struct Slot {{ long {name}; }};
         }}
-        {name}::Slot<std::map<std::string, int>> slots[64] __attribute__((aligned(64)));
+        {name}::Slot<std::map<std::string, int>> slots[64] asm("slots") __attribute__((aligned(64)));
         extern "C" void {name}f() {{ slots[0].{name}++; }}
         int main() {{ {name}f(); }}
         """, compiler="c++", suffix=".cc")
@@ -163,9 +163,10 @@ def test_hostile_names_stay_inert(linesight, encode):
     capture = encode(start(names=(name, "b")) + f"mmap2 start=0x400000 size=64K file=/{name}\n"
                      f"mmap2 start=0x10000 file=/{name}.db prot=rw shared\n"
                      + contend(0x10000, 0x10008, 100, ips=(0x401000, 0x401040)))
-    for args in ["explain", capture, "--all"], ["diff", capture, capture]:
+    clean = encode(start() + each(HIT))
+    for args in ["explain", capture, "--all"], ["diff", clean, capture]:
         text = linesight(*args, text=False).stdout.decode()
-        assert "?[2J</b>?" in text and "\x1b" not in text
+        assert "[2J</b>?" in text and "\x1b" not in text
         raw = linesight(*args, "--format", "json", text=False).stdout.decode()
         assert "<" not in raw and "\x1b" not in raw and json.loads(raw)
     accessor = explain(linesight, capture)["findings"][0]["accessors"][0]

@@ -205,10 +205,10 @@ static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
     const struct ls_explanation *other = diff->sides[lacking];
     const struct ls_finding *finding = ls_change_subject(change);
     const char *name = lacking == LS_AFTER ? "AFTER" : "BEFORE";
-    const char *blindness = ls_blindness(&other->survey, finding->kind);
+    const char *blindness = ls_blindness(other, finding->kind);
     /* A program that had one thread had no sharing, so what it has now is new. */
     if (lacking == LS_BEFORE && ls_is_sharing(finding->kind) && other->survey.busy_threads == 1)
-        blindness = ls_blindness(&other->survey, LS_SPLIT_ACCESSES);
+        blindness = ls_blindness(other, LS_SPLIT_ACCESSES);
     if (blindness) {
         LS_NEED(change->reason =
                     ls_arena_printf(&diff->arena, "%s cannot tell: %s", name, blindness));

@@ -82,8 +82,12 @@ static bool records_aborts(const struct ls_survey *survey)
     return false;
 }
 
-const char *ls_blindness(const struct ls_survey *survey, enum ls_finding_kind kind)
+const char *ls_blindness(const struct ls_explanation *explanation, enum ls_finding_kind kind)
 {
+    LS_FOR_EACH(finding, &explanation->findings.list)
+        if (finding->kind == kind || (ls_is_sharing(finding->kind) && ls_is_sharing(kind)))
+            return NULL;
+    const struct ls_survey *survey = &explanation->survey;
     const struct ls_support *supports = survey->supports;
     if (kind == LS_TSX_ABORTS)
         return records_aborts(survey) ? NULL : supports[LS_ABILITY_ABORTS].lack;

@@ -103,7 +103,7 @@ static struct ls_error *explain_absence(struct ls_explanation *explanation)
     explanation->samples = traits[LS_TRAIT_ANY];
     explanation->source =
         ls_source_name(survey->session->source, traits[LS_TRAIT_LOAD] || traits[LS_TRAIT_STORE]);
-    const char *blindness = ls_blindness(survey, LS_FALSE_SHARING);
+    const char *blindness = ls_blindness(explanation, LS_FALSE_SHARING);
     explanation->outcome = blindness ? LS_OUTCOME_CANNOT_TELL : LS_OUTCOME_NO_CONTENTION;
     explanation->reason =
         blindness ? blindness : describe_calm(survey, &explanation->findings.arena);

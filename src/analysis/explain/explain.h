@@ -34,5 +34,8 @@ LS_MUST_USE struct ls_error *ls_explain(struct ls_session *session,
 LS_MUST_USE struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
 void ls_explanation_free(struct ls_explanation *explanation);
 
-/* Why the capture could not show a finding of this kind, and what to record; NULL if it could. */
-const char *ls_blindness(const struct ls_survey *survey, enum ls_finding_kind kind);
+/*
+ * Why the capture could not show a finding of this kind, and what to record; NULL if it could.
+ * Needs the survey.
+ */
+const char *ls_blindness(const struct ls_explanation *explanation, enum ls_finding_kind kind);
