@@ -83,10 +83,14 @@ static struct ls_error *find_callers(struct gatherer *own, const struct ls_batch
                                      const struct ls_callers **found)
 {
     LS_NEED(ls_frames_read(batch, row, MOST_CALLERS + 1, false, &own->frames));
-    if (own->frames.count < 2)
+    /* Code without frame pointers leaves rubbish in a chain, which ends at the first unmapped
+     * frame. */
+    size_t count = 0;
+    while (count + 1 < own->frames.count && own->frames.items[count + 1].mapping)
+        count++;
+    if (!count)
         return NULL;
     const struct ls_frame *frames = own->frames.items + 1;
-    size_t count = own->frames.count - 1;
     uint64_t digest = 0;
     for (size_t i = 0; i < count; i++)
         digest = ls_hash_mix(ls_hash_mix(digest, frames[i].address), frames[i].mapping);

@@ -6,8 +6,8 @@
 #include "analysis/explain/sharing/stages.h"
 
 enum {
-    ABSENT_GAP_BITS = 4,       /* a gap of 16 times the geometric mean is an absence */
-    SHORTEST_ABSENCE = 100000, /* nanoseconds */
+    ABSENT_GAP_BITS = 4, /* a gap of 16 times the geometric mean is an absence */
+    LEAST_GAP_BITS = 14, /* shorter gaps, as within a burst, count as 2 to this power */
     LEAST_EXPECTED_TURNS = 16,
     TURN_SHORTFALL = 4,
 };
@@ -45,7 +45,7 @@ static struct ls_presence *presence_at(const struct sequence *sequence, size_t i
 
 static unsigned bits_of(uint64_t gap)
 {
-    return 64 - __builtin_clzll(gap | 1);
+    return 64 - __builtin_clzll(gap | LS_BIT(LEAST_GAP_BITS - 1));
 }
 
 static void mark_stays(const struct sequence *sequence, bool writes_only)
@@ -66,9 +66,8 @@ static void mark_stays(const struct sequence *sequence, bool writes_only)
         if (presence->previous) {
             size_t before = presence->previous - 1;
             uint64_t gap = sequence->moments[i].when - sequence->moments[before].when;
-            if (gap < SHORTEST_ABSENCE ||
-                (uint64_t)(bits_of(gap) - ABSENT_GAP_BITS) * (presence->count - 1) <=
-                    presence->gap_bits)
+            if ((uint64_t)(bits_of(gap) - ABSENT_GAP_BITS) * (presence->count - 1) <=
+                presence->gap_bits)
                 sequence->marks[before] |= STAYS;
         }
         presence->previous = (uint32_t)i + 1;

@@ -7,8 +7,9 @@ enum {
     MOST_LINE_SIZE = 256,
     LEAST_MEASURED_SAMPLES = 10,
     LEAST_INFERRED_SAMPLES = 20,
-    TRIVIAL = 100,  /* times less than the whole */
-    FOLLOWERS = 20, /* the most snoops on lines of unknown sharing for each on a shared one */
+    STORE_MISSES = 8, /* they have many causes, so it takes so many to say as much as one stall */
+    TRIVIAL = 100,    /* times less than the whole */
+    FOLLOWERS = 20,   /* the most snoops on lines of unknown sharing for each on a shared one */
 };
 
 /* Some lines of one group, and what they cost. */
@@ -18,7 +19,8 @@ struct suspect {
     size_t costliest;
     struct ls_cost cost;
     struct ls_cost measured;
-    uint64_t proven; /* the samples of the cost that are on lines known to be shared */
+    uint64_t store_misses; /* those with no latency */
+    uint64_t proven;       /* the samples of the cost that are on lines known to be shared */
 };
 
 static void free_sharing(struct ls_sharing *sharing)
@@ -42,6 +44,8 @@ static struct suspect suspect_of(struct ls_line *const *lines, size_t count)
             ls_cost_add(&cost, use->tally.cost);
             if (use->sign >= LS_SIGN_PEER)
                 ls_cost_add(&suspect.measured, use->tally.cost);
+            if (use->sign == LS_SIGN_SLOW && !use->all.weight)
+                suspect.store_misses += use->tally.cost.samples;
         }
         ls_cost_add(&suspect.cost, cost);
         if (lines[i]->state == LS_LINE_FOLLOWS)
@@ -64,7 +68,8 @@ static bool is_worth_telling(const struct ls_sharing *sharing, const struct susp
     bool is_measured = suspect->measured.samples >= LEAST_MEASURED_SAMPLES;
     if (is_measured && suspect->measured.samples * TRIVIAL >= sharing->snoops)
         return true;
-    if (!is_measured && cost.samples < LEAST_INFERRED_SAMPLES)
+    uint64_t telling = cost.samples - suspect->store_misses + suspect->store_misses / STORE_MISSES;
+    if (!is_measured && telling < LEAST_INFERRED_SAMPLES)
         return false;
     return cost.weight ? cost.weight >= sharing->total.weight / TRIVIAL
                        : cost.samples >= sharing->total.samples / TRIVIAL;
