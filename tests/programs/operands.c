@@ -168,6 +168,20 @@ void on_an_aligned_stack(void)
     escape(&local);
 }
 
+__attribute__((weak)) void take_eight(long a, long b, long c, long d, long e, long f, long g,
+                                      long h)
+{
+    totals[0] = a + b + c + d + e + f + g + h;
+}
+
+void while_pushing(void)
+{
+    struct shard local;
+    escape(&local);
+    take_eight(0, 0, 0, 0, 0, 0, local.key, 7); // only struct shard.key
+    escape(&local);
+}
+
 void switched(struct worker *self, const volatile int *codes)
 {
     for (;;) {
@@ -193,6 +207,15 @@ void switched(struct worker *self, const volatile int *codes)
             self->done = 2; // -> struct worker.done
         }
     }
+}
+
+void disputed(void *memory)
+{
+    struct stats *stats = memory;
+    struct worker *worker = memory;
+    escape(stats);
+    worker->rounds = 1; // only struct worker.rounds | struct worker *
+    escape(stats);
 }
 
 void untyped(void *memory, char *bytes)

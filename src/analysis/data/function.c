@@ -61,7 +61,7 @@ struct ls_value ls_function_global(const struct ls_function *function, struct ls
 }
 
 struct ls_value ls_function_local(struct ls_function *function, struct ls_value address,
-                                  uint64_t ip, const struct ls_value *bases)
+                                  uint64_t ip, const struct ls_value *bases, uint8_t unsure_base)
 {
     struct ls_value found = ls_value_unknown();
     function->work_left -= (int64_t)(function->in_memory.count / LOCALS_PER_STEP);
@@ -69,7 +69,8 @@ struct ls_value ls_function_local(struct ls_function *function, struct ls_value 
         const struct ls_value *base = &bases[local->base];
         uint64_t within = address.offset - base->offset - (uint64_t)local->displacement;
         if (within >= local->size || ip < local->range.start || ip >= local->range.end ||
-            base->kind != LS_VALUE_FRAME || base->area != address.area || base->stride)
+            base->kind != LS_VALUE_FRAME || base->area != address.area || base->stride ||
+            local->base == unsure_base)
             continue;
         struct ls_value claim =
             into_variable(local->type, local->name, local->offset + within, address.stride);

@@ -24,7 +24,8 @@ struct ls_function {
     LS_VECTOR(struct ls_local) in_memory;
     LS_VECTOR(struct ls_seed) seeds;
     uint32_t *first_seeds; /* for each instruction, like ls_seed.next */
-    int64_t work_left;     /* when it runs out, nothing in the function gets a type */
+    uint64_t resting_top;  /* the stack pointer in the function's body, from the call frame; or 0 */
+    int64_t work_left;     /* when it runs out, no more operands get a type */
 };
 
 /* The caller sets the first four members. False if the function cannot be followed. */
@@ -38,6 +39,6 @@ struct ls_value ls_function_fetch(const struct ls_function *function, struct ls_
 struct ls_value ls_function_result(const struct ls_function *function, uint64_t callee);
 /* An address as a pointer into the global that lies there. */
 struct ls_value ls_function_global(const struct ls_function *function, struct ls_value address);
-/* The same for a local. `bases` has the registers at `ip`, and then the call frame. */
+/* The same for a local. `bases` has the registers at `ip` and the call frame, bar `unsure_base`. */
 struct ls_value ls_function_local(struct ls_function *function, struct ls_value address,
-                                  uint64_t ip, const struct ls_value *bases);
+                                  uint64_t ip, const struct ls_value *bases, uint8_t unsure_base);

@@ -178,7 +178,7 @@ static void follow(struct ls_operand_types *types, struct ls_function *function)
     struct solver solver = {function, blocks, visits, sources};
     if (!blocks || !visits || !sources || !solve(&solver))
         return;
-    for (size_t i = 0; i < graph->blocks.count; i++)
+    for (size_t i = 0; i < graph->blocks.count && function->work_left >= 0; i++)
         if (visits[i].first)
             keep_answers(types, function, &graph->blocks.items[i], &blocks[i].in);
 }

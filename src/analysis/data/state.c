@@ -49,12 +49,30 @@ void ls_state_enter(const struct ls_function *function, struct ls_state *state)
     ls_state_unwind(function, state);
 }
 
+/*
+ * clang places locals from the stack pointer as it rests in the function's body: not as it is in a
+ * prologue, or while x86 pushes a call's arguments. aarch64's prologue itself uses the frame.
+ */
+static bool note_stack_at_rest(struct ls_function *function, const struct ls_state *state)
+{
+    const struct ls_value *top = &state->registers[conventions[function->isa].stack_pointer];
+    if (top->area || !is_slot_address(top))
+        return true;
+    if (!function->resting_top ||
+        (function->isa == LS_ISA_AARCH64 && (int64_t)top->offset < (int64_t)function->resting_top))
+        function->resting_top = top->offset;
+    return top->offset == function->resting_top;
+}
+
 /* An address as a pointer into the variable that lies there. */
 static struct ls_value as_pointer(struct ls_function *function, const struct ls_state *state,
                                   uint64_t ip, struct ls_value address)
 {
     if (address.kind == LS_VALUE_FRAME)
-        return ls_function_local(function, address, ip, state->registers);
+        return ls_function_local(function, address, ip, state->registers,
+                                 note_stack_at_rest(function, state)
+                                     ? LS_NO_REGISTER
+                                     : conventions[function->isa].stack_pointer);
     return address.kind == LS_VALUE_GLOBAL || address.kind == LS_VALUE_NUMBER
                ? ls_function_global(function, address)
                : address;
@@ -313,6 +331,7 @@ static void label_sources(struct ls_state *state, const struct ls_sum_form *form
 /* The callee may have been given the address of a slot, and have put another number there. */
 static void call(struct ls_function *function, struct ls_state *state, uint64_t callee)
 {
+    note_stack_at_rest(function, state);
     for (unsigned i = state->slot_count; i-- > 0;)
         if (ls_value_is_constant(&state->slots[i].value))
             drop_slot(state, i);
