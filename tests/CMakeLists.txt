@@ -27,5 +27,7 @@ target_link_libraries(type-operands PRIVATE engine)
 add_executable(name-data tools/name_data.c)
 target_link_libraries(name-data PRIVATE engine)
 
-# The tests compile this themselves, in many ways. The target gives clang-tidy its flags.
+# The tests compile these themselves, in many ways. The targets give clang-tidy their flags.
 add_executable(accesses EXCLUDE_FROM_ALL programs/accesses.c)
+add_executable(operands EXCLUDE_FROM_ALL programs/operands.c)
+target_compile_options(operands PRIVATE -Wno-missing-prototypes)

@@ -176,7 +176,7 @@ __attribute__((weak)) void take_eight(long a, long b, long c, long d, long e, lo
 
 void while_pushing(void)
 {
-    struct shard local;
+    struct shard local = {0};
     escape(&local);
     take_eight(0, 0, 0, 0, 0, 0, local.key, 7); // only struct shard.key
     escape(&local);

@@ -112,7 +112,7 @@ static bool add_seeds(struct ls_function *function, const struct ls_local *local
     struct ls_seed seed = {claim_of(function, local), .target = local->base};
     const struct ls_instruction *all = graph->instructions.items;
     const struct ls_instruction *start = ls_flow_graph_find(graph, local->range.start);
-    if (!seed.claim.type || !start || start->address != local->range.start)
+    if (!seed.claim.type || !start)
         return true;
     if (local->place == LS_LOCAL_ENTRY_VALUE)
         return local->is_inlined || add_seed(function, function->entry, seed);
@@ -123,6 +123,8 @@ static bool add_seeds(struct ls_function *function, const struct ls_local *local
     if (local->range.start == local->range.end)
         return (block->first == first && block->edge_count > !block->is_open) ||
                add_seed(function, first, seed);
+    /* gcc moves a variable out of a register that a call clobbers within the call's last byte. */
+    first += start->address < local->range.start;
     for (uint32_t i = first; i < graph->instructions.count && all[i].address < local->range.end;
          i++) {
         block += i > block->last;

@@ -199,7 +199,8 @@ struct ls_value ls_value_refine(struct ls_value known, struct ls_value claim)
     if (inward == UNRELATED && !claim.offset && is_scalar(known.type))
         return claim;
     if (inward == UNRELATED)
-        return claim.offset ? known : (struct ls_value){.kind = LS_VALUE_DISPUTED};
+        return claim.offset ? known
+                            : (struct ls_value){.kind = LS_VALUE_DISPUTED, .copy = known.copy};
     return claim.offset ? known : claim;
 }
 
