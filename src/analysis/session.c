@@ -1,6 +1,7 @@
 #include "analysis/session.h"
 
 #include "base/pool.h"
+#include "decode/skid.h"
 
 #include <stdatomic.h>
 
@@ -42,7 +43,8 @@ static struct ls_error *open_parts(struct ls_session *session,
     LS_TRY(ls_timeline_build(session->capture, options->forget_exited, &session->timeline));
     LS_TRY(ls_names_create(session->capture, session->timeline, &options->symbols, session->threads,
                            &session->log, &session->names));
-    session->data = ls_data_names_create(session->timeline, session->names, session->threads);
+    session->data = ls_data_names_create(session->timeline, session->names, session->threads,
+                                         ls_capture_has_skid(session->capture));
     LS_NEED(session->data);
     struct ls_decode_options decode_options = {
         .itrace = options->itrace,

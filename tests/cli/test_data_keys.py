@@ -41,8 +41,8 @@ def capture(encode, compile_c):
     program = compile_c(PROGRAM, "-O2", "-no-pie", "-fno-pie", "-fcf-protection=none",
                         "-fno-ipa-icf", compiler="gcc")
 
-    def capture(*functions):
-        lines = ["comm name=app", f"binary file={program}", "mmap2 start=0x10000 size=4K"]
+    def capture(*functions, event=""):
+        lines = [event, "comm name=app", f"binary file={program}", "mmap2 start=0x10000 size=4K"]
         lines += [f"sample ip={function} addr={ACCESSES[function]} src=load,l3,hit,hitm weight=100 "
                   f"repeat={1 << number}" for number, function in enumerate(functions)]
         return encode("\n".join(lines))
@@ -62,6 +62,11 @@ def test_data_joins_the_elements_of_an_array(linesight, capture, command):
     assert counts(linesight, path, "data", *command) == {
         "shards[].stats.hits": 3, "struct queue.head": 4, "struct queue.stats.hits": 8,
         "totals.hits": 16}
+
+
+def test_an_ip_that_is_not_exact_gives_no_type(linesight, capture):
+    path = capture("head_of", "total", event="event flags=sample_id_all,mmap_data,constant_skid")
+    assert counts(linesight, path, "data") == {"[anon]": 1, "totals.hits": 2}
 
 
 @pytest.mark.parametrize("key, expected", [

@@ -59,6 +59,7 @@ static const struct name flags[] = {
     {"exclude_kernel", LS_ATTR_EXCLUDE_KERNEL},
     {"freq", LS_ATTR_FREQ},
     {"precise", 2 << LS_ATTR_PRECISE_SHIFT},
+    {"constant_skid", 1 << LS_ATTR_PRECISE_SHIFT},
     {"mmap_data", LS_ATTR_MMAP_DATA},
     {"sample_id_all", LS_ATTR_SAMPLE_ID_ALL},
     {"context_switch", LS_ATTR_CONTEXT_SWITCH},

@@ -46,17 +46,18 @@ struct ls_data_names {
     const struct ls_timeline *timeline;
     struct ls_names *names;
     unsigned threads;
+    bool has_skid;
     struct worker workers[];
 };
 
 struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
-                                           struct ls_names *names, unsigned threads)
+                                           struct ls_names *names, unsigned threads, bool has_skid)
 {
     struct ls_data_names *data =
         aligned_alloc(CACHE_LINE, sizeof(*data) + threads * sizeof(struct worker));
     if (!data)
         return NULL;
-    *data = (struct ls_data_names){timeline, names, threads};
+    *data = (struct ls_data_names){timeline, names, threads, has_skid};
     for (unsigned i = 0; i < threads; i++)
         data->workers[i] = (struct worker){
             .sites = ls_hash_of(sizeof(struct site_key), sizeof(struct site)),
@@ -84,7 +85,8 @@ static struct ls_typed_operand operand_at(struct ls_data_names *data, unsigned w
         *operands = ls_operand_types_create(worker);
     struct ls_machine_code code;
     uint64_t address;
-    if (!*operands || !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
+    if (data->has_skid || !*operands ||
+        !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
         return (struct ls_typed_operand){0};
     struct ls_module *module = ls_names_module(data->names, touch->code_map, touch->ip, &address);
     struct ls_typed_operand operand = ls_operand_type(*operands, module, address, touch->is_store);
@@ -218,7 +220,8 @@ static enum ls_storage storage_of(const struct ls_timeline *timeline, const stru
         return LS_STORAGE_KERNEL;
     if (mapping->shared)
         return LS_STORAGE_SHARED;
-    if (file->kind == LS_FILE_ANONYMOUS || file->kind == LS_FILE_JIT)
+    bool is_labelled = !strncmp(file->path, "[anon:", strlen("[anon:")); /* by prctl */
+    if (file->kind == LS_FILE_ANONYMOUS || file->kind == LS_FILE_JIT || is_labelled)
         return file->is_stack ? LS_STORAGE_STACK : LS_STORAGE_HEAP;
     return file->kind == LS_FILE_NONE ? LS_STORAGE_UNKNOWN : LS_STORAGE_FILE;
 }

@@ -64,9 +64,10 @@ struct ls_datum {
 
 struct ls_data_names;
 
-/* Reads nothing until it is asked. NULL when memory runs out. */
+/* Reads nothing until it is asked, and no instruction with `has_skid`. NULL when memory runs out.
+ */
 struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
-                                           struct ls_names *names, unsigned threads);
+                                           struct ls_names *names, unsigned threads, bool has_skid);
 void ls_data_names_destroy(struct ls_data_names *data);
 
 /* Cached by instruction and by global. */
