@@ -112,9 +112,11 @@ def test_different_units_are_not_compared(linesight, run):
 def test_text(linesight, run):
     before, after = run(queue=250, stats=250), run(stats=750)
     (text,) = {linesight("diff", before, after, f"-j{n}").stdout for n in (1, 2, 8)}
-    assert ("\nFixed: False sharing in queue.head, queue.tail (global)\n   Before: 33% of memory stall cycles; "
+    assert ("\nFixed: False sharing in queue.head, queue.tail (global)\n"
+            "   Before: 33% of memory stall cycles; "
             "100,000 cycles in 500 samples, 500 from another core\n   After:  not found\n") in text
-    assert "\nWorse: False sharing in stats.left, stats.right (global)\n" in text and "3.0 times as much" in text
+    assert "\nWorse: False sharing in stats.left, stats.right (global)\n" in text
+    assert "3.0 times as much" in text
     assert text.endswith("\nRegression: 1 worse, 1 fixed.\n")
 
 

@@ -45,8 +45,9 @@ def test_json(linesight, capture):
 
 def test_text(linesight, capture):
     text = prose(linesight("explain", "-i", capture).stdout)
-    assert ("1,500 samples; 2 findings 1. False sharing in queue.head, queue.tail (global) 40% of memory stall "
-            "cycles head bytes 0-7 20% written by producer push() program.c:11 "
+    assert ("1,500 samples; 2 findings 1. False sharing in queue.head, queue.tail (global) "
+            "40% of memory stall cycles "
+            "head bytes 0-7 20% written by producer push() program.c:11 "
             "tail bytes 8-15 20% written by consumer pop() program.c:12 Measured: 200 loads took "
             "the line from another core, 200 cycles each. Fix: ") in text
 
@@ -132,7 +133,8 @@ def test_many_threads_and_long_names_fit_one_screen(linesight, encode, compile_c
         namespace {name} {{
         template <class T> struct Slot {{ long {name}; }};
         }}
-        {name}::Slot<std::map<std::string, int>> slots[64] asm("slots") __attribute__((aligned(64)));
+        {name}::Slot<std::map<std::string, int>> slots[64] asm("slots")
+            __attribute__((aligned(64)));
         extern "C" void {name}f() {{ slots[0].{name}++; }}
         int main() {{ {name}f(); }}
         """, compiler="c++", suffix=".cc")
@@ -163,7 +165,7 @@ def test_hostile_names_stay_inert(linesight, encode):
     capture = encode(start(names=(name, "b")) + f"mmap2 start=0x400000 size=64K file=/{name}\n"
                      f"mmap2 start=0x10000 file=/{name}.db prot=rw shared\n"
                      + contend(0x10000, 0x10008, 100, ips=(0x401000, 0x401040)))
-    clean = encode(start() + each(HIT))
+    clean = encode(start() + each(f"{HIT} weight=9"))
     for args in ["explain", capture, "--all"], ["diff", clean, capture]:
         text = linesight(*args, text=False).stdout.decode()
         assert "[2J</b>?" in text and "\x1b" not in text

@@ -53,8 +53,9 @@ static void put_remarks(struct ls_text *words, const struct ls_change *change)
     const struct ls_finding *after = change->findings[LS_AFTER];
     if (change->status == LS_STATUS_WORSE || change->status == LS_STATUS_BETTER) {
         bool worse = change->status == LS_STATUS_WORSE;
-        ls_text_printf(words, "It costs %.1f times %s for the same work. ",
-                       worse ? change->factor : 1 / change->factor, worse ? "as much" : "less");
+        ls_text_printf(words, "Beside the rest of the run, it %s %.1f times as much. ",
+                       worse ? "costs" : "used to cost",
+                       worse ? change->factor : 1 / change->factor);
     }
     if (change->reason)
         ls_text_printf(words, "Why: %s. ", change->reason);

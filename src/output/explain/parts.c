@@ -208,14 +208,25 @@ static void put_site(struct ls_text *text, const struct ls_code_site *site)
     }
 }
 
+/* Without frame pointers, a chain soon runs into words that are no code. */
+static size_t count_callers_in_code(const struct ls_accessor *accessor)
+{
+    size_t count = 0;
+    while (count < LS_MIN(accessor->caller_count, CALLERS_SHOWN) && accessor->callers[count].file &&
+           strcmp(accessor->callers[count].file, "[unknown]") != 0)
+        count++;
+    return count;
+}
+
 static void put_callers(struct ls_text *text, struct table *table,
                         const struct ls_accessor *accessor)
 {
-    if (!accessor->caller_count || (!table->all && table->chains == CHAINS_SHOWN))
+    size_t count = table->all ? accessor->caller_count : count_callers_in_code(accessor);
+    if (!count || (!table->all && table->chains == CHAINS_SHOWN))
         return;
     struct ls_text *chain = &table->cell;
     chain->length = 0;
-    for (size_t i = 0; i < accessor->caller_count && (table->all || i < CALLERS_SHOWN); i++) {
+    for (size_t i = 0; i < count; i++) {
         size_t start = chain->length;
         ls_text_put(chain, i ? " < " : "called from ");
         put_site(chain, &accessor->callers[i]);

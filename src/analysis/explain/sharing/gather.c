@@ -8,6 +8,7 @@ enum {
     FILTER_BITS = 20,
     MOMENT_BITS = 8, /* a tally keeps up to about 2 to this power of its times */
     MOST_CALLERS = 8,
+    AHEAD = 12, /* items by which a prefetch leads */
 };
 
 struct key {
@@ -38,6 +39,12 @@ struct entry {
     int32_t tid;
 };
 
+struct access {
+    struct entry entry;
+    uint64_t hash;
+    int32_t cpu;
+};
+
 struct known_chain {
     uint64_t digest;
     const struct ls_callers *callers;
@@ -46,6 +53,7 @@ struct known_chain {
 struct gatherer {
     _Alignas(128) struct ls_hash entries;
     LS_VECTOR(struct ls_moment) moments; /* their uses are indices of entries */
+    LS_VECTOR(struct access) pending;    /* of one batch, so that their cache misses overlap */
     struct ls_hash chains;
     ls_frames frames;
     struct ls_arena arena;
@@ -64,6 +72,7 @@ static void free_gathering(struct gathering *gathering)
         struct gatherer *own = &gathering->gatherers[i];
         ls_hash_free(&own->entries);
         ls_vector_free(&own->moments);
+        ls_vector_free(&own->pending);
         ls_hash_free(&own->chains);
         ls_vector_free(&own->frames);
         ls_arena_adopt(&gathering->sharing->arena, &own->arena);
@@ -129,8 +138,8 @@ static struct ls_error *add_entry(struct ls_hash *entries, const struct entry *p
     return NULL;
 }
 
-static struct ls_error *add_access(const struct ls_sharing *sharing, struct gatherer *own,
-                                   const struct ls_batch *batch, size_t row, uint32_t line)
+static struct ls_error *read_access(const struct ls_sharing *sharing, struct gatherer *own,
+                                    const struct ls_batch *batch, size_t row, uint32_t line)
 {
     const struct ls_callers *callers = NULL;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
@@ -161,11 +170,24 @@ static struct ls_error *add_access(const struct ls_sharing *sharing, struct gath
         .pid = task->pid,
         .tid = batch->tid[row],
     };
-    struct ls_moment moment = {.when = entry.when, .cpu = batch->cpu[row]};
-    LS_TRY(add_entry(&own->entries, &entry, &moment.use));
-    const struct entry *sum = ls_hash_at(&own->entries, moment.use);
-    if (is_kept(moment.when, sum->cost.samples))
-        LS_NEED(LS_PUSH(&own->moments, moment));
+    uint64_t hash = ls_hash_key(&own->entries, &entry);
+    ls_hash_prefetch(&own->entries, hash);
+    LS_NEED(LS_PUSH(&own->pending, (struct access){entry, hash, batch->cpu[row]}));
+    return NULL;
+}
+
+static struct ls_error *add_pending(struct gatherer *own)
+{
+    LS_FOR_EACH(access, &own->pending)
+        ls_hash_prefetch_entry(&own->entries, access->hash);
+    LS_FOR_EACH(access, &own->pending) {
+        struct ls_moment moment = {.when = access->entry.when, .cpu = access->cpu};
+        LS_TRY(add_entry(&own->entries, &access->entry, &moment.use));
+        const struct entry *sum = ls_hash_at(&own->entries, moment.use);
+        if (is_kept(moment.when, sum->cost.samples))
+            LS_NEED(LS_PUSH(&own->moments, moment));
+    }
+    own->pending.count = 0;
     return NULL;
 }
 
@@ -181,18 +203,21 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         const void *found = ls_hash_find_hashed(&gathering->places, &place, hash);
         if (found && ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
-            LS_TRY(add_access(sharing, &gathering->gatherers[worker], batch, row,
-                              (uint32_t)ls_hash_index(&gathering->places, found)));
+            LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,
+                               (uint32_t)ls_hash_index(&gathering->places, found)));
     }
-    return NULL;
+    return add_pending(&gathering->gatherers[worker]);
 }
 
 static struct ls_error *merge(struct gatherer *into, struct gatherer *from)
 {
     ls_auto_free uint32_t *indices = calloc(from->entries.count + 1, sizeof(*indices));
     LS_NEED(indices);
-    for (size_t i = 0; i < from->entries.count; i++)
+    for (size_t i = 0; i < from->entries.count; i++) {
+        const void *ahead = ls_hash_at(&from->entries, LS_MIN(i + AHEAD, from->entries.count - 1));
+        ls_hash_prefetch(&into->entries, ls_hash_key(&into->entries, ahead));
         LS_TRY(add_entry(&into->entries, ls_hash_at(&from->entries, i), &indices[i]));
+    }
     LS_FOR_EACH(moment, &from->moments)
         moment->use = indices[moment->use];
     LS_NEED(LS_APPEND(&into->moments, &from->moments));
@@ -263,6 +288,7 @@ static struct ls_error *make_uses(struct ls_sharing *sharing, const struct ls_ha
     LS_AUTO(ls_hash_free) struct ls_hash actors = ls_hash_of(sizeof(int64_t), sizeof(int64_t));
     for (size_t i = 0; i < entries->count; i++) {
         const struct entry *entry = ordered[i];
+        __builtin_prefetch(ordered[LS_MIN(i + AHEAD, entries->count)]);
         const void *actor = ls_hash_put(&actors, &(int64_t){entry->key.actor});
         LS_NEED(actor);
         sharing->uses[i] = use_of(entry, ls_hash_index(&actors, actor));
