@@ -31,7 +31,7 @@ static void advise_dram(struct ls_adviser *adviser)
     uint64_t used = 0;
     LS_FOR_EACH(part, &adviser->finding->parts)
         used += part->size;
-    if (ls_type_is_editable(type) && used && used * SPARSE_USE <= type->size)
+    if (type && ls_type_is_editable(type) && used && used * SPARSE_USE <= type->size)
         LS_SAY(adviser,
                "The loads that stall read %" PRIu64 " of the %" PRIu64 " bytes of `%s`: keep those "
                "members in an array of their own. ",
