@@ -7,31 +7,39 @@ enum {
     MOST_RANGES = 6, /* of bytes, in one sentence */
 };
 
-static bool fills_own_lines(const struct ls_adviser *adviser, const struct ls_type *type)
-{
-    return type->alignment >= adviser->alignment;
-}
-
-/* The element type of the array in which the parts lie apart, else of the outermost that may be. */
+/*
+ * The type of the elements to pad. Of nested arrays it takes the outermost whose elements are small
+ * or are rows that end within a line, else the innermost, whose padding parts the outer ones too.
+ */
 static const struct ls_type *shared_element(const struct ls_adviser *adviser,
-                                            const struct ls_part *first, const struct ls_part *last)
+                                            const struct ls_part *part)
 {
-    const struct ls_type *type = adviser->finding->objects.items[first->object].type;
-    if (!type)
+    /* Through a pointer, the object's type is already the element's. */
+    const struct ls_type *element = adviser->finding->objects.items[part->object].type;
+    if (!element)
         return NULL;
     struct ls_path path;
-    ls_type_path(type, first->offset, 0, &path);
-    const struct ls_type *outermost = NULL;
+    ls_type_path(element, part->offset, 0, &path);
     for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++) {
-        if (step->member || fills_own_lines(adviser, step->type))
+        if (step->member || step->container->element_count == 1)
             continue;
-        if (last->offset >= step->offset + step->type->size)
-            return step->type;
-        if (!outermost && step->container->element_count != 1)
-            outermost = step->type;
+        element = step->type;
+        if (element->size % adviser->alignment &&
+            (element->size < adviser->alignment || element->kind == LS_TYPE_ARRAY))
+            break;
     }
-    /* Through a pointer, only the element's type is known. */
-    return outermost ? outermost : type;
+    return element;
+}
+
+/* The costliest part that lies in an array, else the first. */
+static const struct ls_part *example_element(const struct ls_finding *finding)
+{
+    const struct ls_part *example = NULL;
+    LS_FOR_EACH (part, &finding->parts)
+        if (part->full_name && strstr(part->full_name, "[]") &&
+            (!example || part->cost.weight > example->cost.weight))
+            example = part;
+    return example ? example : finding->parts.items;
 }
 
 static void say_wrapper(struct ls_adviser *adviser, const struct ls_type *type)
@@ -67,7 +75,7 @@ static struct ls_error *wrap(struct ls_adviser *adviser, const char *subject,
 static const char *array_name(struct ls_adviser *adviser, const struct ls_part *part)
 {
     const struct ls_object *object = &adviser->finding->objects.items[part->object];
-    const char *bracket = part->full_name ? strchr(part->full_name, '[') : NULL;
+    const char *bracket = part->full_name ? strstr(part->full_name, "[]") : NULL;
     if (bracket)
         return ls_arena_copy(adviser->arena, part->full_name, (size_t)(bracket - part->full_name));
     return object->reached_by ? object->reached_by : object->name;
@@ -76,24 +84,20 @@ static const char *array_name(struct ls_adviser *adviser, const struct ls_part *
 static struct ls_error *pad_elements(struct ls_adviser *adviser)
 {
     const struct ls_finding *finding = adviser->finding;
-    const struct ls_part *first = finding->parts.items;
-    const struct ls_part *last = first;
-    LS_FOR_EACH(part, &finding->parts)
-        if (part->object == first->object)
-            last = part;
-    const struct ls_type *element = shared_element(adviser, first, last);
+    const struct ls_part *part = example_element(finding);
+    const struct ls_type *element = shared_element(adviser, part);
     if (!element || !element->size)
         return NULL;
     if (ls_type_is_editable(element)) {
         LS_TRY(ls_advise_whole_type(adviser, element, LS_REMEDY_PAD_ELEMENTS, "Each element"));
     } else {
-        const char *array = array_name(adviser, first);
+        const char *array = array_name(adviser, part);
         LS_NEED(array);
         LS_SAY(adviser, "Make each element of `%s` a ", array);
         LS_TRY(wrap(adviser, array, element, LS_REMEDY_PAD_ELEMENTS));
         LS_SAY(adviser, "Or have each thread work in a local, and store its result once. ");
     }
-    ls_say_allocation(adviser, &finding->objects.items[first->object]);
+    ls_say_allocation(adviser, &finding->objects.items[part->object]);
     return NULL;
 }
 

@@ -218,8 +218,12 @@ static struct ls_error *add_findings(struct search *search)
         LS_FOR_EACH(tally, &group->tallies)
             LS_NEED(LS_PUSH(&tallies, tally));
         LS_NEED(LS_PUSH(&findings->list, group->finding));
-        LS_TRY(ls_describe(&search->describer, &tallies,
-                           &findings->list.items[findings->list.count - 1]));
+        struct ls_finding *finding = &findings->list.items[findings->list.count - 1];
+        LS_TRY(ls_describe(&search->describer, &tallies, finding));
+        /* A site keeps only one of its addresses, so the instances are unknown. */
+        LS_FOR_EACH (object, &finding->objects)
+            if (object->storage != LS_STORAGE_GLOBAL)
+                object->instances = 0;
     }
     return NULL;
 }

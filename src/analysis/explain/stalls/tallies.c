@@ -246,10 +246,14 @@ struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
     size_t found = 0;
     for (size_t row = 0; row < batch->count; row++) {
         unsigned meaning = recall_meaning(own, batch->data_src[row]);
-        if (!meaning || !batch->addr[row] || (has_aborts && batch->weight_is_abort[row]))
+        bool is_access =
+            meaning && batch->addr[row] && !(has_aborts && batch->weight_is_abort[row]);
+        /* Time is a share of all the running time, and latency of the accesses' own. */
+        enum ls_cost_unit unit = unit_of(stalls, batch, row);
+        if (is_access || unit == LS_COST_NANOSECONDS)
+            ls_stall_add_cost(&own->totals[unit], (struct ls_cost){1, batch->weight[row]});
+        if (!is_access)
             continue;
-        ls_stall_add_cost(&own->totals[unit_of(stalls, batch, row)],
-                          (struct ls_cost){1, batch->weight[row]});
         rows[found] = (uint16_t)row;
         found += ((meaning & STALLED) != 0) | may_be_split(batch, row, line_size);
     }
