@@ -63,6 +63,9 @@ void ls_describer_free(struct ls_describer *describer);
 /* Moves the describer's text to the arena. NULL when memory runs out. */
 const char *ls_describer_keep_text(struct ls_describer *describer);
 
+/* Whether the name of a member, a type or a function, which may be NULL, suggests a lock. */
+bool ls_speaks_of_lock(const char *name);
+
 /* Cached. NULL when memory runs out. */
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
 /* Sets the label, and adds what the instruction tells of width, direction and atomicity. */

@@ -53,7 +53,7 @@ const char *ls_describer_keep_text(struct ls_describer *describer)
 }
 
 /* "block" and "clock" are no locks. */
-static bool speaks_of_lock(const char *name)
+bool ls_speaks_of_lock(const char *name)
 {
     if (!name)
         return false;
@@ -104,8 +104,8 @@ static struct ls_error *fill_label(struct ls_describer *describer, struct ls_lab
         label->object_name = datum->variable ? datum->variable : datum->type->name;
         label->full_name = whole;
         LS_TRY(find_part(describer, label));
-        label->is_lock = speaks_of_lock(label->name ? label->name : label->object_name) ||
-                         (label->type && speaks_of_lock(label->type->name));
+        label->is_lock = ls_speaks_of_lock(label->name ? label->name : label->object_name) ||
+                         (label->type && ls_speaks_of_lock(label->type->name));
     }
     const struct ls_file *file = &describer->session->timeline->files.items[datum->file];
     label->object_key = mix_string(0, label->object_name);

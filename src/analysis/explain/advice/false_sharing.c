@@ -35,7 +35,7 @@ static const struct ls_type *shared_element(const struct ls_adviser *adviser,
 static const struct ls_part *example_element(const struct ls_finding *finding)
 {
     const struct ls_part *example = NULL;
-    LS_FOR_EACH (part, &finding->parts)
+    LS_FOR_EACH(part, &finding->parts)
         if (part->full_name && strstr(part->full_name, "[]") &&
             (!example || part->cost.weight > example->cost.weight))
             example = part;

@@ -1,23 +1,14 @@
 /* What helps when threads use the very same bytes, by the way in which they use them. */
 #include "analysis/explain/advice/adviser.h"
-
-static bool speaks_of_lock(const char *name)
-{
-    static const char *const words[] = {"mutex", "lock", "spin", "futex", "sem_t"};
-    for (size_t i = 0; name && i < LS_COUNT(words); i++)
-        for (const char *at = name; (at = strcasestr(at, words[i])); at++)
-            if (at == name || !strchr("bBcC", at[-1])) /* as in "block" and "clock" */
-                return true;
-    return false;
-}
+#include "analysis/explain/describe.h"
 
 static bool is_lock(const struct ls_part *part)
 {
-    if (speaks_of_lock(part->type ? part->type->name : NULL))
+    if (ls_speaks_of_lock(part->type ? part->type->name : NULL))
         return true;
     LS_FOR_EACH(accessor, &part->accessors)
-        if (accessor->atomic && (speaks_of_lock(part->name ? part->name : part->full_name) ||
-                                 speaks_of_lock(accessor->site.function)))
+        if (accessor->atomic && (ls_speaks_of_lock(part->name ? part->name : part->full_name) ||
+                                 ls_speaks_of_lock(accessor->site.function)))
             return true;
     return false;
 }

@@ -57,7 +57,7 @@ static struct ls_error *merge_sites(struct search *search, const struct ls_stall
         LS_NEED(site);
         if (!site->cost.samples || part->lowest_addr < site->lowest_addr)
             site->lowest_addr = part->lowest_addr;
-        ls_stall_add_cost(&site->cost, part->cost);
+        ls_cost_add(&site->cost, part->cost);
     }
     return NULL;
 }
@@ -102,11 +102,11 @@ static struct ls_error *add_to_group(struct search *search, struct site *site,
     struct ls_cost cost = site->tallied.cost;
     finding->kind = key->kind;
     finding->unit = key->unit;
-    ls_stall_add_cost(&finding->cost, cost);
+    ls_cost_add(&finding->cost, cost);
     if (key->flags & LS_STALL_MEASURED)
-        ls_stall_add_cost(&finding->measured, cost);
+        ls_cost_add(&finding->measured, cost);
     if (key->kind == LS_TSX_ABORTS)
-        ls_stall_add_cost(&finding->aborts[key->cause], cost);
+        ls_cost_add(&finding->aborts[key->cause], cost);
     if (key->kind == LS_SPLIT_ACCESSES && site->tally.atomic)
         group->split_locks += cost.samples;
     return NULL;
@@ -139,7 +139,7 @@ static void judge(const struct ls_stalls *stalls, struct group *group)
 {
     struct ls_finding *finding = &group->finding;
     for (unsigned i = 0; i < stalls->session->threads; i++)
-        ls_stall_add_cost(&finding->total, stalls->workers[i].totals[finding->unit]);
+        ls_cost_add(&finding->total, stalls->workers[i].totals[finding->unit]);
     if (!finding->total.weight)
         finding->unit = LS_COST_SAMPLES;
     group->matters =
@@ -221,7 +221,7 @@ static struct ls_error *add_findings(struct search *search)
         struct ls_finding *finding = &findings->list.items[findings->list.count - 1];
         LS_TRY(ls_describe(&search->describer, &tallies, finding));
         /* A site keeps only one of its addresses, so the instances are unknown. */
-        LS_FOR_EACH (object, &finding->objects)
+        LS_FOR_EACH(object, &finding->objects)
             if (object->storage != LS_STORAGE_GLOBAL)
                 object->instances = 0;
     }

@@ -124,12 +124,12 @@ static struct ls_error *count(const struct access *access, struct ls_stall_key k
     struct ls_stall_site *site = ls_hash_put(&worker->sites, &key);
     LS_NEED(site);
     site->lowest_addr = site->cost.samples ? LS_MIN(site->lowest_addr, addr) : addr;
-    ls_stall_add_cost(&site->cost, cost);
+    ls_cost_add(&site->cost, cost);
     struct ls_stall_thread *thread = ls_hash_put(
         &worker->threads, &(struct ls_stall_thread){(uint32_t)ls_hash_index(&worker->sites, site),
                                                     task->comm, batch->pid[row], batch->tid[row]});
     LS_NEED(thread);
-    ls_stall_add_cost(&thread->cost, cost);
+    ls_cost_add(&thread->cost, cost);
     return NULL;
 }
 
@@ -224,7 +224,7 @@ static struct ls_error *count_aborts(struct access access)
         uint64_t cost = batch->abort_cost[access.row];
         if (!cost)
             continue;
-        ls_stall_add_cost(total, (struct ls_cost){1, cost});
+        ls_cost_add(total, (struct ls_cost){1, cost});
         struct ls_stall_key key = {
             .kind = LS_TSX_ABORTS,
             .unit = LS_COST_ABORT_CYCLES,
@@ -251,7 +251,7 @@ struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
         /* Time is a share of all the running time, and latency of the accesses' own. */
         enum ls_cost_unit unit = unit_of(stalls, batch, row);
         if (is_access || unit == LS_COST_NANOSECONDS)
-            ls_stall_add_cost(&own->totals[unit], (struct ls_cost){1, batch->weight[row]});
+            ls_cost_add(&own->totals[unit], (struct ls_cost){1, batch->weight[row]});
         if (!is_access)
             continue;
         rows[found] = (uint16_t)row;

@@ -58,9 +58,3 @@ struct ls_stalls {
     bool has_nodes;
     struct ls_stall_worker workers[];
 };
-
-static inline void ls_stall_add_cost(struct ls_cost *sum, struct ls_cost cost)
-{
-    sum->samples += cost.samples;
-    sum->weight += cost.weight;
-}
