@@ -13,10 +13,10 @@ COLD = ["char {}", "short {}", "int {}", "long double {}", "char {}[5]", "int {}
 
 
 def contend(program, writers):
-    """`writers` are (address, thread) pairs."""
+    """`writers` are (address, thread) pairs. The code is unmapped, so it gives no width."""
     threads = sorted({thread for _, thread in writers})
     turns = "".join(
-        f"sample tid={101 + thread} cpu={thread} ip=main addr={address} {access}\n"
+        f"sample tid={101 + thread} cpu={thread} ip=0x1000 addr={address} {access}\n"
         for address, thread in writers
         for access in ("src=store,l1,hit", "src=load,l3,hit,hitm weight=200"))
     forks = "".join(f"fork tid={101 + thread}\n" for thread in threads)
