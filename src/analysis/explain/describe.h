@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/activations.h"
 #include "analysis/explain/finding.h"
 #include "analysis/frames.h"
 #include "analysis/session.h"
@@ -53,6 +54,7 @@ struct ls_describer {
     struct ls_session *session;
     struct ls_findings *findings;
     struct ls_hash labels;
+    struct ls_activations activations;
     struct ls_hash sites;
     struct ls_text text;
 };

@@ -66,10 +66,21 @@ static const char *name_of_part(const struct ls_finding *finding, const struct l
     return has_many_lines && part->name ? part->full_name : object->name;
 }
 
+/* A hash function or a copy sees a struct's bytes through a pointer to a number. */
+static bool is_bare_number(const struct ls_object *object)
+{
+    return object->storage != LS_STORAGE_GLOBAL && object->type &&
+           object->type->kind == LS_TYPE_SCALAR;
+}
+
 static struct ls_error *list_data(const struct ls_finding *finding, bool named, candidates *list)
 {
+    bool has_better = false;
+    LS_FOR_EACH(object, &finding->objects)
+        has_better |= object->type && object->type->member_count;
     LS_FOR_EACH(part, &finding->parts) {
-        if (finding->objects.items[part->object].is_named != named)
+        const struct ls_object *object = &finding->objects.items[part->object];
+        if (object->is_named != named || (has_better && is_bare_number(object)))
             continue;
         struct candidate candidate = {name_of_part(finding, part), 0};
         LS_FOR_EACH(accessor, &part->accessors)

@@ -2,6 +2,7 @@
 #include "analysis/explain/describe.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 struct label_key {
     const struct ls_type *type;
@@ -34,6 +35,7 @@ void ls_describer_free(struct ls_describer *describer)
     ls_hash_free(&describer->labels);
     ls_hash_free(&describer->sites);
     ls_text_free(&describer->text);
+    ls_activations_free(&describer->activations);
 }
 
 static uint64_t mix_string(uint64_t hash, const char *string)
@@ -148,6 +150,50 @@ struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally 
     return NULL;
 }
 
+static bool is_library_header(const char *path)
+{
+    return path && (strstr(path, "/include/c++/") || !fnmatch("/usr/include/*", path, 0) ||
+                    !fnmatch("/usr/lib/*", path, 0) || !fnmatch("/rustc/*", path, 0));
+}
+
+/* Without the symbol's version, and the marks of a compiler's copy, which change between builds. */
+static void put_source_name(struct ls_text *text, const char *symbol)
+{
+    static const char *const marks[] = {"@",          ".part.", ".isra.", ".constprop.",
+                                        ".lto_priv.", ".llvm.", ".cold"};
+    size_t length = strlen(symbol);
+    for (size_t i = 0; i < LS_COUNT(marks); i++) {
+        const char *mark = strstr(symbol, marks[i]);
+        if (mark && mark > symbol && !strchr(symbol, ' '))
+            length = LS_MIN(length, (size_t)(mark - symbol));
+    }
+    ls_text_bytes(text, symbol, length);
+}
+
+/* Of the functions inlined at a site, takes the innermost that is the program's own, and its line.
+ */
+static bool name_function(struct ls_describer *describer, uint32_t mapping,
+                          struct ls_code_site *site)
+{
+    struct ls_activations *activations = &describer->activations;
+    struct ls_frame frame = {.address = site->ip, .mapping = mapping};
+    if (!ls_activations_find(activations, describer->session->names, 0, &frame, true))
+        return false;
+    struct ls_activation *chosen = &activations->list.items[activations->list.count - 1];
+    chosen->line = site->line;
+    bool in_c_library =
+        !fnmatch("libc[.-]*", site->file, 0) || !fnmatch("libpthread[.-]*", site->file, 0);
+    while (chosen > activations->list.items &&
+           (in_c_library || is_library_header(chosen->line.path)))
+        chosen--;
+    if (!chosen->function)
+        return true;
+    site->line = chosen->line;
+    put_source_name(&describer->text, chosen->function);
+    site->function = ls_describer_keep_text(describer);
+    return site->function;
+}
+
 const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
                                        uint64_t ip)
 {
@@ -164,9 +210,10 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
         .ip = ip,
         .offset = mapping ? name.map_address : ip,
         .file = session->timeline->files.items[file].short_name,
-        .function = name.id ? ls_names_text(session->names, name.id) : NULL,
         .line = ls_names_line(session->names, 0, mapping, ip),
     };
+    if (!name_function(describer, mapping, site))
+        return NULL;
     uint64_t instruction = ls_hash_mix(mix_string(0, site->file), site->offset);
     known->function_key = site->function ? mix_string(0, site->function) : instruction;
     known->key = instruction;

@@ -87,6 +87,12 @@ void ls_put_name(struct ls_text *text, const char *name, size_t width)
         ls_text_printable(text, name, length);
         return;
     }
+    const char *second = strstr(name, ", ");
+    if (second && second - name + strlen(", ...") <= width) {
+        ls_text_printable(text, name, second - name);
+        ls_text_put(text, ", ...");
+        return;
+    }
     size_t head = character_start(name, (width - 3) / 3);
     size_t tail = length - (width - 3 - head);
     while ((name[tail] & 0xc0) == 0x80)
