@@ -1,9 +1,11 @@
 """The names of data in `c2c report`, `mem report`, `report` and `script`."""
 
+import json
 import platform
 
 import pytest
 from c2c_text import Report, without_data_names
+from contention import HITM, contend, start
 from naming import script
 
 # Each function's first instruction is its access.
@@ -124,3 +126,26 @@ def test_c2c_keeps_perfs_columns(linesight, perf, capture, flags):
                     for tool in (linesight, perf))
     assert ours != theirs
     assert without_data_names(ours) == theirs.replace("-nan%", " 0.0%")
+
+
+INLINED = """
+#include <atomic>
+struct pair { std::atomic<long> left, right; };
+static inline void raise_left(pair *both) { both->left.fetch_add(1); }
+extern "C" void left(pair *both) { raise_left(both); }
+extern "C" long right(pair *both) __asm__("right.part.0");
+long right(pair *both) { return both->right.load(); }
+extern "C" unsigned digest(unsigned *word) { return *word; }
+int main() {}
+"""
+
+
+def test_explain_names_code_and_data_as_the_source_does(linesight, encode, compile_c):
+    program = compile_c(INLINED, "-O2", "-fcf-protection=none", compiler="g++", suffix=".cc")
+    path = encode(start(program) + "mmap2 start=0x10000 size=4K\n"
+                  + contend(0x10000, 0x10008, 100, ips=("left", "right.part.0"))
+                  + f"sample tid=102 cpu=1 ip=digest addr=0x10010 {HITM} weight=200\n" * 100)
+    finding, = json.loads(linesight("explain", "-i", path, "--format", "json").stdout)["findings"]
+    assert finding["name"] == "pair"
+    sites = {(each["function"].partition("(")[0], each["line"]) for each in finding["accessors"]}
+    assert sites == {("raise_left", 4), ("right", 7), ("digest", 8)}
