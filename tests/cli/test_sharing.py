@@ -153,7 +153,8 @@ def test_overlap_is_found_at_any_density(sharing, count, step):
 def test_threads_at_random_times_overlap(sharing, seed):
     draw = random.Random(seed)
     found = sharing(BARE + "".join(
-        access(101 + i % 3, HEAP + i % 3 * 8, "src=load,locked weight=150", 1, start=1 + draw.random())
+        access(101 + i % 3, HEAP + i % 3 * 8, "src=load,locked weight=150", 1,
+               start=1 + draw.random())
         for i in range(90)))
     assert [(each["kind"], each["evidence"]) for each in found] == [("false-sharing", "inferred")]
     assert found[0]["cost"]["samples"] > 75
@@ -190,7 +191,8 @@ CONTROLS = {
     "hand-over": access(100, HEAP, STORE, 20) + access(100, HEAP, "src=load weight=90", 1, start=9)
     + "".join(access(tid, HEAP + 8, "src=load weight=90", start=2) for tid in (101, 102)),
     "no snoop": access(101, HEAP, STORE) + access(102, HEAP + 8, FAST),
-    "padded": "".join(access(101 + i, HEAP + 64 * i, what) for i in (0, 1) for what in (STORE, FAST)),
+    "padded": "".join(access(101 + i, HEAP + 64 * i, what)
+                      for i in (0, 1) for what in (STORE, FAST)),
     "unaligned pair": access(101, HEAP + 64, ATOMIC) + access(102, HEAP + 128, ATOMIC),
     "handful": access(101, HEAP, STORE) + access(102, HEAP + 8, HITM, 5),
     "trivial": access(101, HEAP, STORE) + access(102, HEAP + 8, "src=load weight=50", 30)
@@ -207,7 +209,8 @@ SPE = "spe midr=neoverse-n1\n" + BARE
 
 
 def test_a_hundred_peer_hits_in_a_million_records(sharing):
-    found = sharing(SPE + access(101, HEAP, "op=store") + access(102, HEAP + 8, "source=peer-core lat=90")
+    found = sharing(SPE + access(101, HEAP, "op=store")
+                    + access(102, HEAP + 8, "source=peer-core lat=90")
                     + access(103, HEAP + 4096, "source=l1 lat=9", 10**6, step=100))
     assert brief(found) == [("false-sharing", "measured", 100)]
 

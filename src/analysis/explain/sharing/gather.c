@@ -9,6 +9,10 @@ enum {
     MOMENT_BITS = 8, /* a tally keeps up to about 2 to this power of its times */
     MOST_CALLERS = 8,
     AHEAD = 12, /* items by which a prefetch leads */
+    /* Past both of these, one quiet load in 2 to the power of the third stands for the others. */
+    CROWDED_LINES = 1024,
+    CROWDED_SAMPLES = 1000000,
+    THINNING_BITS = 5,
 };
 
 struct key {
@@ -19,12 +23,14 @@ struct key {
     uint32_t code_map;
     uint16_t width;
     uint8_t offset;
-    uint8_t sign : 3;
+    enum ls_sign sign : 3;
     bool reads : 1;
     bool writes : 1;
     bool atomic : 1;
-    uint8_t unused : 2;
+    unsigned unused : 2;
 };
+
+_Static_assert(sizeof(struct key) == 32, "a key has no padding");
 
 struct entry {
     struct key key;
@@ -138,9 +144,25 @@ static struct ls_error *add_entry(struct ls_hash *entries, const struct entry *p
     return NULL;
 }
 
+/* The number of accesses that one stands for, which is 0 if it is passed over. */
+static uint64_t multiple_of(const struct ls_sharing *sharing, const struct ls_batch *batch,
+                            size_t row)
+{
+    uint64_t word = batch->data_src[row];
+    if (sharing->lines.count <= CROWDED_LINES || sharing->total.samples <= CROWDED_SAMPLES ||
+        !sharing->reports_snoops || ls_is_write(word) || batch->traits[row] & LS_ACCESS_ATOMIC ||
+        ls_sign_of(word, ls_access_weight(batch, row)) != LS_SIGN_QUIET)
+        return 1;
+    uint64_t hash = ls_hash_mix(ls_hash_mix(batch->ip[row], batch->when[row]), batch->addr[row]);
+    return hash >> (64 - THINNING_BITS) ? 0 : LS_BIT(THINNING_BITS);
+}
+
 static struct ls_error *read_access(const struct ls_sharing *sharing, struct gatherer *own,
                                     const struct ls_batch *batch, size_t row, uint32_t line)
 {
+    uint64_t multiple = multiple_of(sharing, batch, row);
+    if (!multiple)
+        return NULL;
     const struct ls_callers *callers = NULL;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
         LS_TRY(find_callers(own, batch, row, &callers));
@@ -161,7 +183,7 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
         .key.reads = updates || word & LS_SRC(OP, LS_OP_LOAD),
         .key.writes = updates || ls_is_write(word),
         .key.atomic = updates || exclusive || word & LS_SRC(LOCK, LS_LOCK_LOCKED),
-        .cost = {1, weight},
+        .cost = {multiple, multiple * weight},
         .when = batch->when[row],
         .addr = batch->addr[row],
         .callers = callers,
@@ -250,7 +272,7 @@ static struct ls_use use_of(const struct entry *entry, size_t thread)
         .all = entry->cost,
         .thread = (uint32_t)thread,
         .offset = key->offset,
-        .sign = key->sign,
+        .sign = (uint8_t)key->sign,
     };
 }
 
@@ -359,8 +381,9 @@ struct ls_error *ls_sharing_gather(struct ls_sharing *sharing)
     LS_TRY(prepare(&gathering));
     struct ls_pass pass = {
         .stage = "Comparing threads",
-        .columns = LS_SIGN_COLUMNS | LS_PLACE_COLUMNS | LS_TASK_COLUMNS | LS_COLUMN(IP) |
-                   LS_COLUMN(MODE) | LS_COLUMN(CPU) | LS_COLUMN(WIDTH) | LS_COLUMN(TRAITS) |
+        .columns = LS_SIGN_COLUMNS | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP) | LS_TASK_COLUMNS |
+                   LS_COLUMN(IP) | LS_COLUMN(MODE) | LS_COLUMN(CPU) | LS_COLUMN(WIDTH) |
+                   LS_COLUMN(TRAITS) |
                    (ls_capture_has_call_chains(session->capture) ? LS_FRAME_COLUMNS : 0),
         .visit = visit,
         .context = &gathering,

@@ -10,6 +10,7 @@ enum {
     MOST_LINES = 1 << 16,
     MOST_COUNTED = UINT8_MAX,
     LEAST_SLOW = 4,         /* slow samples that make a line a candidate by themselves */
+    TRIVIAL_BITS = 17,      /* and the share of all samples that they must be, as a shift */
     LEAST_FOR_ADJACENT = 4, /* signs that make the other line of the pair one too */
 };
 
@@ -115,7 +116,8 @@ static unsigned promise_of(const struct ls_sharing *sharing, const struct seen_l
         return MOST_COUNTED + line->snoops;
     if (!sharing->reports_snoops && line->several && line->written)
         return line->samples;
-    return line->slow >= LEAST_SLOW ? line->slow : 0;
+    uint64_t least = LS_MAX(sharing->total.samples >> TRIVIAL_BITS, (uint64_t)LEAST_SLOW);
+    return line->slow >= LS_MIN(least, (uint64_t)MOST_COUNTED) ? line->slow : 0;
 }
 
 static unsigned least_promise(const struct ls_sharing *sharing, const struct ls_hash *seen)
