@@ -17,10 +17,9 @@ all:
 	$(call compile,OFF,linesight)
 
 demo:
-	@scripts/install-packages build encoder
-	$(call compile,ON,linesight linesight-encode false-sharing)
-	cd $(BUILD) && ./linesight-encode $(CURDIR)/examples/false-sharing.scenario -o demo.data
-	$(BUILD)/linesight c2c report -i $(BUILD)/demo.data --stdio
+	@scripts/install-packages build encoder demo
+	$(call compile,ON,linesight linesight-encode)
+	@scripts/demo $(BUILD)
 
 test:
 	@scripts/install-packages build encoder test

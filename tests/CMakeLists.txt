@@ -14,9 +14,9 @@ add_executable(linesight-encode ${encoder_sources})
 target_include_directories(linesight-encode PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(linesight-encode PRIVATE PkgConfig::LIBS Threads::Threads m)
 
-add_executable(false-sharing ${PROJECT_SOURCE_DIR}/examples/false-sharing.c)
-target_compile_options(false-sharing PRIVATE -g)
-target_link_libraries(false-sharing PRIVATE Threads::Threads)
+# The tests and the demo compile these themselves. The target gives clang-tidy their flags.
+file(GLOB sharing CONFIGURE_DEPENDS programs/sharing/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
+add_library(sharing-programs OBJECT EXCLUDE_FROM_ALL ${sharing})
 
 add_executable(decode-aarch64 tools/decode_aarch64.c)
 target_link_libraries(decode-aarch64 PRIVATE engine)

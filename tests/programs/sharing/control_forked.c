@@ -1,0 +1,38 @@
+/*
+ * Two processes write neighbouring addresses, but each in its own copy of the page.
+ *
+ * Answer: none
+ */
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "workers.h"
+
+struct scoreboard {
+    atomic_long accepted;
+    atomic_long closed;
+};
+
+static void accept_clients(void *argument)
+{
+    struct scoreboard *board = argument;
+    while (running())
+        board->accepted++;
+}
+
+static void close_clients(void *argument)
+{
+    struct scoreboard *board = argument;
+    while (running())
+        board->closed++;
+}
+
+int main(void)
+{
+    struct scoreboard *board =
+        mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (board == MAP_FAILED)
+        return 1;
+    run_processes(accept_clients, close_clients, board);
+    return 0;
+}
