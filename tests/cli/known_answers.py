@@ -150,7 +150,7 @@ def store(folder, archive):
         capture.features = {number: body for number, body in capture.features.items()
                             if number in KEPT_FEATURES}
         path.write_bytes(capture.file())
-    files = sorted((path for path in folder.rglob("*") if path.is_file()), key=lambda p: (p.name, p))
+    files = sorted(filter(Path.is_file, folder.rglob("*")), key=lambda path: (path.name, path))
     with tarfile.open(archive, "w:xz", preset=9) as tar:
         for path in files:
             tar.add(path, path.relative_to(folder), filter=anonymous)

@@ -43,7 +43,8 @@ def check_stored(output, reason):
     assert reason in output.partition(STORED)[0] and STORED in output
     explanation, _, rest = output.partition("$ linesight diff")
     comparison, _, report = rest.partition("$ linesight c2c report")
-    assert "1. False sharing in jobs" in explanation and "alignas(64) atomic_long tail;" in explanation
+    assert "1. False sharing in jobs" in explanation
+    assert "alignas(64) atomic_long tail;" in explanation
     assert "Fixed" in comparison
     assert "Shared Data Cache Line Table" in report and "produce" in report
 
