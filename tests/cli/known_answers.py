@@ -46,14 +46,16 @@ def read_program(path):
 PROGRAMS = [read_program(path) for path in sorted(FOLDER.glob("*.c*"))]
 
 
-def short_name(name):
-    """Without the keyword, as "queue.head"."""
-    return re.sub(r"^(struct|class) ", "", name)
+def names_in(finding):
+    """As "queue.head". An object that is only read may lie there by chance, so it is left out."""
+    written = {part["object"] for part in finding["parts"] if part["writes"]}
+    return {(part["name"] or "?").removeprefix("struct ")
+            for part in finding["parts"] if part["object"] in written}
 
 
 def check_answer(program, findings):
     """The planted problem comes first, with just its names, and there is no other sharing."""
-    found = [(finding["kind"], set(map(short_name, finding["data"]))) for finding in findings]
+    found = [(finding["kind"], names_in(finding)) for finding in findings]
     expected = [] if program.kind == "none" else [(program.kind, program.names)]
     assert found == expected, f"found {found}"
 

@@ -120,3 +120,30 @@ def test_every_neighbouring_global_is_aligned(compile_c, explain):
     fix = explain(program, [("a", 0), ("b", 1)])[0]["fix"]
     assert fix["remedy"] == "align-globals"
     assert [(each["name"], each["aligned"]) for each in fix["layout"]] == [("a", True), ("b", True)]
+
+
+@pytest.mark.parametrize("reads, listed", [(1, set()), (40, {"v.settings.a", "v.settings.b"})])
+def test_a_passing_read_is_no_party(compile_c, encode, linesight, reads, listed):
+    source = "struct { struct { int a, b; } settings; int x, y; } v " + ALIGNED + ";"
+    program, _ = measure(compile_c, source, [])
+    lines = contend(program, [("v+8", 0), ("v+12", 1)]).splitlines(True)
+    for thread in (0, 1):
+        for i in range(reads):
+            lines.insert(20 + 3 * i, f"sample tid={101 + thread} cpu={thread} ip=0x1000 "
+                         f"addr=v+{4 * thread} src=load,l3,hit,hitm weight=200\n")
+    result = linesight("explain", "-i", encode("".join(lines)), "--format", "json")
+    assert set(json.loads(result.stdout)["findings"][0]["data"]) == {"v.x", "v.y"} | listed
+
+
+def test_a_neighbour_that_is_only_read_is_not_split(compile_c, encode, linesight):
+    source = f"struct settings {{ int a, b; }} s {ALIGNED} = {{1}}; int x = 1;"
+    program, _ = measure(compile_c, source, [], compiler="clang")
+    turn = ("sample tid=101 cpu=0 ip=0x1000 addr=x src=store,l1,hit\n"
+            "sample tid=101 cpu=0 ip=0x1000 addr=s src=load,l1,hit weight=5\n"
+            "sample tid=102 cpu=1 ip=0x1000 addr=s+4 src=load,l3,hit,hitm weight=200\n")
+    capture = encode(f"comm name=app\nbinary file={program}\nfork tid=101\nfork tid=102\n"
+                     + turn * 40)
+    result = linesight("explain", "-i", capture, "--format", "json")
+    finding, = json.loads(result.stdout)["findings"]
+    assert finding["fix"]["remedy"] == "align-globals"
+    assert "struct settings" not in finding["advice"]

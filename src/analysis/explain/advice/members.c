@@ -234,11 +234,16 @@ struct ls_error *ls_advise_members(struct ls_adviser *adviser, size_t object)
 {
     const struct ls_finding *finding = adviser->finding;
     LS_AUTO(ls_vector_free) use_list uses = {0};
+    bool is_written = false, other_is_written = false;
     for (size_t i = 0; i < finding->parts.count; i++) {
         const struct ls_part *part = &finding->parts.items[i];
+        *(part->object == object ? &is_written : &other_is_written) |= ls_writers_of(part).count;
         if (part->object == object)
             LS_NEED(LS_PUSH(&uses, (struct use){part->offset, part->size, adviser->groups[i]}));
     }
+    /* A neighbour that is only read has nothing to keep apart. */
+    if (other_is_written && !is_written)
+        return NULL;
     uint64_t new_size = 0;
     return separate(adviser, finding->objects.items[object].type, &uses, 0, &new_size);
 }

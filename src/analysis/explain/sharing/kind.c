@@ -89,6 +89,8 @@ static void drop_strays(spot_list *spots)
         suffers |= use->sign >= LS_SIGN_PEER && use->all.samples > 1;
         if (spot->writes || suffers || (spot->reads && spot->reads * MINOR_READS >= most))
             spots->items[count++] = *spot;
+        else if (spot->use_count == 1 && spot->reads == 1 && !spot->uses->tally.writes)
+            spot->uses->live = false; /* one passing read does not make its data a party */
     }
     spots->count = count;
 }
