@@ -1,6 +1,7 @@
 #include "symbols/locals.h"
 
 #include <dwarf.h>
+#include <limits.h>
 
 enum {
     MAX_NESTING = 256,
@@ -96,10 +97,12 @@ static bool add_pieces(const struct reader *reader, Dwarf_Attribute *location, c
     return reader->locals->places.count <= MAX_PLACES;
 }
 
-static bool add_variable(const struct reader *reader, Dwarf_Die *variable, struct scope scope)
+/* `placed` has the location: it is the variable itself, or one that holds the same value. */
+static bool add_variable(const struct reader *reader, Dwarf_Die *variable, Dwarf_Die *placed,
+                         struct scope scope)
 {
     Dwarf_Attribute location;
-    if (!dwarf_attr(variable, DW_AT_location, &location))
+    if (!dwarf_attr(placed, DW_AT_location, &location))
         return true;
     struct ls_local local = {
         .name = dwarf_diename(variable),
@@ -125,6 +128,43 @@ static bool add_variable(const struct reader *reader, Dwarf_Die *variable, struc
     }
 }
 
+/*
+ * gcc often gives `struct queue *queue = argument;` no location, as it is only a copy. We take a
+ * local for such a copy when nothing else can be: the function's one pointer parameter is a
+ * `void *`, and the local is its first pointer and the only one with no location.
+ */
+struct cast_search {
+    Dwarf_Die parameter;
+    Dwarf_Die local;
+    unsigned parameters;
+    unsigned locals; /* pointers with no location */
+    int line;
+    int first_placed_line;
+    bool ruled_out;
+};
+
+static void consider_for_cast(const struct reader *reader, Dwarf_Die *variable,
+                              struct cast_search *search)
+{
+    const struct ls_type *type = ls_declared_type(reader->module, reader->worker, variable);
+    if (!type || type->kind != LS_TYPE_POINTER)
+        return;
+    if (dwarf_tag(variable) == DW_TAG_formal_parameter) {
+        search->parameter = *variable;
+        search->ruled_out |= search->parameters++ || type->pointee;
+        return;
+    }
+    int line = 0;
+    dwarf_decl_line(variable, &line);
+    if (dwarf_hasattr(variable, DW_AT_location) || dwarf_hasattr(variable, DW_AT_const_value)) {
+        search->first_placed_line = LS_MIN(search->first_placed_line, line);
+        return;
+    }
+    search->local = *variable;
+    search->line = line;
+    search->ruled_out |= search->locals++;
+}
+
 static bool add_scope(const struct reader *reader, Dwarf_Die *entry, struct scope scope)
 {
     if (dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges))
@@ -133,17 +173,23 @@ static bool add_scope(const struct reader *reader, Dwarf_Die *entry, struct scop
     Dwarf_Die child;
     if (scope.depth++ == MAX_NESTING || dwarf_child(entry, &child) != 0)
         return true;
+    struct cast_search cast = {.first_placed_line = INT_MAX};
     do {
         int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
-            !add_variable(reader, &child, scope))
-            return false;
+        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
+            if (!add_variable(reader, &child, &child, scope))
+                return false;
+            if (!cast.ruled_out)
+                consider_for_cast(reader, &child, &cast);
+        }
         if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
              tag == DW_TAG_GNU_formal_parameter_pack) &&
             !add_scope(reader, &child, scope))
             return false;
     } while (dwarf_siblingof(&child, &child) == 0);
-    return true;
+    return cast.ruled_out || !cast.parameters || !cast.locals ||
+           cast.line >= cast.first_placed_line ||
+           add_variable(reader, &cast.local, &cast.parameter, scope);
 }
 
 bool ls_locals_read(struct ls_module *module, unsigned worker, Dwarf_Die *function,

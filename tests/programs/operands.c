@@ -236,6 +236,32 @@ void either_member(struct stats *stats, int which)
     ((volatile long *)stats)[which] = 1; // only struct stats * | int
 }
 
+static inline void prepare(int number)
+{
+    long mask[16] = {number};
+    escape(mask);
+}
+
+void *cast_after_a_call(void *argument)
+{
+    prepare(1);
+    struct shard *shard = argument;
+    for (long i = 0; i < 30000000; i++)
+        shard->stats.hits++; // -> struct shard.stats.hits
+    return NULL;
+}
+
+void *cast_to_either(void *argument)
+{
+    prepare(1);
+    struct stats *stats = argument;
+    struct ring *ring = argument;
+    (void)stats;
+    for (long i = 0; i < 30000000; i++)
+        ring->head = i; // only struct ring.head | struct ring * | long
+    return NULL;
+}
+
 int main(void)
 {
     return 0;
