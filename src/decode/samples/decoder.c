@@ -181,7 +181,8 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     GATHER(data_page_size, DATA_PAGE_SIZE);
     GATHER(code_page_size, CODE_PAGE_SIZE);
 #undef GATHER
-    ls_batch_clear(batch, batch->columns & (LS_IBS_COLUMNS | LS_TIMER_COLUMNS));
+    ls_batch_clear(batch, batch->columns & LS_IBS_COLUMNS);
+    ls_batch_clear(batch, batch->columns & LS_TIMER_COLUMNS);
     if (cursor->samples->has_ibs_ops)
         complete_ibs_ops(cursor, batch);
     if (batch->columns & (LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST)))
