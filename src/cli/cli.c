@@ -156,6 +156,23 @@ static bool has_type(int fd, mode_t type)
     return !fstat(fd, &status) && (status.st_mode & S_IFMT) == type;
 }
 
+static void choose_input(struct ls_cli *cli)
+{
+    if (cli->session.path)
+        return;
+    bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
+    cli->session.path = piped ? "-" : DEFAULT_INPUT;
+}
+
+struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path, struct ls_output_file *file)
+{
+    choose_input(cli);
+    LS_TRY(ls_output_file_open(file, path, (const char *[]){cli->session.path, NULL}));
+    if (!has_type(file->sink.fd, S_IFREG))
+        ls_console_end_progress(&cli->console);
+    return NULL;
+}
+
 struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
 {
     if (cli->session.cpu_model && !cli->session.raw)
@@ -163,10 +180,7 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
     bool wants_header = cli->inspection.header || cli->inspection.header_only;
     if (wants_header && cli->session.raw)
         return ls_fail(LS_ERROR_USAGE, "--raw data has no header: try `linesight info`");
-    if (!cli->session.path) {
-        bool piped = has_type(STDIN_FILENO, S_IFIFO) && access(DEFAULT_INPUT, F_OK);
-        cli->session.path = piped ? "-" : DEFAULT_INPUT;
-    }
+    choose_input(cli);
     LS_TRY(ls_session_open(&cli->session, session));
     if (!wants_header)
         return NULL;

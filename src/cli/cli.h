@@ -9,7 +9,7 @@
 #include "cli/console.h"
 #include "cli/format.h"
 #include "cli/options.h"
-#include "output/sink.h"
+#include "output/file.h"
 
 struct ls_cli;
 
@@ -65,6 +65,9 @@ void ls_cli_free(struct ls_cli *cli);
  */
 LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
                                           void *target);
+/* Opens an output file that is not the capture. Call it first, so that a bad path fails at once. */
+LS_MUST_USE struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path,
+                                           struct ls_output_file *file);
 /* Opens the capture that the options name, and prints its header if they ask for that. */
 LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session);
 /* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
