@@ -189,7 +189,8 @@ static void put_file(struct ls_text *text, const struct ls_file *file)
 
 void ls_name_sources_warn(const struct ls_name_sources *sources, const struct ls_log *log)
 {
-    for (enum trouble trouble = 0; trouble < TROUBLES; trouble++) {
+    enum trouble first = sources->omits_missing ? TROUBLE_MISSING + 1 : 0;
+    for (enum trouble trouble = first; trouble < TROUBLES; trouble++) {
         LS_AUTO(ls_text_free) struct ls_text list = {0};
         size_t count = 0;
         for (size_t i = 0; i < sources->count; i++) {

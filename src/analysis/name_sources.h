@@ -12,7 +12,8 @@ struct ls_name_sources {
     const struct ls_timeline *timeline;
     struct ls_finder *finder;
     unsigned threads;
-    uint32_t kernel; /* the kernel's file, or 0 */
+    uint32_t kernel;    /* the kernel's file, or 0 */
+    bool omits_missing; /* from the warnings */
     size_t count;
     struct ls_source_slot {
         pthread_mutex_t lock;

@@ -67,6 +67,11 @@ void ls_names_keep_quiet(struct ls_names *names)
     names->log.write = NULL;
 }
 
+void ls_names_omit_missing(struct ls_names *names)
+{
+    names->sources.omits_missing = true;
+}
+
 enum ls_verdict ls_names_verdict(struct ls_names *names, uint32_t file)
 {
     struct ls_name_sources *sources = &names->sources;

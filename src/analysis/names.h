@@ -38,6 +38,8 @@ void ls_names_destroy(struct ls_names *names);
 LS_DEFINE_CLEANUP(ls_names)
 /* Drops those warnings, for a caller that reports the verdicts itself. */
 void ls_names_keep_quiet(struct ls_names *names);
+/* Drops only those about lacking files. */
+void ls_names_omit_missing(struct ls_names *names);
 /* Looks for one of the timeline's files, and says how far its names can be trusted. */
 enum ls_verdict ls_names_verdict(struct ls_names *names, uint32_t file);
 

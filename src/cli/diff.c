@@ -59,8 +59,14 @@ static struct ls_error *run(struct ls_cli *cli)
     else
         ls_diff_put_text(&diff, paths, &output->text);
     LS_TRY(ls_sink_flush(output));
-    for (enum ls_side side = 0; side < LS_SIDES; side++)
+    bool told_of_missing = cli->format.chosen != LS_FORMAT_JSON &&
+                           (ls_explanation_lacks_binary(&sides.explanations[LS_BEFORE]) ||
+                            ls_explanation_lacks_binary(&sides.explanations[LS_AFTER]));
+    for (enum ls_side side = 0; side < LS_SIDES; side++) {
+        if (told_of_missing)
+            ls_names_omit_missing(sides.sessions[side]->names);
         ls_source_warn_of_losses(sides.sessions[side]->source, &sides.sessions[side]->log);
+    }
     return NULL;
 }
 

@@ -37,6 +37,8 @@ static struct ls_error *run(struct ls_cli *cli)
     else
         ls_explanation_put_text(&explanation, cli->session.path, all, &output->text);
     LS_TRY(ls_sink_flush(output));
+    if (cli->format.chosen != LS_FORMAT_JSON && ls_explanation_lacks_binary(&explanation))
+        ls_names_omit_missing(session->names);
     ls_source_warn_of_losses(session->source, &session->log);
     return NULL;
 }

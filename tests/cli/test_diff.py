@@ -27,7 +27,7 @@ def compare(linesight, before, after, *options):
                        check=False)
     report = json.loads(result.stdout)
     statuses = {change["name"].partition(".")[0]: change["status"] for change in report["changes"]}
-    regressed = bool({"new", "worse"} & set(statuses.values()))
+    regressed = any(change["status"] in ("new", "worse") for change in report["changes"])
     assert (result.returncode, report["regression"]) == (3 * regressed, regressed)
     return statuses, report
 

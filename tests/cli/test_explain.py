@@ -119,7 +119,7 @@ def test_no_names(linesight, encode):
                      "mmap2 start=0x10000 file=[heap]\n"
                      + contend(0x10000, 0x10008, 100, ips=(0x401000, 0x401040)))
     text = prose(linesight(capture).stdout)
-    assert "written by producer 0x401000 in app" in text
+    assert "written by producer app+0x1000" in text
     assert "Names need the recorded build of app: use --binaries DIR." in text
     assert explain(linesight, capture)["needed_binaries"] == [
         {"path": "/nowhere/app", "lacks": "file"}]

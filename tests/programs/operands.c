@@ -262,6 +262,39 @@ void *cast_to_either(void *argument)
     return NULL;
 }
 
+struct twins {
+    volatile long before[8];
+    volatile long items[8];
+};
+
+struct lists {
+    struct stats *stats[4];
+    struct worker *all[4];
+};
+
+void folded_index(struct twins *twins, long i)
+{
+    twins->items[i - 1] = 1; // only struct twins.items[] | struct twins * | long
+    twins->items[i - 5] = 2; // only struct twins.items[] | struct twins * | long
+    twins->before[i] = 3;    // -> struct twins.before[]
+    twins->items[i] = 4;     // -> struct twins.items[]
+}
+
+void folded_index_of_pointers(struct lists *l, long i)
+{
+    l->all[i - 1]->id = 5; // only struct worker.id | struct lists.all[] | struct lists * | long
+}
+
+void folded_index_of_locals(long i)
+{
+    volatile long first[8];
+    volatile unsigned long second[8];
+    escape((void *)first);
+    escape((void *)second);
+    first[i - 1] = 1;  // only long[8][] | long
+    second[i - 1] = 2; // only long unsigned int[8][] | unsigned long[8][] | long
+}
+
 int main(void)
 {
     return 0;

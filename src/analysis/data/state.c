@@ -64,9 +64,8 @@ static bool note_stack_at_rest(struct ls_function *function, const struct ls_sta
     return top->offset == function->resting_top;
 }
 
-/* An address as a pointer into the variable that lies there. */
-static struct ls_value as_pointer(struct ls_function *function, const struct ls_state *state,
-                                  uint64_t ip, struct ls_value address)
+static struct ls_value variable_at(struct ls_function *function, const struct ls_state *state,
+                                   uint64_t ip, struct ls_value address)
 {
     if (address.kind == LS_VALUE_FRAME)
         return ls_function_local(function, address, ip, state->registers,
@@ -76,6 +75,25 @@ static struct ls_value as_pointer(struct ls_function *function, const struct ls_
     return address.kind == LS_VALUE_GLOBAL || address.kind == LS_VALUE_NUMBER
                ? ls_function_global(function, address)
                : address;
+}
+
+/* An address as a pointer into the variable that lies there, unless it may index a later one. */
+static struct ls_value as_pointer(struct ls_function *function, const struct ls_state *state,
+                                  uint64_t ip, struct ls_value address)
+{
+    struct ls_value found = variable_at(function, state, ip, address);
+    if (address.type || !found.type || !found.stride || !ls_value_stepped(&found).index)
+        return found;
+    uint64_t inside = (found.type->size - found.offset - 1) / found.stride;
+    for (uint64_t steps = inside + 1; steps && steps <= LS_MOST_FOLDED; steps++) {
+        struct ls_value ahead = address;
+        ahead.offset += steps * address.stride;
+        function->work_left--;
+        ahead = variable_at(function, state, ip, ahead);
+        if (ahead.type && ls_value_stepped(&ahead).element_size)
+            return ls_value_unknown();
+    }
+    return found;
 }
 
 static const struct ls_value *find_slot(const struct ls_state *state, uint32_t area,

@@ -81,18 +81,35 @@ struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_
     return base;
 }
 
-/* The size of the elements of the outermost array that the stride can step through; or 0. */
-static uint32_t element_stride(const struct ls_value *pointer)
+struct ls_stepped ls_value_stepped(const struct ls_value *pointer)
 {
     struct ls_path path;
     ls_type_path(pointer->type, pointer->offset, 0, &path);
+    const struct ls_member *member = NULL;
     for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++) {
         uint64_t size = step->type->size;
-        if (!step->member && size && pointer->stride % size == 0 &&
-            (!step->container->element_count || pointer->stride < step->container->size))
-            return (uint32_t)size;
+        if (step->member)
+            member = step->member;
+        else if (size && pointer->stride % size == 0 &&
+                 (!step->container->element_count || pointer->stride < step->container->size))
+            return (struct ls_stepped){member, step->index, (uint32_t)size};
     }
-    return 0;
+    return (struct ls_stepped){0};
+}
+
+/* The size of the elements that it steps over; or 0 if that could be in either of two arrays. */
+static uint32_t element_stride(struct ls_value pointer)
+{
+    struct ls_stepped array = ls_value_stepped(&pointer);
+    for (unsigned i = 0; array.member && array.index && i < LS_MOST_FOLDED; i++) {
+        pointer.offset += pointer.stride;
+        if (pointer.offset >= pointer.type->size && !ls_type_is_open_ended(pointer.type))
+            break;
+        struct ls_stepped later = ls_value_stepped(&pointer);
+        if (later.element_size && later.member != array.member)
+            return 0;
+    }
+    return array.element_size;
 }
 
 bool ls_value_settle(struct ls_value *pointer)
@@ -113,7 +130,7 @@ bool ls_value_settle(struct ls_value *pointer)
         pointer->stride = (uint32_t)size;
         return true;
     }
-    pointer->stride = is_inside ? element_stride(pointer) : 0;
+    pointer->stride = is_inside ? element_stride(*pointer) : 0;
     return pointer->stride;
 }
 
@@ -176,6 +193,12 @@ static enum nesting nesting_of(struct ls_value outer, const struct ls_value *inn
         ((part->is_opaque || is_scalar(inner->type)) && inner->type->size <= part->size))
         return NESTED;
     return part->kind == LS_TYPE_UNION || part->size == 1 ? STORED : UNRELATED;
+}
+
+bool ls_type_holds(const struct ls_type *outer, uint64_t offset, const struct ls_type *inner)
+{
+    struct ls_value whole = {.kind = LS_VALUE_POINTER, .type = outer, .offset = offset};
+    return nesting_of(whole, &(struct ls_value){.type = inner}) == NESTED;
 }
 
 struct ls_value ls_value_refine(struct ls_value known, struct ls_value claim)

@@ -45,8 +45,26 @@ uint64_t ls_value_divisor(const struct ls_value *value);
 struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_t scale);
 
 /*
+ * Compilers fold the constant of `items[i - 1]` into the offset, which then lies in what comes
+ * before `items`. This is the most elements by which that is allowed for.
+ */
+enum {
+    LS_MOST_FOLDED = 128,
+};
+
+/* The outermost array that a pointer's stride can step through. All 0 if there is none. */
+struct ls_stepped {
+    const struct ls_member *member; /* NULL if the object itself is the array */
+    uint64_t index;
+    uint32_t element_size;
+};
+
+struct ls_stepped ls_value_stepped(const struct ls_value *pointer);
+
+/*
  * Brings a pointer's offset within its object, and its stride to the size of the elements that it
- * steps over. False if no member is sure: it points outside, or no array explains the stride.
+ * steps over. False if no member is sure: it points outside, or not just one array explains the
+ * stride.
  */
 bool ls_value_settle(struct ls_value *pointer);
 /* The pointer that an object holds at a settled place, or NULL. `name` may get its member's. */
@@ -56,3 +74,5 @@ const struct ls_type *ls_value_pointer_at(const struct ls_value *place, const ch
 struct ls_value ls_value_join(struct ls_value old, struct ls_value arriving, bool around_loop);
 /* Adds a variable's claim, a pointer, to what is known. The outermost object wins. */
 struct ls_value ls_value_refine(struct ls_value known, struct ls_value claim);
+/* Whether an object of type `inner` is part of `outer` at `offset`. */
+bool ls_type_holds(const struct ls_type *outer, uint64_t offset, const struct ls_type *inner);

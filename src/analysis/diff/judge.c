@@ -69,11 +69,13 @@ static double variance_of(enum ls_cost_unit unit)
 }
 
 /* The most that a capture may hold of a finding that it does not report. */
-static struct quantity unseen_cost(const struct ls_finding *finding, struct quantity total)
+static struct quantity unseen_cost(const struct ls_finding *finding, const struct ls_survey *survey,
+                                   struct quantity total)
 {
-    uint64_t measured = finding->measured.samples;
-    uint64_t for_evidence =
-        measured ? UNSEEN_MEASURED_SAMPLES * finding->cost.samples / measured : 0;
+    uint64_t measured = finding->measured.samples, unseen = UNSEEN_MEASURED_SAMPLES;
+    if (ls_is_sharing(finding->kind))
+        unseen = LS_MIN(unseen, ls_traits_sum(survey->traits, LS_TRAITS_HITM | LS_TRAITS_PEER));
+    uint64_t for_evidence = measured ? unseen * finding->cost.samples / measured : 0;
     double samples = (double)LS_MAX(UNSEEN_SAMPLES, for_evidence);
     /* Its samples would be as costly, beside the rest, as they are where it is seen. */
     double dearness =
@@ -214,7 +216,7 @@ static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
                     ls_arena_printf(&diff->arena, "%s cannot tell: %s", name, blindness));
         return NULL;
     }
-    test->costs[lacking] = unseen_cost(finding, test->totals[lacking]);
+    test->costs[lacking] = unseen_cost(finding, &other->survey, test->totals[lacking]);
     hold_against(test, exactly(test->totals[LS_BEFORE].amount),
                  exactly(test->totals[LS_AFTER].amount));
     /* Other findings may have hidden it. */

@@ -1,6 +1,7 @@
 #include "analysis/explain/describe.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 enum {
     MOST_LIKE_THREADS = 4, /* more are summed */
@@ -92,6 +93,14 @@ static struct ls_error *add_object(struct work *work, const struct ls_tally *tal
         .declared = datum->declared,
         .size = label->is_named ? datum->size : 0,
     };
+    if (!label->is_named && datum->storage == LS_STORAGE_FILE && work->finding->lines == 1) {
+        uint64_t address = tally->touch.addr;
+        object.name =
+            ls_arena_printf(&work->describer->findings->arena, "%s+0x%" PRIx64, object.name,
+                            ls_address_in_file(work->describer, tally->touch.data_map, address) -
+                                offset_in_line(work->finding, address));
+        LS_NEED(object.name);
+    }
     LS_NEED(LS_PUSH(&work->object_keys, label->object_key));
     LS_NEED(LS_PUSH(&work->finding->objects, object));
     return NULL;
@@ -152,6 +161,11 @@ static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
     struct ls_part *part = &work->finding->parts.items[index];
     if (!label->size)
         part->size = LS_MAX(part->size, tally->touch.width);
+    /* With no type, what lies at one offset of several lines is summed, and has no one name. */
+    if (label->datum.variable && !label->type && work->finding->line_size &&
+        label->offset != part->offset)
+        part->full_name = label->object_name;
+    part->is_slot |= tally->is_slot;
     part->truly_shared |= tally->truly_shared;
     ls_cost_add(&part->cost, tally->cost);
     LS_TRY(count_instance(work, tally, part->object));
@@ -219,6 +233,7 @@ static struct ls_error *name_code(struct work *work, struct span span, struct ls
         callers[i] = known->site;
         callers[i].ip++;
         callers[i].offset++;
+        callers[i].in_file += callers[i].in_file != 0;
     }
     accessor->callers = callers;
     accessor->caller_count = chain->count;

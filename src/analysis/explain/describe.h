@@ -43,6 +43,7 @@ struct ls_tally {
     bool atomic;
     bool is_victim;
     bool truly_shared;
+    bool is_slot;
     uint64_t reads;
     uint64_t writes;
     struct ls_cost cost;
@@ -68,6 +69,12 @@ const char *ls_describer_keep_text(struct ls_describer *describer);
 /* Whether the name of a member, a type or a function, which may be NULL, suggests a lock. */
 bool ls_speaks_of_lock(const char *name);
 
+/* By a binary's short name. */
+bool ls_is_c_library(const char *file);
+/* An address as addr2line takes it if the file is at hand, else its offset in the file. */
+uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mapping,
+                            uint64_t address);
+
 /* Cached. NULL when memory runs out. */
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
 /* Sets the label, and adds what the instruction tells of width, direction and atomicity. */
@@ -80,6 +87,7 @@ struct ls_known_site {
     struct ls_code_site site;
     uint64_t key;          /* one for each line of a function, else for each instruction */
     uint64_t function_key; /* one for each function, else for each instruction */
+    bool is_common;        /* it serves unrelated data, as a library or a lock does */
 };
 
 /* Cached, and valid until the next call. NULL when memory runs out. */

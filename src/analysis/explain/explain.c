@@ -134,6 +134,14 @@ struct ls_error *ls_explanation_survey(struct ls_explanation *explanation)
     return survey->session ? NULL : ls_survey_take(explanation->session, survey);
 }
 
+bool ls_explanation_lacks_binary(const struct ls_explanation *explanation)
+{
+    LS_FOR_EACH(needed, &explanation->needed)
+        if (!needed->is_at_hand)
+            return true;
+    return false;
+}
+
 void ls_explanation_free(struct ls_explanation *explanation)
 {
     ls_findings_free(&explanation->findings);

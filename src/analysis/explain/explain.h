@@ -32,6 +32,8 @@ LS_MUST_USE struct ls_error *ls_explain(struct ls_session *session,
                                         struct ls_explanation *explanation);
 /* Takes the survey, which costs a pass, unless that is done. */
 LS_MUST_USE struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
+/* Whether it names a binary that was not found, which makes warnings of the same needless. */
+bool ls_explanation_lacks_binary(const struct ls_explanation *explanation);
 void ls_explanation_free(struct ls_explanation *explanation);
 
 /*

@@ -40,6 +40,7 @@ static inline void ls_cost_add(struct ls_cost *sum, struct ls_cost cost)
 struct ls_code_site {
     uint64_t ip;
     uint64_t offset;      /* in the file */
+    uint64_t in_file;     /* see ls_address_in_file; 0 for the kernel and for code with no file */
     const char *file;     /* the binary's short name */
     const char *function; /* NULL when unknown */
     struct ls_source_line line;
@@ -71,6 +72,7 @@ struct ls_part {
     uint64_t size;
     int64_t line_offset; /* from the start of the finding's example line */
     bool truly_shared;   /* one thread writes these very bytes while another uses them */
+    bool is_slot; /* one of several that the same code writes, each for one thread, beside a lock */
     struct ls_cost cost;
     LS_VECTOR(struct ls_accessor) accessors; /* costliest first */
 };

@@ -90,13 +90,19 @@ static struct ls_error *list_data(const struct ls_finding *finding, bool named, 
     return NULL;
 }
 
-/* Code with no symbol goes by its file alone: an offset would change with every build. */
+/*
+ * Code with no symbol goes by its file alone, as an offset would change with every build. That says
+ * nothing more of a binary's or the kernel's own data.
+ */
 static struct ls_error *list_code(const struct ls_finding *finding, candidates *list)
 {
     LS_FOR_EACH(part, &finding->parts) {
+        enum ls_storage storage = finding->objects.items[part->object].storage;
+        bool files_tell = storage != LS_STORAGE_FILE && storage != LS_STORAGE_KERNEL;
         LS_FOR_EACH(accessor, &part->accessors) {
-            const char *name =
-                accessor->site.function ? accessor->site.function : accessor->site.file;
+            const char *name = accessor->site.function;
+            if (!name && files_tell)
+                name = accessor->site.file;
             if (name && *name)
                 LS_NEED(LS_PUSH(list, (struct candidate){name, samples_of(accessor)}));
         }
@@ -109,10 +115,13 @@ struct ls_error *ls_name_finding(struct ls_describer *describer, struct ls_findi
     LS_AUTO(ls_vector_free) candidates data = {0};
     LS_AUTO(ls_vector_free) candidates code = {0};
     LS_TRY(list_data(finding, true, &data));
-    if (!data.count) {
+    if (!data.count)
         LS_TRY(list_data(finding, false, &data));
+    bool is_vague = true;
+    LS_FOR_EACH(object, &finding->objects)
+        is_vague &= !object->is_named || is_bare_number(object);
+    if (is_vague)
         LS_TRY(list_code(finding, &code));
-    }
     put_leaders(&data, &describer->text);
     ls_text_put(&describer->text, code.count ? " used by " : "");
     put_leaders(&code, &describer->text);

@@ -106,8 +106,9 @@ static struct ls_error *fill_label(struct ls_describer *describer, struct ls_lab
         label->object_name = datum->variable ? datum->variable : datum->type->name;
         label->full_name = whole;
         LS_TRY(find_part(describer, label));
-        label->is_lock = ls_speaks_of_lock(label->name ? label->name : label->object_name) ||
-                         (label->type && ls_speaks_of_lock(label->type->name));
+        label->is_lock =
+            ls_speaks_of_lock(label->name ? label->name : label->object_name) ||
+            (label->type && (label->type->is_lock || ls_speaks_of_lock(label->type->name)));
     }
     const struct ls_file *file = &describer->session->timeline->files.items[datum->file];
     label->object_key = mix_string(0, label->object_name);
@@ -156,11 +157,35 @@ static bool is_library_header(const char *path)
                     !fnmatch("/usr/lib/*", path, 0) || !fnmatch("/rustc/*", path, 0));
 }
 
+bool ls_is_c_library(const char *file)
+{
+    return !fnmatch("libc[.-]*", file, 0) || !fnmatch("libpthread[.-]*", file, 0);
+}
+
+static bool is_common(const struct ls_code_site *site)
+{
+    return ls_is_c_library(site->file) || !fnmatch("libstdc++*", site->file, 0) ||
+           is_library_header(site->line.path) || ls_speaks_of_lock(site->function) ||
+           (site->function && !fnmatch("__aarch64_*", site->function, 0));
+}
+
+uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mapping,
+                            uint64_t address)
+{
+    struct ls_names *names = describer->session->names;
+    uint64_t linked;
+    return ls_names_module(names, mapping, address, &linked)
+               ? linked
+               : ls_names_find(names, 0, mapping, address).map_address;
+}
+
 /* Without the symbol's version, and the marks of a compiler's copy, which change between builds. */
 static void put_source_name(struct ls_text *text, const char *symbol)
 {
     static const char *const marks[] = {"@",          ".part.", ".isra.", ".constprop.",
                                         ".lto_priv.", ".llvm.", ".cold"};
+    if (!fnmatch("__GI_*", symbol, 0)) /* glibc's alias for calls from within */
+        symbol += strlen("__GI_");
     size_t length = strlen(symbol);
     for (size_t i = 0; i < LS_COUNT(marks); i++) {
         const char *mark = strstr(symbol, marks[i]);
@@ -181,8 +206,7 @@ static bool name_function(struct ls_describer *describer, uint32_t mapping,
         return false;
     struct ls_activation *chosen = &activations->list.items[activations->list.count - 1];
     chosen->line = site->line;
-    bool in_c_library =
-        !fnmatch("libc[.-]*", site->file, 0) || !fnmatch("libpthread[.-]*", site->file, 0);
+    bool in_c_library = ls_is_c_library(site->file);
     while (chosen > activations->list.items &&
            (in_c_library || is_library_header(chosen->line.path)))
         chosen--;
@@ -214,6 +238,9 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
     };
     if (!name_function(describer, mapping, site))
         return NULL;
+    if (session->timeline->files.items[file].kind == LS_FILE_REGULAR)
+        site->in_file = ls_address_in_file(describer, mapping, ip);
+    known->is_common = is_common(site);
     uint64_t instruction = ls_hash_mix(mix_string(0, site->file), site->offset);
     known->function_key = site->function ? mix_string(0, site->function) : instruction;
     known->key = instruction;

@@ -118,6 +118,7 @@ void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, stru
         if (explanation->outcome == LS_OUTCOME_CANNOT_TELL)
             ls_put_absence(&words, explanation);
         ls_put_paragraph(text, &words, indent, indent);
+        ls_put_needs(text, explanation, indent);
     }
     LS_FOR_EACH(change, &diff->changes)
         put_change(text, change);

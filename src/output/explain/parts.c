@@ -62,7 +62,7 @@ static bool outweighs(const struct ls_part *a, const struct ls_part *b)
     return a->cost.samples != b->cost.samples ? a->cost.samples > b->cost.samples : a < b;
 }
 
-/* Stores may have no weight, so the costliest written part is shown whatever its rank. */
+/* Stores may have no weight, so the costliest written part and slot are shown at any rank. */
 static bool is_shown(const struct ls_finding *finding, const struct ls_part *part)
 {
     size_t above = 0;
@@ -70,7 +70,8 @@ static bool is_shown(const struct ls_finding *finding, const struct ls_part *par
     LS_FOR_EACH(other, &finding->parts) {
         if (!outweighs(other, part))
             continue;
-        is_top_writer = is_top_writer && !costliest(other, true);
+        if (other->is_slot == part->is_slot && costliest(other, true))
+            is_top_writer = false;
         if (++above >= PARTS_SHOWN && !is_top_writer)
             return false;
     }
@@ -195,6 +196,9 @@ static void put_site(struct ls_text *text, const struct ls_code_site *site)
     if (site->function) {
         ls_put_name(text, site->function, FUNCTION_WIDTH);
         ls_text_put(text, strchr(site->function, '(') ? "" : "()");
+    } else if (site->in_file) {
+        ls_put_name(text, site->file, FILE_WIDTH);
+        ls_text_printf(text, "+0x%" PRIx64, site->in_file);
     } else {
         ls_text_printf(text, "0x%" PRIx64, site->ip);
     }
@@ -202,26 +206,17 @@ static void put_site(struct ls_text *text, const struct ls_code_site *site)
         ls_text_char(text, ' ');
         ls_put_name(text, basename(site->line.path), FILE_WIDTH);
         ls_text_printf(text, ":%u", site->line.line);
-    } else if (site->file) {
+    } else if (site->file && (site->function || !site->in_file)) {
         ls_text_put(text, " in ");
         ls_put_name(text, site->file, FILE_WIDTH);
     }
 }
 
-/* Without frame pointers, a chain soon runs into words that are no code. */
-static size_t count_callers_in_code(const struct ls_accessor *accessor)
-{
-    size_t count = 0;
-    while (count < LS_MIN(accessor->caller_count, CALLERS_SHOWN) && accessor->callers[count].file &&
-           strcmp(accessor->callers[count].file, "[unknown]") != 0)
-        count++;
-    return count;
-}
-
 static void put_callers(struct ls_text *text, struct table *table,
                         const struct ls_accessor *accessor)
 {
-    size_t count = table->all ? accessor->caller_count : count_callers_in_code(accessor);
+    size_t count =
+        table->all ? accessor->caller_count : LS_MIN(accessor->caller_count, CALLERS_SHOWN);
     if (!count || (!table->all && table->chains == CHAINS_SHOWN))
         return;
     struct ls_text *chain = &table->cell;

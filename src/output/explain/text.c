@@ -115,5 +115,5 @@ void ls_explanation_put_text(const struct ls_explanation *explanation, const cha
         ls_put_absence(&words, explanation);
     }
     ls_put_paragraph(text, &words, 0, 0);
-    ls_put_needs(text, explanation);
+    ls_put_needs(text, explanation, 0);
 }

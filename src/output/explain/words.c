@@ -196,11 +196,11 @@ static void put_needs(struct ls_text *words, const struct ls_explanation *explan
         ls_text_printf(words, ": use --binaries DIR%s.", has_kernel ? " or --vmlinux FILE" : "");
 }
 
-void ls_put_needs(struct ls_text *text, const struct ls_explanation *explanation)
+void ls_put_needs(struct ls_text *text, const struct ls_explanation *explanation, int indent)
 {
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     for (int at_hand = 0; at_hand <= 1; at_hand++) {
         put_needs(&words, explanation, at_hand);
-        ls_put_paragraph(text, &words, 0, 0);
+        ls_put_paragraph(text, &words, indent, indent);
     }
 }

@@ -34,4 +34,4 @@ void ls_put_fix(struct ls_text *text, const struct ls_finding *finding);
 /* The sentence that says why there are no findings. */
 void ls_put_absence(struct ls_text *words, const struct ls_explanation *explanation);
 /* Says which binaries would give more names, if any would. */
-void ls_put_needs(struct ls_text *text, const struct ls_explanation *explanation);
+void ls_put_needs(struct ls_text *text, const struct ls_explanation *explanation, int indent);

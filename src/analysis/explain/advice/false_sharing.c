@@ -190,7 +190,14 @@ static void say_ranges(struct ls_adviser *adviser)
 static void advise_by_offsets(struct ls_adviser *adviser)
 {
     const struct ls_finding *finding = adviser->finding;
-    if (finding->parts.count > 1) {
+    const struct ls_part *slot = NULL;
+    LS_FOR_EACH(part, &finding->parts)
+        if (part->is_slot && !slot)
+            slot = part;
+    if (slot) {
+        LS_SAY(adviser, "Each thread writes a slot of its own, as at byte %" PRId64 ": start each",
+               slot->line_offset);
+    } else if (finding->parts.count > 1) {
         LS_SAY(adviser, "Move the data at bytes ");
         say_ranges(adviser);
         LS_SAY(adviser, " of the line apart: start each");

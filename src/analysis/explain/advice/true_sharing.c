@@ -2,13 +2,24 @@
 #include "analysis/explain/advice/adviser.h"
 #include "analysis/explain/describe.h"
 
+/* What the C library updates atomically is a lock, even if nothing has a name. */
 static bool is_lock(const struct ls_part *part)
 {
-    if (ls_speaks_of_lock(part->type ? part->type->name : NULL))
+    if (part->type && (part->type->is_lock || ls_speaks_of_lock(part->type->name)))
         return true;
     LS_FOR_EACH(accessor, &part->accessors)
-        if (accessor->atomic && (ls_speaks_of_lock(part->name ? part->name : part->full_name) ||
-                                 ls_speaks_of_lock(accessor->site.function)))
+        if (accessor->atomic &&
+            (ls_speaks_of_lock(part->name ? part->name : part->full_name) ||
+             ls_speaks_of_lock(accessor->site.function) || ls_is_c_library(accessor->site.file)))
+            return true;
+    return false;
+}
+
+/* Bytes with no name beside a lock are the rest of it, or what it guards. */
+static bool goes_with_lock(const struct ls_finding *finding, const struct ls_part *part)
+{
+    LS_FOR_EACH(other, &finding->parts)
+        if ((other == part || (!part->type && other->truly_shared)) && is_lock(other))
             return true;
     return false;
 }
@@ -22,7 +33,7 @@ static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
         [LS_DIALECT_KERNEL] = "each CPU its own (percpu_counter, or DEFINE_PER_CPU)",
     };
     const char *own_copy = own_copies[adviser->dialect];
-    if (is_lock(part))
+    if (goes_with_lock(adviser->finding, part))
         LS_SAY(adviser,
                "It is a lock: take it less often, by doing more work each time, or split it into "
                "several that each guard part of the data. If most holders only read, use %s. ",
@@ -31,6 +42,11 @@ static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
         LS_SAY(adviser, "One thread writes it and others read it: write it less often, in batches "
                         "or only when it changes, and let readers keep a copy that they seldom "
                         "refresh. ");
+    else if (ls_part_is_atomic(part) && !part->full_name)
+        LS_SAY(adviser,
+               "It is updated atomically. If it is a lock, take it less often or split it. If it "
+               "is a counter, give %s and add them up when the total is needed. ",
+               own_copy);
     else if (ls_part_is_atomic(part))
         LS_SAY(adviser,
                "It is updated atomically. If it is a counter, give %s and add them up when the "

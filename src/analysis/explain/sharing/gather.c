@@ -4,6 +4,8 @@
  */
 #include "analysis/explain/sharing/stages.h"
 
+#include <sys/mman.h>
+
 enum {
     FILTER_BITS = 20,
     MOMENT_BITS = 8, /* a tally keeps up to about 2 to this power of its times */
@@ -94,14 +96,20 @@ static bool is_kept(uint64_t when, uint64_t samples)
     return !halvings || !(ls_hash_mix(ls_hash_mix(0, when), 0) >> __builtin_clzll(halvings));
 }
 
-static struct ls_error *find_callers(struct gatherer *own, const struct ls_batch *batch, size_t row,
+/* Without frame pointers, a chain soon runs into words that are not. */
+static bool is_code(const struct ls_timeline *timeline, const struct ls_frame *frame)
+{
+    const struct ls_mapping *mapping = &timeline->mappings.items[frame->mapping];
+    return frame->mapping && (mapping->kernel || mapping->protection & PROT_EXEC);
+}
+
+static struct ls_error *find_callers(const struct ls_timeline *timeline, struct gatherer *own,
+                                     const struct ls_batch *batch, size_t row,
                                      const struct ls_callers **found)
 {
     LS_NEED(ls_frames_read(batch, row, MOST_CALLERS + 1, false, &own->frames));
-    /* Code without frame pointers leaves rubbish in a chain, which ends at the first unmapped
-     * frame. */
     size_t count = 0;
-    while (count + 1 < own->frames.count && own->frames.items[count + 1].mapping)
+    while (count + 1 < own->frames.count && is_code(timeline, &own->frames.items[count + 1]))
         count++;
     if (!count)
         return NULL;
@@ -165,7 +173,7 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
         return NULL;
     const struct ls_callers *callers = NULL;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
-        LS_TRY(find_callers(own, batch, row, &callers));
+        LS_TRY(find_callers(sharing->session->timeline, own, batch, row, &callers));
 
     const struct ls_task *task = ls_batch_task(batch, row);
     uint64_t word = batch->data_src[row], weight = ls_access_weight(batch, row);

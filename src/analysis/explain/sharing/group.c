@@ -1,6 +1,6 @@
 /*
- * Names what is on each line, and joins the lines that hold the same member or global. Lines with
- * no names are joined by the code that uses them most.
+ * Joins the lines that hold the same member or global. Other lines are joined by the code that uses
+ * them most.
  */
 #include "analysis/explain/sharing/stages.h"
 
@@ -18,41 +18,13 @@ struct first_line {
     uint64_t number; /* the line's index, plus 1 */
 };
 
-static uint64_t start_of(const struct ls_use *use)
-{
-    return use->offset - use->tally.label->datum.offset;
-}
-
-/*
- * Code with no type for its operand, or with only a member's as in pthread_mutex_lock, touches the
- * same object as other code on the line does.
- */
-static struct ls_error *adopt_largest(struct ls_sharing *sharing, struct ls_line *line)
-{
-    const struct ls_use *largest = NULL;
-    LS_FOR_EACH_USE(use, line)
-    {
-        const struct ls_datum *datum = &use->tally.label->datum;
-        if (datum->type && !datum->variable && !datum->index_unknown &&
-            (!largest || datum->size > largest->tally.label->datum.size))
-            largest = use;
-    }
-    if (!largest)
-        return NULL;
-    struct ls_datum whole = largest->tally.label->datum;
-    uint64_t start = start_of(largest);
-    LS_FOR_EACH_USE(use, line)
-    {
-        const struct ls_label *label = use->tally.label;
-        struct ls_datum datum = whole;
-        datum.offset = use->offset - start;
-        datum.width = use->tally.touch.width;
-        if (datum.offset < whole.size && !label->datum.variable &&
-            (!label->is_named || label->datum.size < whole.size))
-            LS_NEED(use->tally.label = ls_label_of(&sharing->describer, &datum));
-    }
-    return NULL;
-}
+/* What ties a use to those on other lines, the most telling first. */
+enum tie {
+    BY_NAME,
+    BY_OWN_CODE,
+    BY_COMMON_CODE,
+    TIES
+};
 
 static uint32_t find_root(struct ls_line *lines, uint32_t index)
 {
@@ -72,20 +44,32 @@ static struct ls_error *join(struct ls_sharing *sharing, struct ls_hash *firsts,
     return NULL;
 }
 
-static struct ls_error *count_parts(struct ls_sharing *sharing, const struct ls_line *line,
-                                    bool named, struct ls_hash *parts)
+/* A number or a lock that is known only by its type could be any. */
+static bool is_distinct(const struct ls_datum *datum)
 {
+    return datum->variable || (datum->type && datum->type->member_count && !datum->type->is_opaque);
+}
+
+static struct ls_error *count_parts(struct ls_sharing *sharing, const struct ls_line *line,
+                                    enum tie tie, struct ls_hash *parts)
+{
+    bool is_dense = line->samples >= LS_DENSE_SAMPLES;
     LS_FOR_EACH_USE(use, line)
     {
         const struct ls_tally *tally = &use->tally;
-        if (tally->label->is_named != named)
+        if (is_distinct(&tally->label->datum) != (tie == BY_NAME))
             continue;
         uint64_t key = tally->label->part_key;
-        if (!named) {
-            const struct ls_known_site *site =
+        if (tie != BY_NAME) {
+            const struct ls_known_site *known =
                 ls_site_of(&sharing->describer, tally->touch.code_map, tally->touch.ip);
-            LS_NEED(site);
-            key = ls_hash_mix(key, site->function_key);
+            LS_NEED(known);
+            /* A sparse line may well have no sample from the code that would tell it apart. */
+            if (is_dense && known->is_common != (tie == BY_COMMON_CODE))
+                continue;
+            key = ls_hash_mix(key, known->function_key);
+            if (tie == BY_COMMON_CODE && tally->label->datum.storage == LS_STORAGE_FILE)
+                key = ls_hash_mix(key, use->offset);
         }
         struct part_count *part = ls_hash_put(parts, &key);
         LS_NEED(part);
@@ -100,9 +84,8 @@ static struct ls_error *join_line(struct ls_sharing *sharing, uint32_t index,
     const struct ls_line *line = &sharing->lines.items[index];
     LS_AUTO(ls_hash_free)
     struct ls_hash parts = ls_hash_of(sizeof(uint64_t), sizeof(struct part_count));
-    LS_TRY(count_parts(sharing, line, true, &parts));
-    if (!parts.count)
-        LS_TRY(count_parts(sharing, line, false, &parts));
+    for (enum tie tie = 0; tie < TIES && !parts.count; tie++)
+        LS_TRY(count_parts(sharing, line, tie, &parts));
     for (size_t i = 0; i < parts.count; i++) {
         const struct part_count *part = ls_hash_at(&parts, i);
         if (part->samples * MINOR >= line->samples)
@@ -116,11 +99,7 @@ struct ls_error *ls_sharing_group(struct ls_sharing *sharing)
     LS_AUTO(ls_hash_free)
     struct ls_hash firsts = ls_hash_of(sizeof(uint64_t), sizeof(struct first_line));
     for (uint32_t i = 0; i < sharing->lines.count; i++) {
-        struct ls_line *line = &sharing->lines.items[i];
-        line->group = i;
-        LS_FOR_EACH_USE(use, line)
-        LS_TRY(ls_label_tally(&sharing->describer, &use->tally));
-        LS_TRY(adopt_largest(sharing, line));
+        sharing->lines.items[i].group = i;
         LS_TRY(join_line(sharing, i, &firsts));
     }
     return NULL;

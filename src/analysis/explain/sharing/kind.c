@@ -9,6 +9,8 @@ enum {
     MINOR_WRITES = 20, /* times fewer than at the busiest spot are strays */
     MINOR_READS = 32,
     WELL_SAMPLED = 32, /* a thread with so many samples does not use what it was not seen to */
+    LEAST_SLOT_WRITES = 8,
+    LEAST_TELLING_SNOOPS = 10,
     MIXED_SHARE = 10,
     TRUE_PART_SHARE = 3,
 };
@@ -24,6 +26,7 @@ struct spot {
     uint64_t writes;
     byte_mask bytes;
     bool is_lock;
+    bool is_slot; /* the same code writes other bytes for another thread */
 };
 
 typedef LS_VECTOR(struct spot) spot_list;
@@ -109,6 +112,28 @@ static struct line_bytes find_shared_bytes(const spot_list *spots)
     return (struct line_bytes){twice & written, twice & written & locks};
 }
 
+static uint64_t private_writer(const struct spot *spot, struct line_bytes line)
+{
+    if (spot->bytes & line.shared || spot->writes < LEAST_SLOT_WRITES)
+        return 0;
+    const struct ls_use *busiest = spot->uses;
+    LS_FOR_EACH_USE(use, spot)
+    if (use->tally.writes > busiest->tally.writes)
+        busiest = use;
+    return busiest->tally.touch.ip;
+}
+
+/* Each thread's own slot needs no lock, so it is not what a lock beside it guards. */
+static void find_slots(spot_list *spots, struct line_bytes line)
+{
+    LS_FOR_EACH(spot, spots) {
+        uint64_t ip = line.locks ? private_writer(spot, line) : 0;
+        for (struct spot *other = spots->items; ip && other < spot; other++)
+            if (other->thread != spot->thread && private_writer(other, line) == ip)
+                spot->is_slot = other->is_slot = true;
+    }
+}
+
 /* What a holder of a contended lock touches beside it comes along with the lock, at no extra cost.
  */
 static void cast_votes(struct spot *from, const struct spot *to, struct line_bytes line)
@@ -126,7 +151,9 @@ static void cast_votes(struct spot *from, const struct spot *to, struct line_byt
         LS_FOR_EACH_USE(use, spot)
         {
             use->tally.truly_shared = use->live && spot->bytes & line.shared;
-            use->votes_true = use->live && (use->tally.truly_shared || takes_lock);
+            use->tally.is_slot = spot->is_slot;
+            use->votes_true =
+                use->live && (use->tally.truly_shared || (takes_lock && !spot->is_slot));
             use->votes_false = use->live && (!use->votes_true || others_share_too);
         }
     }
@@ -140,6 +167,7 @@ static struct ls_error *vote_on_line(const struct ls_line *line, unsigned line_b
     if (!spots->count || spots->items[0].thread == spots->items[spots->count - 1].thread)
         return NULL;
     struct line_bytes bytes = find_shared_bytes(spots);
+    find_slots(spots, bytes);
     for (size_t from = 0, to = 0; from < spots->count; from = to) {
         while (to < spots->count && spots->items[to].thread == spots->items[from].thread)
             to++;
@@ -190,10 +218,27 @@ static struct ls_error *settle_sparse(struct ls_line *const *lines, size_t count
     return NULL;
 }
 
-static bool matters(struct ls_cost one, struct ls_cost other)
+struct votes {
+    struct ls_cost cost;
+    uint64_t snoops;
+};
+
+static void add_vote(struct votes *votes, const struct ls_use *use)
 {
-    return one.samples * MIXED_SHARE > one.samples + other.samples ||
-           one.weight > (one.weight + other.weight) / MIXED_SHARE;
+    ls_cost_add(&votes->cost, (struct ls_cost){use->all.samples, use->tally.cost.weight});
+    votes->snoops += use->sign >= LS_SIGN_PEER ? use->all.samples : 0;
+}
+
+static bool is_fair_share(uint64_t one, uint64_t other)
+{
+    return one > (one + other) / MIXED_SHARE;
+}
+
+static bool matters(struct votes one, struct votes other)
+{
+    return is_fair_share(one.cost.samples, other.cost.samples) ||
+           is_fair_share(one.cost.weight, other.cost.weight) ||
+           (one.snoops >= LEAST_TELLING_SNOOPS && is_fair_share(one.snoops, other.snoops));
 }
 
 struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing, struct ls_line *const *lines,
@@ -204,15 +249,14 @@ struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing, struct ls_lin
         LS_TRY(vote_on_line(lines[i], sharing->line_bits, &spots));
     LS_TRY(settle_sparse(lines, count));
 
-    struct ls_cost truly = {0}, falsely = {0};
+    struct votes truly = {0}, falsely = {0};
     for (size_t i = 0; i < count; i++) {
         LS_FOR_EACH_USE(use, lines[i])
         {
-            struct ls_cost vote = {use->all.samples, use->tally.cost.weight};
             if (use->votes_true)
-                ls_cost_add(&truly, vote);
+                add_vote(&truly, use);
             if (use->votes_false)
-                ls_cost_add(&falsely, vote);
+                add_vote(&falsely, use);
         }
     }
     /* Nothing but different bytes is evidence of false sharing. */

@@ -139,6 +139,7 @@ struct ls_error *ls_find_sharing(struct ls_session *session, const struct ls_pas
     if (!sharing.lines.count)
         return NULL;
     LS_TRY(ls_sharing_gather(&sharing));
+    LS_TRY(ls_sharing_label(&sharing));
     LS_TRY(ls_sharing_group(&sharing));
     LS_TRY(ls_sharing_judge(&sharing));
     LS_TRY(add_findings(&sharing, LS_BIT(LS_LINE_SHARED) | LS_BIT(LS_LINE_FOLLOWS)));

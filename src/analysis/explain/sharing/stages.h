@@ -114,7 +114,9 @@ LS_MUST_USE struct ls_error *ls_sharing_pick(struct ls_sharing *sharing,
                                              const struct ls_pass *rider);
 /* The second pass: their uses and moments. */
 LS_MUST_USE struct ls_error *ls_sharing_gather(struct ls_sharing *sharing);
-/* Labels the uses, and gives lines that hold the same data the same group. */
+/* Labels the uses. */
+LS_MUST_USE struct ls_error *ls_sharing_label(struct ls_sharing *sharing);
+/* Gives lines that hold the same data the same group. */
 LS_MUST_USE struct ls_error *ls_sharing_group(struct ls_sharing *sharing);
 /* Sets the lines' states, and which uses are live and what they cost. */
 LS_MUST_USE struct ls_error *ls_sharing_judge(struct ls_sharing *sharing);

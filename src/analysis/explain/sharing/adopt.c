@@ -1,0 +1,117 @@
+/*
+ * Code with no type for its operand, or with only a member's as in pthread_mutex_lock, touches the
+ * object that other code shows to lie there.
+ */
+#include "analysis/data/value.h"
+#include "analysis/explain/sharing/stages.h"
+
+enum {
+    REACH = 512,         /* bytes between lines that tell of each other */
+    MOST_INSTANCES = 64, /* on one line */
+};
+
+/* An object whose type and start an access gave. */
+struct instance {
+    struct ls_place line; /* of that access */
+    uint64_t start;
+    const struct ls_datum *datum;
+};
+
+typedef LS_VECTOR(struct instance) instance_list;
+
+static bool gives_instance(const struct ls_datum *datum)
+{
+    return datum->type && !datum->variable && !datum->index_unknown;
+}
+
+static struct ls_error *list_instances(const struct ls_line *line, instance_list *instances)
+{
+    size_t first = instances->count;
+    LS_FOR_EACH_USE(use, line)
+    {
+        const struct ls_datum *datum = &use->tally.label->datum;
+        if (!gives_instance(datum))
+            continue;
+        uint64_t start = line->place.offset + use->offset - datum->offset;
+        size_t at = first;
+        while (at < instances->count && (instances->items[at].start != start ||
+                                         instances->items[at].datum->type != datum->type))
+            at++;
+        if (at == instances->count && at - first < MOST_INSTANCES)
+            LS_NEED(LS_PUSH(instances, (struct instance){line->place, start, datum}));
+    }
+    return NULL;
+}
+
+static bool covers(const struct instance *instance, uint64_t position)
+{
+    return position - instance->start < instance->datum->size;
+}
+
+/* A hash function or a copy sees any bytes as numbers. */
+static bool is_part_of(const struct instance *part, const struct instance *whole)
+{
+    const struct ls_type *type = part->datum->type;
+    return type->kind == LS_TYPE_SCALAR ||
+           ls_type_holds(whole->datum->type, part->start - whole->start, type);
+}
+
+/* NULL also if objects disagree, as they do where memory was freed and used again. */
+static const struct instance *outermost_at(const struct instance *from, const struct instance *to,
+                                           uint64_t position)
+{
+    const struct instance *whole = NULL;
+    for (const struct instance *each = from; each < to; each++)
+        if (covers(each, position) && (!whole || each->datum->size > whole->datum->size))
+            whole = each;
+    for (const struct instance *each = from; whole && each < to; each++)
+        if (each != whole && covers(each, position) && !is_part_of(each, whole))
+            return NULL;
+    return whole;
+}
+
+static struct ls_error *adopt_line(struct ls_sharing *sharing, struct ls_line *line,
+                                   const struct instance *from, const struct instance *to)
+{
+    LS_FOR_EACH_USE(use, line)
+    {
+        const struct ls_label *label = use->tally.label;
+        if (label->datum.variable)
+            continue;
+        uint64_t position = line->place.offset + use->offset;
+        const struct instance *whole = outermost_at(from, to, position);
+        if (!whole || (label->is_named && label->datum.size >= whole->datum->size))
+            continue;
+        struct ls_datum datum = *whole->datum;
+        datum.offset = position - whole->start;
+        datum.width = use->tally.touch.width;
+        LS_NEED(use->tally.label = ls_label_of(&sharing->describer, &datum));
+    }
+    return NULL;
+}
+
+static bool lies_far_before(struct ls_place a, struct ls_place b)
+{
+    return a.memory != b.memory ? a.memory < b.memory
+                                : a.offset < b.offset && b.offset - a.offset > REACH;
+}
+
+struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
+{
+    LS_AUTO(ls_vector_free) instance_list instances = {0};
+    LS_FOR_EACH(line, &sharing->lines) {
+        LS_FOR_EACH_USE(use, line)
+        LS_TRY(ls_label_tally(&sharing->describer, &use->tally));
+        LS_TRY(list_instances(line, &instances));
+    }
+    size_t from = 0, to = 0;
+    LS_FOR_EACH(line, &sharing->lines) {
+        while (from < instances.count && lies_far_before(instances.items[from].line, line->place))
+            from++;
+        while (to < instances.count && !lies_far_before(line->place, instances.items[to].line))
+            to++;
+        if (from < to)
+            LS_TRY(adopt_line(sharing, line, instances.items + from, instances.items + to));
+    }
+    return NULL;
+}
