@@ -120,3 +120,8 @@ def test_code_in_a_stripped_binary_is_given_as_addr2line_takes_it(linesight, enc
     capture = encode(start() + f"binary file={program}\nmmap2 start={HEAP}\n"
                      + both(address, HEAP, ATOMIC))
     assert f"fixed+{address:#x}\n" in linesight("explain", capture).stdout
+
+
+def test_with_no_writer_in_sight_padding_is_not_ruled_out(findings):
+    found, = findings(use(0, 0x401000, HEAP, HITM))
+    assert found["advice"].startswith("No write to the line was sampled")

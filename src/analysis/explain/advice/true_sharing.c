@@ -57,8 +57,21 @@ static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
                own_copy);
 }
 
+static bool tells_bytes(const struct ls_finding *finding)
+{
+    LS_FOR_EACH(part, &finding->parts)
+        if (part->truly_shared || ls_writers_of(part).count)
+            return true;
+    return false;
+}
+
 void ls_advise_true_sharing(struct ls_adviser *adviser)
 {
+    if (!tells_bytes(adviser->finding)) {
+        LS_SAY(adviser, "No write to the line was sampled, so this may be false sharing. Record "
+                        "for longer, with stores and with all processes, to see the writer. ");
+        return;
+    }
     const struct ls_part *worst = NULL;
     LS_FOR_EACH(part, &adviser->finding->parts)
         if (part->truly_shared && (!worst || part->cost.weight > worst->cost.weight))
