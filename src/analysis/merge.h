@@ -10,7 +10,10 @@
 struct ls_ordered_pass {
     const char *stage; /* for the progress bar */
     uint64_t columns;
-    /* Appends a row's item, or nothing, on any thread. Sets `failed` if memory runs out. */
+    /*
+     * Appends a row's item, or nothing, on any thread. Sets `failed` if memory runs out. A batch's
+     * rows come in turn, from 0.
+     */
     void (*encode)(void *context, unsigned worker, const struct ls_batch *batch, size_t row,
                    struct ls_text *items);
     /* Receives each item, unaligned, one at a time. */

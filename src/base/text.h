@@ -52,6 +52,14 @@ static inline void ls_text_repeat(struct ls_text *text, char character, ptrdiff_
         memset(room, character, count);
 }
 
+/* Seven bits a byte, lowest first, as Thrift and Protocol Buffers have it. */
+static inline void ls_text_varint(struct ls_text *text, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        ls_text_char(text, (char)(value | 0x80));
+    ls_text_char(text, (char)value);
+}
+
 /* Numbers, filled on the left to at least `width` characters. Hex is lower case with no prefix. */
 void ls_text_unsigned(struct ls_text *text, uint64_t value, int width, char fill);
 void ls_text_signed(struct ls_text *text, int64_t value, int width, char fill);

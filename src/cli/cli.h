@@ -26,6 +26,7 @@ extern const struct ls_command ls_c2c_record_command;
 extern const struct ls_command ls_c2c_report_command;
 extern const struct ls_command ls_diff_command;
 extern const struct ls_command ls_explain_command;
+extern const struct ls_command ls_export_command;
 extern const struct ls_command ls_info_command;
 extern const struct ls_command ls_mem_record_command;
 extern const struct ls_command ls_mem_report_command;

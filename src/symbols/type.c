@@ -129,6 +129,16 @@ void ls_type_path(const struct ls_type *type, uint64_t offset, unsigned width, s
     }
 }
 
+uint64_t ls_type_in_first_elements(const struct ls_type *type, uint64_t offset, unsigned width)
+{
+    struct ls_path path;
+    ls_type_path(type, offset, width, &path);
+    for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++)
+        if (!step->member)
+            offset -= step->index * step->type->size;
+    return offset;
+}
+
 void ls_path_put(const struct ls_path *path, unsigned first, bool indices, struct ls_text *text)
 {
     for (unsigned i = first; i < path->count; i++) {

@@ -81,6 +81,8 @@ struct ls_path {
  */
 void ls_type_path(const struct ls_type *type, uint64_t offset, unsigned width,
                   struct ls_path *path);
+/* The same place in element 0 of each array on that way. */
+uint64_t ls_type_in_first_elements(const struct ls_type *type, uint64_t offset, unsigned width);
 /* Appends steps from `first` on, as in "[3].stats.hits", or "[].stats.hits" without `indices`. */
 void ls_path_put(const struct ls_path *path, unsigned first, bool indices, struct ls_text *text);
 /* Whether it ends in an array of unknown length, such as a flexible array member. */

@@ -29,18 +29,10 @@ struct known {
     uint64_t parts[LS_KEY_PARTS];
 };
 
-/* The same place in element 0 of each array on the way. A variable with no type is one place. */
+/* A variable with no type is one place. */
 static uint64_t in_first_elements(const struct ls_datum *datum)
 {
-    if (!datum->type)
-        return 0;
-    struct ls_path path;
-    ls_type_path(datum->type, datum->offset, datum->width, &path);
-    uint64_t offset = datum->offset;
-    for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++)
-        if (!step->member)
-            offset -= step->index * step->type->size;
-    return offset;
+    return datum->type ? ls_type_in_first_elements(datum->type, datum->offset, datum->width) : 0;
 }
 
 static struct subject subject_of(const struct ls_key_context *context, enum view view,

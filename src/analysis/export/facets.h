@@ -1,0 +1,71 @@
+/* The distinct values of each facet that one worker has met, and the cells that follow from them.
+ */
+#pragma once
+
+#include "analysis/export/columns.h"
+#include "analysis/session.h"
+#include "base/intern.h"
+
+struct ls_task_facet {
+    int32_t cpu;
+    int32_t pid;
+    int32_t tid;
+    uint32_t comm;
+    uint64_t event;
+};
+
+struct ls_code_facet {
+    uint64_t ip;
+    uint64_t mapping;
+};
+
+struct ls_data_facet {
+    const struct ls_type *type;
+    const char *variable;
+    uint64_t offset; /* as in element 0 of each array */
+    uint32_t file;   /* that defines the name; with no name, the mapping's */
+    uint16_t width;
+    uint16_t storage;
+};
+
+struct ls_operation_facet {
+    uint64_t data_src;
+    uint64_t page_size;
+    uint32_t privilege;
+    uint32_t vector_bits;
+    uint32_t has_address;
+    uint16_t traits;
+    uint16_t simd;
+};
+
+struct ls_facets {
+    struct ls_session *session;
+    const char *host; /* may be NULL */
+    unsigned worker;
+    struct ls_hash keys[LS_FACETS];            /* an entry's index is its id */
+    size_t described[LS_FACETS];               /* the keys that have their cells */
+    LS_VECTOR(uint64_t) cells[LS_OUT_COLUMNS]; /* by the id in the column's facet */
+    struct ls_interner texts;
+    struct ls_text scratch; /* `failed` tells that memory ran out, here or elsewhere */
+};
+
+void ls_facets_init(struct ls_facets *facets, struct ls_session *session, const char *host,
+                    unsigned worker);
+/* Also leaves them empty, and fit for more use. */
+void ls_facets_free(struct ls_facets *facets);
+/* Works out the cells of the keys that were added since the last call. False when memory runs out.
+ */
+LS_MUST_USE bool ls_facets_describe(struct ls_facets *facets);
+
+/* What a text cell that is not null holds. It is valid UTF-8, and equal texts have equal cells. */
+static inline const struct ls_interned *ls_facets_text(const struct ls_facets *facets,
+                                                       uint64_t cell)
+{
+    return ls_interned(&facets->texts, (uint32_t)(cell - 1));
+}
+
+/* The cell for a number that has LS_MEASURED above it. */
+static inline uint64_t ls_measured_cell(uint32_t value)
+{
+    return value ? value % LS_MEASURED : LS_ABSENT;
+}

@@ -1,0 +1,38 @@
+/* A batch of accesses as the rows of an export. Each worker has its own. */
+#pragma once
+
+#include "analysis/export/facets.h"
+
+#define LS_ROWS_BATCH_COLUMNS                                                                      \
+    (LS_CORE_COLUMNS | LS_TOUCH_COLUMNS | LS_COLUMN(COMM) | LS_COLUMN(PHYS_ADDR) |                 \
+     LS_COLUMN(TARGET) | LS_COLUMN(WEIGHT2) | LS_COLUMN(WEIGHT3) | LS_COLUMN(WEIGHT_IS_ABORT) |    \
+     LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(ISSUE_LATENCY) |                \
+     LS_COLUMN(TRANSLATION_LATENCY) | LS_COLUMN(PRIVILEGE) | LS_COLUMN(TRAITS) | LS_COLUMN(SIMD) | \
+     LS_COLUMN(VECTOR_BITS))
+
+struct ls_rows {
+    struct ls_facets facets;
+    uint32_t ids[LS_FACETS][LS_BATCH_ROWS];
+    const uint64_t *values[LS_OUT_COLUMNS]; /* for those with no facet; some point into the batch */
+    struct {
+        uint64_t data_offset[LS_BATCH_ROWS];
+        uint64_t latency[LS_BATCH_ROWS];
+        uint64_t instruction_latency[LS_BATCH_ROWS];
+        uint64_t retire_latency[LS_BATCH_ROWS];
+        uint64_t timer_ns[LS_BATCH_ROWS];
+        uint64_t issue_latency[LS_BATCH_ROWS];
+        uint64_t translation_latency[LS_BATCH_ROWS];
+    } derived;
+};
+
+/* Replaces the rows. Ids from earlier batches stay valid. False when memory runs out. */
+LS_MUST_USE bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch);
+/* Forgets all ids if there are very many. Calling this now and then keeps memory bounded. */
+void ls_rows_trim(struct ls_rows *rows);
+
+static inline uint64_t ls_rows_cell(const struct ls_rows *rows, size_t column, size_t row)
+{
+    enum ls_facet facet = ls_export_columns[column].facet;
+    return facet == LS_FACET_NONE ? rows->values[column][row]
+                                  : rows->facets.cells[column].items[rows->ids[facet][row]];
+}
