@@ -34,6 +34,7 @@ struct runner {
 struct tally {
     struct ls_hash kinds;
     struct ls_hash runners;
+    struct ls_ticks ticks;
     uint64_t *file_samples;
     uint64_t first_time;
     uint64_t last_time;
@@ -43,6 +44,7 @@ struct tally {
 struct tallies {
     struct tally *workers;
     unsigned count;
+    const struct ls_source *source;
 };
 
 static void tallies_free(struct tallies *tallies)
@@ -50,6 +52,7 @@ static void tallies_free(struct tallies *tallies)
     for (unsigned i = 0; i < tallies->count; i++) {
         ls_hash_free(&tallies->workers[i].kinds);
         ls_hash_free(&tallies->workers[i].runners);
+        ls_ticks_free(&tallies->workers[i].ticks);
         free(tallies->workers[i].file_samples);
     }
     free(tallies->workers);
@@ -67,7 +70,8 @@ static uint32_t abilities_of_row(const struct ls_batch *batch, size_t row)
 
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
 {
-    struct tally *tally = &((struct tallies *)context)->workers[worker];
+    const struct tallies *tallies = context;
+    struct tally *tally = &tallies->workers[worker];
     const struct ls_mapping *mappings = batch->locator->timeline->mappings.items;
     for (size_t row = 0; row < batch->count; row++) {
         struct kind_key key = {batch->data_src[row], batch->event[row], !!batch->groups[row],
@@ -85,7 +89,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
             tally->first_time = LS_MIN(tally->first_time, batch->time[row]);
         tally->last_time = LS_MAX(tally->last_time, batch->time[row]);
     }
-    return NULL;
+    return ls_ticks_add(&tally->ticks, tallies->source, batch);
 }
 
 static uint64_t abilities_of_source(uint64_t data_src, uint64_t traits)
@@ -208,12 +212,15 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
 {
     survey->session = session;
     LS_NEED(survey->events = calloc(session->capture->events.count, sizeof(*survey->events)));
-    LS_AUTO(tallies_free) struct tallies tallies = {calloc(session->threads, sizeof(struct tally))};
+    LS_AUTO(tallies_free)
+    struct tallies tallies = {calloc(session->threads, sizeof(struct tally)),
+                              .source = session->source};
     LS_NEED(tallies.workers);
     while (tallies.count < session->threads) {
         struct tally *tally = &tallies.workers[tallies.count++];
         tally->kinds = ls_hash_of(sizeof(struct kind_key), sizeof(struct kind));
         tally->runners = ls_hash_of(sizeof(struct runner_key), sizeof(struct runner));
+        tally->ticks = ls_ticks_empty();
         tally->first_time = UINT64_MAX;
         LS_NEED(tally->file_samples = calloc(session->timeline->files.count, sizeof(uint64_t)));
     }
@@ -231,6 +238,9 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
     LS_TRY(merge(survey, &tallies));
     LS_TRY(count_busy(&tallies, false, &survey->busy_threads));
     LS_TRY(count_busy(&tallies, true, &survey->busy_cpus));
+    for (unsigned i = 1; i < tallies.count; i++)
+        LS_TRY(ls_ticks_merge(&tallies.workers[0].ticks, &tallies.workers[i].ticks));
+    survey->concurrency = ls_ticks_concurrency(&tallies.workers[0].ticks);
     survey->losses = ls_source_losses(session->source);
     count_lost_samples(survey);
     explain_lacks(survey);

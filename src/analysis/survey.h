@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/c2c/traits.h"
+#include "analysis/concurrency.h"
 #include "analysis/session.h"
 #include "symbols/finder.h"
 
@@ -49,6 +50,7 @@ struct ls_survey {
     /* Those with more than a few samples. Each is 0 when the samples do not say. */
     size_t busy_threads;
     size_t busy_cpus;
+    struct ls_concurrency concurrency;
     struct ls_losses losses;
     struct ls_support supports[LS_ABILITIES];
     LS_VECTOR(struct ls_sampled_binary) binaries; /* those with the most samples first */

@@ -4,6 +4,7 @@
  * changed only if it has against every one.
  */
 #include "analysis/diff/stages.h"
+#include "analysis/explain/thresholds.h"
 
 #include <math.h>
 
@@ -13,11 +14,9 @@
 /* Time also varies with the machine's load, which matters when little else is sampled. */
 #define LEAST_TIME_SHARE_CHANGE 0.05
 /* The most that a finding can cost and still be too small for the finders. */
-#define UNSEEN_SHARE 0.02
+#define UNSEEN_SHARE (fmax(LS_LEAST_SHARING_PERCENT, LS_LEAST_STALL_PERCENT) / 100)
 
 enum {
-    UNSEEN_SAMPLES = 20,
-    UNSEEN_MEASURED_SAMPLES = 10,
     YARDSTICK_SAMPLES = 30,
 };
 
@@ -72,11 +71,11 @@ static double variance_of(enum ls_cost_unit unit)
 static struct quantity unseen_cost(const struct ls_finding *finding, const struct ls_survey *survey,
                                    struct quantity total)
 {
-    uint64_t measured = finding->measured.samples, unseen = UNSEEN_MEASURED_SAMPLES;
+    uint64_t measured = finding->measured.samples, unseen = LS_FEWEST_SNOOPS;
     if (ls_is_sharing(finding->kind))
         unseen = LS_MIN(unseen, ls_traits_sum(survey->traits, LS_TRAITS_HITM | LS_TRAITS_PEER));
     uint64_t for_evidence = measured ? unseen * finding->cost.samples / measured : 0;
-    double samples = (double)LS_MAX(UNSEEN_SAMPLES, for_evidence);
+    double samples = (double)LS_MAX(LS_FEWEST_SAMPLES, for_evidence);
     /* Its samples would be as costly, beside the rest, as they are where it is seen. */
     double dearness =
         ls_finding_share(finding) * (double)finding->total.samples / (double)finding->cost.samples;
@@ -200,6 +199,14 @@ static void judge_pair(struct test *test, struct ls_change *change)
                                                                 : LS_STATUS_UNCHANGED;
 }
 
+static struct ls_error *blame_blindness(struct ls_diff *diff, struct ls_change *change,
+                                        enum ls_side side, const char *blindness)
+{
+    LS_NEED(change->reason = ls_arena_printf(&diff->arena, "%s cannot tell: %s",
+                                             side == LS_AFTER ? "AFTER" : "BEFORE", blindness));
+    return NULL;
+}
+
 static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
                                      struct ls_change *change)
 {
@@ -211,11 +218,8 @@ static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
     /* A program that had one thread had no sharing, so what it has now is new. */
     if (lacking == LS_BEFORE && ls_is_sharing(finding->kind) && other->survey.busy_threads == 1)
         blindness = ls_blindness(other, LS_SPLIT_ACCESSES);
-    if (blindness) {
-        LS_NEED(change->reason =
-                    ls_arena_printf(&diff->arena, "%s cannot tell: %s", name, blindness));
-        return NULL;
-    }
+    if (blindness)
+        return blame_blindness(diff, change, lacking, blindness);
     test->costs[lacking] = unseen_cost(finding, &other->survey, test->totals[lacking]);
     hold_against(test, exactly(test->totals[LS_BEFORE].amount),
                  exactly(test->totals[LS_AFTER].amount));
@@ -254,6 +258,11 @@ struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor, struct
     }
     if (!before || !after)
         return judge_single(diff, &test, change);
+    for (enum ls_side side = 0; side < LS_SIDES; side++) {
+        const char *blindness = ls_blindness(diff->sides[side], change->findings[side]->kind);
+        if (blindness)
+            return blame_blindness(diff, change, side, blindness);
+    }
     judge_pair(&test, change);
     return NULL;
 }

@@ -8,6 +8,8 @@ enum {
     FEWEST_LOADS = 20, /* for their snoop results to count */
     /* Above one load in this many, snoops that made no finding still are no sign of calm. */
     CALM_SNOOPS = 10,
+    /* Threads took turns if their samples could have had company so many times more often. */
+    RARE_COMPANY = 4,
 };
 
 static const char *timer_blindness(const struct ls_survey *survey)
@@ -82,12 +84,24 @@ static bool records_aborts(const struct ls_survey *survey)
     return false;
 }
 
+/* One thread may well work alone for long, so the measure is the samples of the others. */
+static bool took_turns(const struct ls_survey *survey)
+{
+    return survey->busy_threads > 1 && survey->last_time &&
+           ls_survey_timer_samples(survey) >= FEWEST_SAMPLES &&
+           !survey->traits[LS_TRAIT_LOAD_SNOOP_KNOWN] &&
+           survey->concurrency.together * RARE_COMPANY < survey->concurrency.besides_busiest;
+}
+
 const char *ls_blindness(const struct ls_explanation *explanation, enum ls_finding_kind kind)
 {
+    const struct ls_survey *survey = &explanation->survey;
+    if (ls_is_sharing(kind) && took_turns(survey) && !sample_blindness(survey))
+        return "its threads hardly ever ran at the same time; record with a free CPU for each, on "
+               "a machine that is otherwise idle";
     LS_FOR_EACH(finding, &explanation->findings.list)
         if (finding->kind == kind || (ls_is_sharing(finding->kind) && ls_is_sharing(kind)))
             return NULL;
-    const struct ls_survey *survey = &explanation->survey;
     const struct ls_support *supports = survey->supports;
     if (kind == LS_TSX_ABORTS)
         return records_aborts(survey) ? NULL : supports[LS_ABILITY_ABORTS].lack;

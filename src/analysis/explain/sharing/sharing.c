@@ -1,15 +1,14 @@
 #include "analysis/explain/sharing/sharing.h"
 
 #include "analysis/explain/sharing/stages.h"
+#include "analysis/explain/thresholds.h"
 
 enum {
     LEAST_LINE_SIZE = 16,
     MOST_LINE_SIZE = 256,
-    LEAST_MEASURED_SAMPLES = 10,
-    LEAST_INFERRED_SAMPLES = 20,
     STORE_MISSES = 8, /* they have many causes, so it takes so many to say as much as one stall */
-    TRIVIAL = 100,    /* times less than the whole */
-    FOLLOWERS = 20,   /* the most snoops on lines of unknown sharing for each on a shared one */
+    TRIVIAL = 100 / LS_LEAST_SHARING_PERCENT, /* times less than the whole */
+    FOLLOWERS = 20, /* the most snoops on lines of unknown sharing for each on a shared one */
 };
 
 /* Some lines of one group, and what they cost. */
@@ -63,13 +62,13 @@ static struct suspect suspect_of(struct ls_line *const *lines, size_t count)
 static bool is_worth_telling(const struct ls_sharing *sharing, const struct suspect *suspect)
 {
     struct ls_cost cost = suspect->cost;
-    if (suspect->proven < LEAST_MEASURED_SAMPLES || suspect->proven * FOLLOWERS < cost.samples)
+    if (suspect->proven < LS_FEWEST_SNOOPS || suspect->proven * FOLLOWERS < cost.samples)
         return false;
-    bool is_measured = suspect->measured.samples >= LEAST_MEASURED_SAMPLES;
+    bool is_measured = suspect->measured.samples >= LS_FEWEST_SNOOPS;
     if (is_measured && suspect->measured.samples * TRIVIAL >= sharing->snoops)
         return true;
     uint64_t telling = cost.samples - suspect->store_misses + suspect->store_misses / STORE_MISSES;
-    if (!is_measured && telling < LEAST_INFERRED_SAMPLES)
+    if (!is_measured && telling < LS_FEWEST_SAMPLES)
         return false;
     return cost.weight ? cost.weight >= sharing->total.weight / TRIVIAL
                        : cost.samples >= sharing->total.samples / TRIVIAL;

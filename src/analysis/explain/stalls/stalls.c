@@ -1,11 +1,11 @@
 /* Names the tallied sites, sums them by data, and makes findings of the sums that matter. */
 #include "analysis/explain/describe.h"
 #include "analysis/explain/stalls/tallies.h"
+#include "analysis/explain/thresholds.h"
 
-#define LEAST_SHARE 0.02
+#define LEAST_SHARE (LS_LEAST_STALL_PERCENT / 100.0)
 
 enum {
-    FEWEST_SAMPLES = 20,
     FEWEST_SPLIT_LOCKS = 8, /* at any share, since their cost falls on other cores too */
     /* With no width to go by, a misaligned access this near a line's end is taken to cross it. */
     USUAL_VECTOR = 16,
@@ -144,7 +144,7 @@ static void judge(const struct ls_stalls *stalls, struct group *group)
         finding->unit = LS_COST_SAMPLES;
     group->matters =
         group->split_locks >= FEWEST_SPLIT_LOCKS ||
-        (finding->cost.samples >= FEWEST_SAMPLES && ls_finding_share(finding) >= LEAST_SHARE);
+        (finding->cost.samples >= LS_FEWEST_SAMPLES && ls_finding_share(finding) >= LEAST_SHARE);
 }
 
 static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker)
