@@ -20,10 +20,8 @@ struct global {
 /* One instruction, as a load or as a store. */
 struct site {
     struct site_key {
-        uint64_t place; /* in the owner */
-        uint32_t owner;
-        uint16_t owner_is_file; /* and not a mapping */
-        uint16_t is_store;
+        struct ls_code_key code;
+        uint64_t is_store;
     } key;
     struct ls_datum datum;   /* all that does not depend on the address */
     uint64_t start_offset;   /* the address less this is aligned like the object's start */
@@ -247,19 +245,9 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
     return datum;
 }
 
-/* A file's instruction is the same in every process. */
-static struct site_key site_key_of(const struct ls_timeline *timeline, const struct ls_touch *touch)
-{
-    const struct ls_mapping *code = &timeline->mappings.items[touch->code_map];
-    if (timeline->files.items[code->file].kind != LS_FILE_REGULAR || code->kernel)
-        return (struct site_key){touch->ip, touch->code_map, false, touch->is_store};
-    return (struct site_key){touch->ip - code->start + code->file_offset, code->file, true,
-                             touch->is_store};
-}
-
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch)
 {
-    struct site_key key = site_key_of(data->timeline, &touch);
+    struct site_key key = {ls_code_key_of(data->timeline, touch.code_map, touch.ip), touch.is_store};
     struct site *site = ls_hash_find(&data->workers[worker].sites, &key);
     if (LS_UNLIKELY(!site))
         site = add_site(data, worker, &touch, key);

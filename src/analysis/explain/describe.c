@@ -1,19 +1,22 @@
 #include "analysis/explain/describe.h"
 
+#include "base/sort.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
 enum {
+    AHEAD = 8, /* rows by which a prefetch leads */
     MOST_LIKE_THREADS = 4, /* more are summed */
 };
 
 /* A tally, with the keys that sort it into its part and its accessor. */
 struct row {
-    uint64_t part;
+    uint32_t part;
+    int32_t tid;
     uint64_t site;
     uint64_t kin; /* threads whose names differ only in digits are alike */
     const struct ls_tally *tally;
-    size_t position;
 };
 
 struct span {
@@ -173,12 +176,12 @@ static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
     const struct ls_known_site *site =
         ls_site_of(work->describer, tally->touch.code_map, tally->touch.ip);
     LS_NEED(site);
-    struct row row = {index, site->key, kin_of(thread_name(work, tally)), tally, work->rows.count};
+    struct row row = {(uint32_t)index, tally->tid, site->key, kin_of(thread_name(work, tally)), tally};
     LS_NEED(LS_PUSH(&work->rows, row));
     return NULL;
 }
 
-static int compare_rows(const void *left, const void *right)
+static inline int compare_rows(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
     if (a->part != b->part)
@@ -187,9 +190,7 @@ static int compare_rows(const void *left, const void *right)
         return LS_COMPARE(a->site, b->site);
     if (a->kin != b->kin)
         return LS_COMPARE(a->kin, b->kin);
-    if (a->tally->tid != b->tally->tid)
-        return LS_COMPARE(a->tally->tid, b->tally->tid);
-    return LS_COMPARE(a->position, b->position);
+    return LS_COMPARE(a->tid, b->tid);
 }
 
 static struct ls_error *find_commonest_chain(struct work *work, struct span span,
@@ -200,7 +201,7 @@ static struct ls_error *find_commonest_chain(struct work *work, struct span span
         const struct ls_callers *callers = row->tally->callers;
         if (!callers)
             continue;
-        uint64_t digest = ls_hash_mix(callers->digest, span.from->position);
+        uint64_t digest = ls_hash_mix(callers->digest, (uint64_t)(span.from - work->rows.items));
         struct chain_count *count = ls_hash_put(&work->chains, &digest);
         LS_NEED(count);
         count->samples += samples_of(row->tally);
@@ -266,11 +267,11 @@ static struct ls_error *add_like_accessors(struct work *work, struct span span)
 {
     uint32_t threads = 1;
     for (const struct row *row = span.from + 1; row < span.to; row++)
-        threads += row->tally->tid != row[-1].tally->tid;
+        threads += row->tid != row[-1].tid;
     if (threads > MOST_LIKE_THREADS)
         return add_accessor(work, span, threads);
     for (const struct row *from = span.from, *to = from; from < span.to; from = to) {
-        while (to < span.to && to->tally->tid == from->tally->tid)
+        while (to < span.to && to->tid == from->tid)
             to++;
         LS_TRY(add_accessor(work, (struct span){from, to}, 1));
     }
@@ -279,12 +280,16 @@ static struct ls_error *add_like_accessors(struct work *work, struct span span)
 
 static struct ls_error *add_accessors(struct work *work)
 {
-    LS_SORT(&work->rows, compare_rows);
+    LS_NEED(ls_sort(work->rows.items, work->rows.count, sizeof(struct row), compare_rows));
     const struct row *rows = work->rows.items;
     for (size_t from = 0, to = 0; from < work->rows.count; from = to) {
         while (to < work->rows.count && rows[to].part == rows[from].part &&
-               rows[to].site == rows[from].site && rows[to].kin == rows[from].kin)
+               rows[to].site == rows[from].site && rows[to].kin == rows[from].kin) {
+            const struct ls_tally *ahead = rows[LS_MIN(to + AHEAD, work->rows.count - 1)].tally;
+            __builtin_prefetch(&ahead->touch);
+            __builtin_prefetch(&ahead->cost);
             to++;
+        }
         LS_TRY(add_like_accessors(work, (struct span){rows + from, rows + to}));
     }
     return NULL;

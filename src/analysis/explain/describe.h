@@ -66,6 +66,8 @@ void ls_describer_free(struct ls_describer *describer);
 /* Moves the describer's text to the arena. NULL when memory runs out. */
 const char *ls_describer_keep_text(struct ls_describer *describer);
 
+/* Folds a string, which may be NULL, into a hash. */
+uint64_t ls_mix_string(uint64_t hash, const char *string);
 /* Whether the name of a member, a type or a function, which may be NULL, suggests a lock. */
 bool ls_speaks_of_lock(const char *name);
 
@@ -82,8 +84,7 @@ LS_MUST_USE struct ls_error *ls_label_tally(struct ls_describer *describer, stru
 
 /* An instruction's names. The keys are the same in every run. */
 struct ls_known_site {
-    uint64_t ip;
-    uint64_t mapping;
+    struct ls_code_key code;
     struct ls_code_site site;
     uint64_t key;          /* one for each line of a function, else for each instruction */
     uint64_t function_key; /* one for each function, else for each instruction */

@@ -38,7 +38,7 @@ void ls_describer_free(struct ls_describer *describer)
     ls_activations_free(&describer->activations);
 }
 
-static uint64_t mix_string(uint64_t hash, const char *string)
+uint64_t ls_mix_string(uint64_t hash, const char *string)
 {
     for (; string && *string; string++)
         hash = ls_hash_mix(hash, (uint8_t)*string);
@@ -111,12 +111,12 @@ static struct ls_error *fill_label(struct ls_describer *describer, struct ls_lab
             (label->type && (label->type->is_lock || ls_speaks_of_lock(label->type->name)));
     }
     const struct ls_file *file = &describer->session->timeline->files.items[datum->file];
-    label->object_key = mix_string(0, label->object_name);
+    label->object_key = ls_mix_string(0, label->object_name);
     if (datum->variable)
-        label->object_key = mix_string(label->object_key, file->short_name);
+        label->object_key = ls_mix_string(label->object_key, file->short_name);
     if (label->is_named)
         label->object_key = ls_hash_mix(label->object_key, datum->size);
-    label->part_key = mix_string(label->object_key, label->name);
+    label->part_key = ls_mix_string(label->object_key, label->name);
     return NULL;
 }
 
@@ -222,11 +222,15 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
                                        uint64_t ip)
 {
     size_t count = describer->sites.count;
-    struct ls_known_site *known = ls_hash_put(&describer->sites, (uint64_t[]){ip, mapping});
-    if (!known || describer->sites.count == count)
+    const struct ls_session *session = describer->session;
+    struct ls_code_key code = ls_code_key_of(session->timeline, mapping, ip);
+    struct ls_known_site *known = ls_hash_put(&describer->sites, &code);
+    if (!known)
+        return NULL;
+    known->site.ip = ip;
+    if (describer->sites.count == count)
         return known;
 
-    const struct ls_session *session = describer->session;
     struct ls_name name = ls_names_find(session->names, 0, mapping, ip);
     uint32_t file = session->timeline->mappings.items[mapping].file;
     struct ls_code_site *site = &known->site;
@@ -241,10 +245,10 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
     if (session->timeline->files.items[file].kind == LS_FILE_REGULAR)
         site->in_file = ls_address_in_file(describer, mapping, ip);
     known->is_common = is_common(site);
-    uint64_t instruction = ls_hash_mix(mix_string(0, site->file), site->offset);
-    known->function_key = site->function ? mix_string(0, site->function) : instruction;
+    uint64_t instruction = ls_hash_mix(ls_mix_string(0, site->file), site->offset);
+    known->function_key = site->function ? ls_mix_string(0, site->function) : instruction;
     known->key = instruction;
     if (site->function && site->line.path)
-        known->key = ls_hash_mix(mix_string(known->function_key, site->line.path), site->line.line);
+        known->key = ls_hash_mix(ls_mix_string(known->function_key, site->line.path), site->line.line);
     return known;
 }

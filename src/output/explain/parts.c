@@ -1,5 +1,6 @@
 #include "output/explain/parts.h"
 
+#include "base/hash.h"
 #include "output/explain/words.h"
 
 #include <inttypes.h>
@@ -124,28 +125,25 @@ static bool same_role(const struct ls_accessor *a, const struct ls_accessor *b)
 }
 
 /* A lower bound where accessors are sums, since their threads may be the same ones. */
-static uint64_t count_threads(const struct row *row, bool *have_one_name)
+static uint64_t count_threads(struct ls_text *text, const struct row *row, bool *have_one_name)
 {
-    uint64_t distinct = 0;
+    LS_AUTO(ls_hash_free) struct ls_hash tids = ls_hash_of(sizeof(int64_t), sizeof(int64_t));
     uint64_t largest_sum = 0;
     LS_FOR_EACH(accessor, &row->part->accessors) {
         if (!same_role(accessor, row->accessor))
             continue;
-        const struct ls_accessor *first = row->part->accessors.items;
-        while (first->tid != accessor->tid || !same_role(first, accessor))
-            first++;
-        distinct += first == accessor;
+        text->failed |= !ls_hash_put(&tids, &(int64_t){accessor->tid});
         largest_sum = LS_MAX(largest_sum, accessor->thread_count);
         *have_one_name &= same_name(accessor, row->accessor);
     }
-    return LS_MAX(distinct, largest_sum);
+    return LS_MAX(tids.count, largest_sum);
 }
 
 static void put_threads(struct ls_text *text, const struct table *table, const struct row *row)
 {
     const struct ls_accessor *accessor = row->accessor;
     bool have_one_name = accessor->thread;
-    uint64_t count = table->all ? accessor->thread_count : count_threads(row, &have_one_name);
+    uint64_t count = table->all ? accessor->thread_count : count_threads(text, row, &have_one_name);
     ls_text_put(text, accessor->writes ? "written by " : "read by ");
     if (count <= 1) {
         put_thread(text, accessor, has_namesake(table->finding, accessor));

@@ -3,6 +3,8 @@
  * are kept depends only on the time itself and on its tally's final count.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/pool.h"
+#include "base/sort.h"
 
 #include <sys/mman.h>
 
@@ -158,7 +160,7 @@ static uint64_t multiple_of(const struct ls_sharing *sharing, const struct ls_ba
 {
     uint64_t word = batch->data_src[row];
     if (sharing->lines.count <= CROWDED_LINES || sharing->total.samples <= CROWDED_SAMPLES ||
-        !sharing->reports_snoops || ls_is_write(word) || batch->traits[row] & LS_ACCESS_ATOMIC ||
+        ls_is_write(word) || batch->traits[row] & LS_ACCESS_ATOMIC ||
         ls_sign_of(word, ls_access_weight(batch, row)) != LS_SIGN_QUIET)
         return 1;
     uint64_t hash = ls_hash_mix(ls_hash_mix(batch->ip[row], batch->when[row]), batch->addr[row]);
@@ -166,11 +168,8 @@ static uint64_t multiple_of(const struct ls_sharing *sharing, const struct ls_ba
 }
 
 static struct ls_error *read_access(const struct ls_sharing *sharing, struct gatherer *own,
-                                    const struct ls_batch *batch, size_t row, uint32_t line)
+                                    const struct ls_batch *batch, size_t row, uint32_t line, uint64_t multiple)
 {
-    uint64_t multiple = multiple_of(sharing, batch, row);
-    if (!multiple)
-        return NULL;
     const struct ls_callers *callers = NULL;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
         LS_TRY(find_callers(sharing->session->timeline, own, batch, row, &callers));
@@ -230,11 +229,12 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         uint64_t hash = ls_hash_line(place), bit = hash >> (64 - FILTER_BITS);
         if (LS_LIKELY(!(gathering->filter[bit / 64] & LS_BIT(bit % 64))))
             continue;
-        const void *found = ls_hash_find_hashed(&gathering->places, &place, hash);
+        uint64_t multiple = multiple_of(sharing, batch, row);
+        const void *found = multiple ? ls_hash_find_hashed(&gathering->places, &place, hash) : NULL;
         if (found && ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
             LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,
-                               (uint32_t)ls_hash_index(&gathering->places, found)));
+                               (uint32_t)ls_hash_index(&gathering->places, found), multiple));
     }
     return add_pending(&gathering->gatherers[worker]);
 }

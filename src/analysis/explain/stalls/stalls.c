@@ -34,8 +34,10 @@ struct search {
     struct ls_stalls *stalls;
     struct ls_findings *findings;
     struct ls_describer describer;
+    struct group kinds[LS_TSX_ABORTS + 1][LS_STALL_UNITS]; /* no group costs more than its kind */
     struct ls_hash sites;
     struct ls_hash groups;
+    struct ls_hash contended; /* places in the code that are part of a sharing finding */
 };
 
 static void free_search(struct search *search)
@@ -46,6 +48,7 @@ static void free_search(struct search *search)
     }
     ls_hash_free(&search->groups);
     ls_hash_free(&search->sites);
+    ls_hash_free(&search->contended);
     ls_describer_free(&search->describer);
 }
 
@@ -55,29 +58,32 @@ static struct ls_error *merge_sites(struct search *search, const struct ls_stall
         const struct ls_stall_site *part = ls_hash_at(&worker->sites, i);
         struct ls_stall_site *site = ls_hash_put(&search->sites, part);
         LS_NEED(site);
-        if (!site->cost.samples || part->lowest_addr < site->lowest_addr)
-            site->lowest_addr = part->lowest_addr;
-        ls_cost_add(&site->cost, part->cost);
+        ls_stall_site_add(site, part);
     }
     return NULL;
 }
 
-static bool is_same_place(const struct ls_code_site *a, const struct ls_code_site *b)
+/* A line of source, else an instruction. */
+static uint64_t place_of(const struct ls_code_site *site)
 {
-    return a->ip == b->ip || (a->line.path && b->line.path && a->line.line == b->line.line &&
-                              !strcmp(a->line.path, b->line.path));
+    return site->line.path ? ls_mix_string(site->line.line, site->line.path) : site->ip;
 }
 
 /* Until the stall findings are added, all findings are of sharing. */
-static bool suffers_from_sharing(const struct ls_findings *findings,
-                                 const struct ls_code_site *site)
+static struct ls_error *list_contended(struct search *search)
 {
-    LS_FOR_EACH(finding, &findings->list)
-        LS_FOR_EACH(part, &finding->parts)
-            LS_FOR_EACH(accessor, &part->accessors)
-                if (is_same_place(&accessor->site, site))
-                    return true;
-    return false;
+    LS_AUTO(ls_hash_free) struct ls_hash ips = ls_hash_of(sizeof(uint64_t[2]), sizeof(uint64_t[2]));
+    LS_FOR_EACH(finding, &search->findings->list) {
+        LS_FOR_EACH(part, &finding->parts) {
+            LS_FOR_EACH(accessor, &part->accessors) {
+                const struct ls_code_site *site = &accessor->site;
+                size_t known = ips.count;
+                LS_NEED(ls_hash_put(&ips, (uint64_t[]){site->ip, (uintptr_t)site->line.path}));
+                LS_NEED(ips.count == known || ls_hash_put(&search->contended, &(uint64_t){place_of(site)}));
+            }
+        }
+    }
+    return NULL;
 }
 
 static bool is_split(const struct ls_stall_key *key, unsigned width)
@@ -115,6 +121,8 @@ static struct ls_error *add_to_group(struct search *search, struct site *site,
 static struct ls_error *name_site(struct search *search, struct site *site)
 {
     const struct ls_stall_key *key = &site->tallied.key;
+    if (!search->kinds[key->kind][key->unit].matters)
+        return NULL;
     bool is_store = key->flags & LS_STALL_STORE;
     struct ls_tally tally = {
         .touch = {key->ip, site->tallied.lowest_addr, key->code_map, key->data_map, key->width,
@@ -129,7 +137,7 @@ static struct ls_error *name_site(struct search *search, struct site *site)
         return NULL;
     const struct ls_known_site *code = ls_site_of(&search->describer, key->code_map, key->ip);
     LS_NEED(code);
-    if (key->flags & LS_STALL_MAY_CONTEND && suffers_from_sharing(search->findings, &code->site))
+    if (key->flags & LS_STALL_MAY_CONTEND && ls_hash_find(&search->contended, &(uint64_t){place_of(&code->site)}))
         return NULL;
     site->tally = tally;
     return add_to_group(search, site, code->function_key);
@@ -145,6 +153,23 @@ static void judge(const struct ls_stalls *stalls, struct group *group)
     group->matters =
         group->split_locks >= FEWEST_SPLIT_LOCKS ||
         (finding->cost.samples >= LS_FEWEST_SAMPLES && ls_finding_share(finding) >= LEAST_SHARE);
+}
+
+static void judge_kinds(struct search *search)
+{
+    for (size_t i = 0; i < search->sites.count; i++) {
+        const struct ls_stall_site *site = ls_hash_at(&search->sites, i);
+        struct group *kind = &search->kinds[site->key.kind][site->key.unit];
+        ls_cost_add(&kind->finding.cost, site->cost);
+        if (site->key.kind == LS_SPLIT_ACCESSES)
+            kind->split_locks += site->cost.samples;
+    }
+    for (size_t kind = 0; kind < LS_COUNT(search->kinds); kind++) {
+        for (unsigned unit = 0; unit < LS_STALL_UNITS; unit++) {
+            search->kinds[kind][unit].finding.unit = unit;
+            judge(search->stalls, &search->kinds[kind][unit]);
+        }
+    }
 }
 
 static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker)
@@ -237,9 +262,12 @@ struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *fi
         .describer = ls_describer_of(stalls->session, findings),
         .sites = ls_hash_of(sizeof(struct ls_stall_key), sizeof(struct site)),
         .groups = ls_hash_of(sizeof(struct group_key), sizeof(struct group)),
+        .contended = ls_hash_of(sizeof(uint64_t), sizeof(uint64_t)),
     };
+    LS_TRY(list_contended(&search));
     for (unsigned i = 0; i < stalls->session->threads; i++)
         LS_TRY(merge_sites(&search, &stalls->workers[i]));
+    judge_kinds(&search);
     for (size_t i = 0; i < search.sites.count; i++)
         LS_TRY(name_site(&search, ls_hash_at(&search.sites, i)));
     for (size_t i = 0; i < search.groups.count; i++)

@@ -48,6 +48,7 @@ void ls_stalls_destroy(struct ls_stalls *stalls)
     for (unsigned i = 0; stalls && i < stalls->session->threads; i++) {
         ls_hash_free(&stalls->workers[i].sites);
         ls_hash_free(&stalls->workers[i].threads);
+        ls_vector_free(&stalls->workers[i].pending);
     }
     free(stalls);
 }
@@ -120,16 +121,35 @@ static struct ls_error *count(const struct access *access, struct ls_stall_key k
         key.global = name.size <= SMALL_GLOBAL ? addr : addr - name.offset;
 
     struct ls_stall_worker *worker = &access->stalls->workers[access->worker];
-    struct ls_cost cost = {1, weight};
-    struct ls_stall_site *site = ls_hash_put(&worker->sites, &key);
-    LS_NEED(site);
-    site->lowest_addr = site->cost.samples ? LS_MIN(site->lowest_addr, addr) : addr;
-    ls_cost_add(&site->cost, cost);
-    struct ls_stall_thread *thread = ls_hash_put(
-        &worker->threads, &(struct ls_stall_thread){(uint32_t)ls_hash_index(&worker->sites, site),
-                                                    task->comm, batch->pid[row], batch->tid[row]});
-    LS_NEED(thread);
-    ls_cost_add(&thread->cost, cost);
+    uint64_t hash = ls_hash_key(&worker->sites, &key);
+    ls_hash_prefetch(&worker->sites, hash);
+    LS_NEED(LS_PUSH(&worker->pending, (struct ls_pending_stall){
+        {key, addr, {1, weight}}, {0, task->comm, batch->pid[row], batch->tid[row]}, hash}));
+    return NULL;
+}
+
+static struct ls_error *add_pending(struct ls_stall_worker *worker)
+{
+    LS_FOR_EACH(stall, &worker->pending)
+        ls_hash_prefetch_entry(&worker->sites, stall->hash);
+    LS_FOR_EACH(stall, &worker->pending) {
+        struct ls_stall_site *site = ls_hash_put_hashed(&worker->sites, &stall->site, stall->hash);
+        LS_NEED(site);
+        ls_stall_site_add(site, &stall->site);
+        stall->thread.site = (uint32_t)ls_hash_index(&worker->sites, site);
+    }
+    LS_FOR_EACH(stall, &worker->pending) {
+        stall->hash = ls_hash_key(&worker->threads, &stall->thread);
+        ls_hash_prefetch(&worker->threads, stall->hash);
+    }
+    LS_FOR_EACH(stall, &worker->pending)
+        ls_hash_prefetch_entry(&worker->threads, stall->hash);
+    LS_FOR_EACH(stall, &worker->pending) {
+        struct ls_stall_thread *thread = ls_hash_put_hashed(&worker->threads, &stall->thread, stall->hash);
+        LS_NEED(thread);
+        ls_cost_add(&thread->cost, stall->site.cost);
+    }
+    worker->pending.count = 0;
     return NULL;
 }
 
@@ -244,24 +264,30 @@ struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
     bool has_aborts = stalls->has_aborts;
     uint16_t rows[LS_BATCH_ROWS];
     size_t found = 0;
+    struct ls_cost cycles = {0};
     for (size_t row = 0; row < batch->count; row++) {
         unsigned meaning = recall_meaning(own, batch->data_src[row]);
         bool is_access =
             meaning && batch->addr[row] && !(has_aborts && batch->weight_is_abort[row]);
         /* Time is a share of all the running time, and latency of the accesses' own. */
-        enum ls_cost_unit unit = unit_of(stalls, batch, row);
-        if (is_access || unit == LS_COST_NANOSECONDS)
-            ls_cost_add(&own->totals[unit], (struct ls_cost){1, batch->weight[row]});
+        struct ls_cost cost = {1, batch->weight[row]};
+        if (unit_of(stalls, batch, row) == LS_COST_NANOSECONDS)
+            ls_cost_add(&own->totals[LS_COST_NANOSECONDS], cost);
+        else if (is_access)
+            ls_cost_add(&cycles, cost);
         if (!is_access)
             continue;
         rows[found] = (uint16_t)row;
         found += ((meaning & STALLED) != 0) | may_be_split(batch, row, line_size);
     }
+    ls_cost_add(&own->totals[LS_COST_CYCLES], cycles);
 
     struct access access = {stalls, worker, batch};
     for (size_t i = 0; i < found; i++) {
         access.row = rows[i];
         LS_TRY(count_stall(&access, recall_meaning(own, batch->data_src[access.row])));
     }
-    return has_aborts ? count_aborts(access) : NULL;
+    if (has_aborts)
+        LS_TRY(count_aborts(access));
+    return add_pending(own);
 }

@@ -35,6 +35,12 @@ struct ls_stall_site {
     struct ls_cost cost;
 };
 
+static inline void ls_stall_site_add(struct ls_stall_site *sum, const struct ls_stall_site *part)
+{
+    sum->lowest_addr = LS_MIN(sum->cost.samples ? sum->lowest_addr : UINT64_MAX, part->lowest_addr);
+    ls_cost_add(&sum->cost, part->cost);
+}
+
 struct ls_stall_thread {
     uint32_t site; /* an index into the same worker's sites */
     uint32_t comm;
@@ -43,9 +49,17 @@ struct ls_stall_thread {
     struct ls_cost cost;
 };
 
+/* A stall that waits to be counted with others, so that their cache misses overlap. */
+struct ls_pending_stall {
+    struct ls_stall_site site;
+    struct ls_stall_thread thread;
+    uint64_t hash; /* of the site, and later of the thread */
+};
+
 struct ls_stall_worker {
     _Alignas(128) struct ls_hash sites;
     struct ls_hash threads;
+    LS_VECTOR(struct ls_pending_stall) pending;
     struct ls_cost totals[LS_STALL_UNITS];
     /* What recent data_src words mean. A zeroed entry is right for the word 0. */
     uint64_t words[1 << LS_STALL_WORD_BITS];
