@@ -15,6 +15,7 @@ from pathlib import Path
 class Case:
     command: str
     share: float = 1  # of the records that were asked for
+    yardstick: str = ""  # a case of our own to compare with, where perf has no such command
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,14 @@ CASES = {
     "mem-default": Case("mem report --stdio", share=0.25),
     "report": Case("report --stdio"),
     "script": Case("script --itrace=M -F comm,tid,cpu,time,addr,data_src,weight,ip,sym"),
+    "explain": Case("explain", yardstick="c2c"),
 }
 
 SHAPES = {
     "spe": "source=spe",
     "pebs": "source=pebs",
     "spe-mixed": "source=spe layouts=5 mixed padding=30",
+    "spe-unknown": "source=spe midr=unknown",
     "spe-switches": "source=spe switches",
     "pebs-chains": "source=pebs depth=16",
 }
@@ -72,11 +75,19 @@ def measure(tool: str, case: Case, capture: Path) -> Cost:
     return Cost(seconds, int(report.read_text()) / 1024)
 
 
+def median(tool: str, case: Case, capture: Path, runs: int) -> Cost:
+    costs = sorted((measure(tool, case, capture) for _ in range(runs)),
+                   key=lambda cost: cost.seconds)
+    return costs[runs // 2]
+
+
 def compare(linesight: str, perf: str, case: Case, capture: Path, runs: int) -> list[str]:
     read = read_seconds(capture)
-    costs = sorted((measure(linesight, case, capture) for _ in range(runs)),
-                   key=lambda cost: cost.seconds)
-    ours = costs[runs // 2]
+    ours = median(linesight, case, capture, runs)
+    if case.yardstick:
+        own = median(linesight, CASES[case.yardstick], capture, runs)
+        return [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", "",
+                f"  {ours.seconds / own.seconds:.1f} times as long as our {case.yardstick}"]
     theirs = measure(perf, case, capture)
     return [f"{read:.3f}",
             f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}x",
@@ -119,7 +130,7 @@ def main() -> None:
                 if not capture.exists():
                     generate(build, shape, records, capture)
                 cells = compare(str(build / "linesight"), perf, CASES[name], capture, options.runs)
-                print(ROW.format(shape, name, f"{records:,}", *cells), flush=True)
+                print(ROW.format(shape, name, f"{records:,}", *cells[:7]), *cells[7:], flush=True)
 
 
 if __name__ == "__main__":

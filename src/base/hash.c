@@ -13,8 +13,7 @@ static size_t slot_count(const struct ls_hash *table)
     return table->slots ? LS_BIT(64 - table->shift) : 0;
 }
 
-/* A large table is touched at random, so small pages would cost a TLB miss each time. */
-static void prefer_huge_pages(void *block, size_t size)
+void ls_prefer_huge_pages(void *block, size_t size)
 {
     if (size < HUGE_PAGE_WORTHY)
         return;
@@ -39,8 +38,8 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
     uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
     if (!slots)
         return false;
-    prefer_huge_pages(entries, capacity * table->entry_size);
-    prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
+    ls_prefer_huge_pages(entries, capacity * table->entry_size);
+    ls_prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
 
     for (size_t old = 0; old < slot_count(table); old++) {
         uint64_t slot = table->slots[old];

@@ -32,6 +32,9 @@ void ls_hash_clear(struct ls_hash *table);
 /* Makes room for `count` entries in all. False when memory runs out. */
 bool ls_hash_reserve(struct ls_hash *table, size_t count);
 
+/* A large table is touched at random, so small pages would cost a TLB miss each time. */
+void ls_prefer_huge_pages(void *block, size_t size);
+
 /* Folds one word into a hash. The high bits of the result are the good ones. */
 static inline uint64_t ls_hash_mix(uint64_t hash, uint64_t word)
 {

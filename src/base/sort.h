@@ -7,9 +7,10 @@
 
 typedef int ls_compare_fn(const void *left, const void *right);
 
-__attribute__((always_inline)) static inline void ls_merge_runs(const char *left, const char *middle,
-                                                                const char *end, char *to,
-                                                                size_t size, ls_compare_fn *compare)
+__attribute__((always_inline)) static inline void ls_merge_runs(const char *left,
+                                                                const char *middle, const char *end,
+                                                                char *to, size_t size,
+                                                                ls_compare_fn *compare)
 {
     const char *right = middle;
     for (; left < middle && right < end; to += size) {

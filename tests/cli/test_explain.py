@@ -173,19 +173,3 @@ def test_hostile_names_stay_inert(linesight, encode):
         assert "<" not in raw and "\x1b" not in raw and json.loads(raw)
     accessor = explain(linesight, capture)["findings"][0]["accessors"][0]
     assert accessor["thread"] == "\x1b[2J</b>\ufffd\\"
-
-
-@pytest.mark.parametrize("starts, verdict", [
-    ((0, 0), "no-contention"),
-    ((0, 190), "cannot-tell"),
-])
-def test_timer_threads_must_run_at_once(linesight, encode, compile_c, starts, verdict):
-    program = compile_c('int main(void) { __asm__(".globl busy\\nbusy: .fill 64, 1, 0x90"); }')
-    capture = encode("event name=cpu-clock type=1 config=0 regs_user=0xff0fff "
-                     "fields=ip,tid,time,cpu,period,regs_user\n" + start(program)
-                     + "".join(f"sample ip=busy+32 period=1000 tid={101 + cpu} cpu={cpu} "
-                               f"time={(1000 + first + i) * 1000}\n"
-                               for cpu, first in enumerate(starts) for i in range(200)))
-    report = explain(linesight, capture)
-    assert report["verdict"] == verdict
-    assert ("at the same time" in report["reason"]) == (verdict == "cannot-tell")

@@ -247,7 +247,8 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
 
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch)
 {
-    struct site_key key = {ls_code_key_of(data->timeline, touch.code_map, touch.ip), touch.is_store};
+    struct site_key key = {ls_code_key_of(data->timeline, touch.code_map, touch.ip),
+                           touch.is_store};
     struct site *site = ls_hash_find(&data->workers[worker].sites, &key);
     if (LS_UNLIKELY(!site))
         site = add_site(data, worker, &touch, key);

@@ -50,7 +50,8 @@ struct ls_code_key {
     uint32_t owner_is_file; /* and not a mapping */
 };
 
-static inline struct ls_code_key ls_code_key_of(const struct ls_timeline *timeline, uint32_t mapping, uint64_t ip)
+static inline struct ls_code_key ls_code_key_of(const struct ls_timeline *timeline,
+                                                uint32_t mapping, uint64_t ip)
 {
     const struct ls_mapping *code = &timeline->mappings.items[mapping];
     if (timeline->files.items[code->file].kind != LS_FILE_REGULAR || code->kernel)

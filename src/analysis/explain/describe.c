@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    AHEAD = 8, /* rows by which a prefetch leads */
+    AHEAD = 8,             /* rows by which a prefetch leads */
     MOST_LIKE_THREADS = 4, /* more are summed */
 };
 
@@ -176,7 +176,8 @@ static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
     const struct ls_known_site *site =
         ls_site_of(work->describer, tally->touch.code_map, tally->touch.ip);
     LS_NEED(site);
-    struct row row = {(uint32_t)index, tally->tid, site->key, kin_of(thread_name(work, tally)), tally};
+    struct row row = {(uint32_t)index, tally->tid, site->key, kin_of(thread_name(work, tally)),
+                      tally};
     LS_NEED(LS_PUSH(&work->rows, row));
     return NULL;
 }

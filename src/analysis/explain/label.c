@@ -249,6 +249,7 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
     known->function_key = site->function ? ls_mix_string(0, site->function) : instruction;
     known->key = instruction;
     if (site->function && site->line.path)
-        known->key = ls_hash_mix(ls_mix_string(known->function_key, site->line.path), site->line.line);
+        known->key =
+            ls_hash_mix(ls_mix_string(known->function_key, site->line.path), site->line.line);
     return known;
 }

@@ -4,6 +4,7 @@
  * fits a few samples in a minute as well as thousands in a second.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/sort.h"
 
 enum {
     ABSENT_GAP_BITS = 4, /* a gap of 16 times the geometric mean is an absence */
@@ -25,12 +26,18 @@ struct sequence {
     uint8_t *marks;
 };
 
-int ls_compare_moments(const void *left, const void *right)
+static inline int compare_moments(const void *left, const void *right)
 {
     const struct ls_moment *a = left, *b = right;
     if (a->when != b->when)
         return LS_COMPARE(a->when, b->when);
     return a->use != b->use ? LS_COMPARE(a->use, b->use) : LS_COMPARE(a->cpu, b->cpu);
+}
+
+struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count)
+{
+    LS_NEED(ls_sort(moments, count, sizeof(*moments), compare_moments));
+    return NULL;
 }
 
 static struct ls_use *use_at(const struct sequence *sequence, size_t index)
@@ -137,7 +144,7 @@ struct ls_error *ls_find_overlap(struct ls_sharing *sharing, struct ls_line *con
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < lines[i]->moment_count; j++)
             LS_NEED(LS_PUSH(&all, lines[i]->moments[j]));
-    LS_SORT(&all, ls_compare_moments);
+    LS_TRY(ls_sort_moments(all.items, all.count));
     return count_overlap((struct sequence){sharing, all.items, all.count, NULL});
 }
 

@@ -8,6 +8,7 @@
 
 enum {
     MOST_LINES = 1 << 16,
+    WORD_BITS = 8,
     MOST_COUNTED = UINT8_MAX,
     LEAST_SLOW = 4,         /* slow samples that make a line a candidate by themselves */
     TRIVIAL_BITS = 17,      /* and the share of all samples that they must be, as a shift */
@@ -24,10 +25,18 @@ struct seen_line {
     bool written : 1;
 };
 
+/* A data_src word's sign at each of the latencies where that may change. */
+struct known_word {
+    uint64_t word;
+    uint8_t signs[4];
+};
+
 struct picker {
     _Alignas(128) struct ls_hash lines;
     struct ls_cost totals[2]; /* of hardware samples, and of timer samples */
     uint64_t snoops;
+    struct known_word
+        words[1 << WORD_BITS]; /* a zeroed one is for the word 0, which is no access */
 };
 
 struct picking {
@@ -78,6 +87,18 @@ static struct ls_error *note_rows(const struct picking *picking, struct picker *
     return NULL;
 }
 
+/* As ls_sign_of, without its unpredictable branches. */
+static inline enum ls_sign recall_sign(struct picker *picker, uint64_t word, uint64_t latency)
+{
+    struct known_word *known = &picker->words[ls_hash_mix(0, word) >> (64 - WORD_BITS)];
+    if (LS_UNLIKELY(known->word != word))
+        *known = (struct known_word){word,
+                                     {ls_sign_of(word, 0), ls_sign_of(word, 1),
+                                      ls_sign_of(word, LS_SLOW_LOAD),
+                                      ls_sign_of(word, LS_SLOW_UNSNOOPED)}};
+    return known->signs[(latency > 0) + (latency >= LS_SLOW_LOAD) + (latency >= LS_SLOW_UNSNOOPED)];
+}
+
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
 {
     struct picking *picking = context;
@@ -100,10 +121,10 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         uint64_t weight = ls_access_weight(batch, row);
         if (is_access || is_timer)
             ls_cost_add(&picker->totals[is_timer], (struct ls_cost){1, weight});
-        enum ls_sign sign = ls_sign_of(batch->data_src[row], is_timer ? 0 : weight);
+        enum ls_sign sign = recall_sign(picker, batch->data_src[row], is_timer ? 0 : weight);
         rows[count] = (uint16_t)row;
         signs[count] = (uint8_t)sign;
-        count += is_access && sign >= least;
+        count += is_access & (sign >= least);
     }
     ls_batch_keep(batch, rows, count);
     return note_rows(picking, picker, batch, signs);

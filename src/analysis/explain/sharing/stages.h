@@ -128,7 +128,7 @@ LS_MUST_USE struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint6
 /* The number of lines from `first` on that are in its group. */
 size_t ls_group_length(const ls_line_list *lines, size_t first);
 
-int ls_compare_moments(const void *left, const void *right);
+LS_MUST_USE struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count);
 /* Takes the lines as one, and counts their uses' concurrent and contended moments anew. */
 LS_MUST_USE struct ls_error *ls_find_overlap(struct ls_sharing *sharing,
                                              struct ls_line *const *lines, size_t count);

@@ -79,7 +79,8 @@ static struct ls_error *list_contended(struct search *search)
                 const struct ls_code_site *site = &accessor->site;
                 size_t known = ips.count;
                 LS_NEED(ls_hash_put(&ips, (uint64_t[]){site->ip, (uintptr_t)site->line.path}));
-                LS_NEED(ips.count == known || ls_hash_put(&search->contended, &(uint64_t){place_of(site)}));
+                LS_NEED(ips.count == known ||
+                        ls_hash_put(&search->contended, &(uint64_t){place_of(site)}));
             }
         }
     }
@@ -137,7 +138,8 @@ static struct ls_error *name_site(struct search *search, struct site *site)
         return NULL;
     const struct ls_known_site *code = ls_site_of(&search->describer, key->code_map, key->ip);
     LS_NEED(code);
-    if (key->flags & LS_STALL_MAY_CONTEND && ls_hash_find(&search->contended, &(uint64_t){place_of(&code->site)}))
+    if (key->flags & LS_STALL_MAY_CONTEND &&
+        ls_hash_find(&search->contended, &(uint64_t){place_of(&code->site)}))
         return NULL;
     site->tally = tally;
     return add_to_group(search, site, code->function_key);

@@ -123,8 +123,10 @@ static struct ls_error *count(const struct access *access, struct ls_stall_key k
     struct ls_stall_worker *worker = &access->stalls->workers[access->worker];
     uint64_t hash = ls_hash_key(&worker->sites, &key);
     ls_hash_prefetch(&worker->sites, hash);
-    LS_NEED(LS_PUSH(&worker->pending, (struct ls_pending_stall){
-        {key, addr, {1, weight}}, {0, task->comm, batch->pid[row], batch->tid[row]}, hash}));
+    LS_NEED(LS_PUSH(&worker->pending,
+                    (struct ls_pending_stall){{key, addr, {1, weight}},
+                                              {0, task->comm, batch->pid[row], batch->tid[row]},
+                                              hash}));
     return NULL;
 }
 
@@ -145,7 +147,8 @@ static struct ls_error *add_pending(struct ls_stall_worker *worker)
     LS_FOR_EACH(stall, &worker->pending)
         ls_hash_prefetch_entry(&worker->threads, stall->hash);
     LS_FOR_EACH(stall, &worker->pending) {
-        struct ls_stall_thread *thread = ls_hash_put_hashed(&worker->threads, &stall->thread, stall->hash);
+        struct ls_stall_thread *thread =
+            ls_hash_put_hashed(&worker->threads, &stall->thread, stall->hash);
         LS_NEED(thread);
         ls_cost_add(&thread->cost, stall->site.cost);
     }

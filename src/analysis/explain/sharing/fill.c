@@ -1,0 +1,190 @@
+/* Deals the workers' entries and moments out to their lines, then sorts the lines in parallel. */
+#include "analysis/explain/sharing/gathered.h"
+#include "base/pool.h"
+#include "base/sort.h"
+
+enum {
+    LINES_IN_TASK = 64,
+};
+
+/* An entry, with enough of its key to settle nearly every comparison. */
+struct card {
+    uint64_t order;
+    struct ls_gathered *entry;
+};
+
+struct filling {
+    struct ls_sharing *sharing;
+    struct ls_harvest *harvests;
+    struct ls_hash actors;
+    struct card *cards; /* in step with the room for uses */
+    struct ls_error *(*step)(const struct filling *filling, struct ls_line *line);
+};
+
+static void free_filling(struct filling *filling)
+{
+    ls_hash_free(&filling->actors);
+    free(filling->cards);
+}
+
+static inline int compare_cards(const void *left, const void *right)
+{
+    const struct card *a = left, *b = right;
+    if (LS_UNLIKELY(a->order == b->order))
+        return memcmp(&a->entry->key, &b->entry->key, sizeof(a->entry->key));
+    return a->order < b->order ? -1 : 1;
+}
+
+/* By thread, and then by offset. */
+static struct card card_of(struct ls_gathered *entry)
+{
+    const struct ls_gathered_key *key = &entry->key;
+    uint64_t actor = (uint32_t)key->actor ^ LS_BIT(31);
+    return (struct card){actor << 32 | (uint64_t)key->offset << 24 | ls_bits(key->ip, 0, 24),
+                         entry};
+}
+
+static struct ls_error *deal_entries(struct filling *filling)
+{
+    struct ls_sharing *sharing = filling->sharing;
+    const struct ls_harvest *end = filling->harvests + sharing->session->threads;
+    size_t total = 0;
+    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
+        for (size_t i = 0; i < harvest->entries.count; i++) {
+            const struct ls_gathered_key *key = ls_hash_at(&harvest->entries, i);
+            sharing->lines.items[key->line].use_count++;
+            LS_NEED(ls_hash_put(&filling->actors, &(int64_t){key->actor}));
+        }
+        total += harvest->entries.count;
+    }
+    LS_NEED(sharing->presences = calloc(filling->actors.count + 1, sizeof(*sharing->presences)));
+    LS_NEED(filling->cards = calloc(total + 1, sizeof(*filling->cards)));
+    LS_NEED(sharing->uses = calloc(total + 1, sizeof(*sharing->uses)));
+    ls_prefer_huge_pages(sharing->uses, total * sizeof(*sharing->uses));
+    struct ls_use *next = sharing->uses;
+    LS_FOR_EACH(line, &sharing->lines) {
+        line->uses = next;
+        next += line->use_count;
+        line->use_count = 0;
+    }
+    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
+        for (size_t i = 0; i < harvest->entries.count; i++) {
+            struct ls_gathered *entry = ls_hash_at(&harvest->entries, i);
+            struct ls_line *line = &sharing->lines.items[entry->key.line];
+            filling->cards[line->uses - sharing->uses + line->use_count++] = card_of(entry);
+        }
+    }
+    return NULL;
+}
+
+static struct ls_use use_of(const struct ls_gathered *entry, size_t thread)
+{
+    const struct ls_gathered_key *key = &entry->key;
+    return (struct ls_use){
+        .tally.touch = {key->ip, entry->addr, key->code_map, entry->data_map, key->width,
+                        !key->reads},
+        .tally.callers = entry->callers,
+        .tally.pid = entry->pid,
+        .tally.tid = entry->tid,
+        .tally.comm = entry->comm,
+        .tally.atomic = key->atomic,
+        .tally.reads = key->reads ? entry->cost.samples : 0,
+        .tally.writes = key->writes ? entry->cost.samples : 0,
+        .all = entry->cost,
+        .thread = (uint32_t)thread,
+        .offset = key->offset,
+        .sign = (uint8_t)key->sign,
+    };
+}
+
+/* Entries of several workers may make one use, which leaves some of the line's room empty. */
+static struct ls_error *make_uses(const struct filling *filling, struct ls_line *line)
+{
+    size_t first = (size_t)(line->uses - filling->sharing->uses), count = line->use_count;
+    const struct card *cards = filling->cards + first;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(cards[i].entry);
+        __builtin_prefetch(&cards[i].entry->use);
+    }
+    LS_NEED(ls_sort(filling->cards + first, count, sizeof(*cards), compare_cards));
+    line->use_count = 0;
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        struct ls_gathered sum = {.key = cards[from].entry->key};
+        do {
+            ls_gathered_add(&sum, cards[to].entry);
+            cards[to++].entry->use = (uint32_t)(first + line->use_count);
+        } while (to < count && !compare_cards(&cards[from], &cards[to]));
+        const void *actor = ls_hash_find(&filling->actors, &(int64_t){sum.key.actor});
+        line->uses[line->use_count++] = use_of(&sum, ls_hash_index(&filling->actors, actor));
+        line->samples += sum.cost.samples;
+        line->signs[sum.key.sign] += sum.cost.samples;
+    }
+    return NULL;
+}
+
+static struct ls_error *deal_moments(const struct filling *filling)
+{
+    struct ls_sharing *sharing = filling->sharing;
+    const struct ls_harvest *end = filling->harvests + sharing->session->threads;
+    size_t total = 0;
+    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
+        LS_FOR_EACH(moment, &harvest->moments) {
+            const struct ls_gathered_key *key = ls_hash_at(&harvest->entries, moment->use);
+            sharing->lines.items[key->line].moment_count++;
+        }
+        total += harvest->moments.count;
+    }
+    struct ls_moment *next = sharing->moments = calloc(total + 1, sizeof(*next));
+    LS_NEED(next);
+    LS_FOR_EACH(line, &sharing->lines) {
+        line->moments = next;
+        next += line->moment_count;
+        line->moment_count = 0;
+    }
+    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
+        LS_FOR_EACH(moment, &harvest->moments) {
+            const struct ls_gathered *entry = ls_hash_at(&harvest->entries, moment->use);
+            struct ls_line *line = &sharing->lines.items[entry->key.line];
+            line->moments[line->moment_count++] =
+                (struct ls_moment){moment->when, entry->use, moment->cpu};
+        }
+    }
+    return NULL;
+}
+
+static struct ls_error *order_moments(const struct filling *filling, struct ls_line *line)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < line->moment_count; i++) {
+        struct ls_use *use = &filling->sharing->uses[line->moments[i].use];
+        if (ls_is_kept(line->moments[i].when, use->all.samples)) {
+            line->moments[kept++] = line->moments[i];
+            use->moments++;
+        }
+    }
+    line->moment_count = kept;
+    return ls_sort_moments(line->moments, kept);
+}
+
+static struct ls_error *run_task(void *context, unsigned worker, size_t task)
+{
+    (void)worker;
+    const struct filling *filling = context;
+    size_t end = LS_MIN((task + 1) * LINES_IN_TASK, filling->sharing->lines.count);
+    for (size_t i = task * LINES_IN_TASK; i < end; i++)
+        LS_TRY(filling->step(filling, &filling->sharing->lines.items[i]));
+    return NULL;
+}
+
+struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing, struct ls_harvest *harvests)
+{
+    LS_AUTO(free_filling)
+    struct filling filling = {sharing, harvests, ls_hash_of(sizeof(int64_t), sizeof(int64_t))};
+    size_t tasks = (sharing->lines.count + LINES_IN_TASK - 1) / LINES_IN_TASK;
+    LS_TRY(deal_entries(&filling));
+    filling.step = make_uses;
+    LS_TRY(ls_parallel_for(sharing->session->threads, tasks, run_task, &filling));
+    LS_TRY(deal_moments(&filling));
+    filling.step = order_moments;
+    return ls_parallel_for(sharing->session->threads, tasks, run_task, &filling);
+}
