@@ -110,9 +110,13 @@ static uint64_t multiple_of(const struct ls_sharing *sharing, const struct ls_ba
 }
 
 static struct ls_error *read_access(const struct ls_sharing *sharing, struct gatherer *own,
-                                    const struct ls_batch *batch, size_t row, uint32_t line,
-                                    uint64_t multiple)
+                                    const struct ls_batch *batch, size_t row, uint32_t line)
 {
+    /* With no snoops, a line is judged by its share of quiet loads, so a few must be exact. */
+    bool may_thin = sharing->reports_snoops || sharing->lines.items[line].is_busy;
+    uint64_t multiple = may_thin ? multiple_of(sharing, batch, row) : 1;
+    if (!multiple)
+        return NULL;
     const struct ls_callers *callers = NULL;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
         LS_TRY(find_callers(sharing->session->timeline, own, batch, row, &callers));
@@ -175,12 +179,11 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         uint64_t hash = ls_hash_line(place), bit = hash >> (64 - FILTER_BITS);
         if (LS_LIKELY(!(gathering->filter[bit / 64] & LS_BIT(bit % 64))))
             continue;
-        uint64_t multiple = multiple_of(sharing, batch, row);
-        const void *found = multiple ? ls_hash_find_hashed(&gathering->places, &place, hash) : NULL;
+        const void *found = ls_hash_find_hashed(&gathering->places, &place, hash);
         if (found && ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
             LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,
-                               (uint32_t)ls_hash_index(&gathering->places, found), multiple));
+                               (uint32_t)ls_hash_index(&gathering->places, found)));
     }
     return add_pending(&gathering->gatherers[worker]);
 }

@@ -177,6 +177,11 @@ static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash 
     LS_FOR_EACH(place, &places)
         if (place == places.items || compare_places(place - 1, place))
             LS_NEED(LS_PUSH(&sharing->lines, (struct ls_line){.place = *place}));
+    LS_FOR_EACH(line, &sharing->lines) {
+        const struct seen_line *known =
+            ls_hash_find_hashed(seen, &line->place, ls_hash_line(line->place));
+        line->is_busy = known && known->samples == MOST_COUNTED;
+    }
     return NULL;
 }
 

@@ -47,6 +47,7 @@ struct ls_line {
     size_t moment_count;
     uint64_t samples;
     uint64_t signs[LS_SIGNS];
+    bool is_busy; /* the first pass lost count of its samples */
     enum ls_line_state state;
     uint32_t group;
 };
