@@ -25,16 +25,12 @@ function fill(parent, ...children) {
 function el(selector, ...children) {
     const [tag, ...classes] = selector.split(".");
     const element = document.createElement(tag);
-    if (classes.length)
-        element.classList.add(...classes);
+    if (classes.length) element.classList.add(...classes);
     const attributes = children[0]?.constructor === Object ? children.shift() : {};
     for (const [name, value] of Object.entries(attributes)) {
-        if (name === "style")
-            Object.assign(element.style, value);
-        else if (name.startsWith("on"))
-            element.addEventListener(name.slice(2), value);
-        else if (isPresent(value))
-            element.setAttribute(name, visible(value));
+        if (name === "style") Object.assign(element.style, value);
+        else if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+        else if (isPresent(value)) element.setAttribute(name, visible(value));
     }
     return fill(element, children);
 }
@@ -55,8 +51,7 @@ const scroller = (label, content) =>
 function fold(selector, attributes, summary, build) {
     const details = el(`details.${selector}`, attributes, el("summary", summary));
     const ensureBody = () => {
-        if (details.open && details.children.length === 1)
-            details.append(el("div.body", build()));
+        if (details.open && details.children.length === 1) details.append(el("div.body", build()));
     };
     details.addEventListener("toggle", ensureBody);
     ensureBody();
@@ -81,17 +76,22 @@ function explorable(label, chart, columns, describe) {
         strips[row].append(cursor);
         fill(readout, describe(row, column));
     };
-    strips.forEach((strip, i) => strip.addEventListener("pointermove", (event) => {
-        const box = strip.getBoundingClientRect();
-        pick(i, Math.floor((event.clientX - box.left) / box.width * columns));
-    }));
+    strips.forEach((strip, i) =>
+        strip.addEventListener("pointermove", (event) => {
+            const box = strip.getBoundingClientRect();
+            pick(i, Math.floor(((event.clientX - box.left) / box.width) * columns));
+        }),
+    );
     const moves = {
-        ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1],
-        Home: [0, -columns], End: [0, columns],
+        ArrowUp: [-1, 0],
+        ArrowDown: [1, 0],
+        ArrowLeft: [0, -1],
+        ArrowRight: [0, 1],
+        Home: [0, -columns],
+        End: [0, columns],
     };
     const onkeydown = (event) => {
-        if (!moves[event.key] || event.altKey || event.metaKey)
-            return;
+        if (!moves[event.key] || event.altKey || event.metaKey) return;
         event.preventDefault();
         pick(row + moves[event.key][0], column + moves[event.key][1]);
         cursor.scrollIntoView({block: "nearest"});

@@ -26,39 +26,37 @@ const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
 function share(fraction) {
-    if (fraction > 0 && fraction < 0.001)
-        return "<0.1%";
+    if (fraction > 0 && fraction < 0.001) return "<0.1%";
     return `${(100 * (fraction || 0)).toFixed(fraction > 0 && fraction < 0.0995 ? 1 : 0)}%`;
 }
 
 function duration(ns) {
-    if (ns >= 1e9)
-        return `${(ns / 1e9).toFixed(2)} s`;
-    if (ns >= 1e6)
-        return `${(ns / 1e6).toFixed(1)} ms`;
+    if (ns >= 1e9) return `${(ns / 1e9).toFixed(2)} s`;
+    if (ns >= 1e6) return `${(ns / 1e6).toFixed(1)} ms`;
     return ns >= 1e3 ? `${(ns / 1e3).toFixed(1)} µs` : `${ns} ns`;
 }
 
 function byteSize(bytes) {
     const units = ["B", "KiB", "MiB", "GiB", "TiB"];
-    const power = Math.max(0, units.findLastIndex((_, i) => bytes >= 1024 ** i));
+    const power = Math.max(
+        0,
+        units.findLastIndex((_, i) => bytes >= 1024 ** i),
+    );
     return `${count(bytes / 1024 ** power)} ${units[power]}`;
 }
 
 /** A cost under a heading that names its unit. */
-const amount = (value, unit) => unit === "nanoseconds" ? duration(value) : count(value);
+const amount = (value, unit) => (unit === "nanoseconds" ? duration(value) : count(value));
 
 function cost(value, unit) {
-    if (unit === "nanoseconds")
-        return duration(value);
+    if (unit === "nanoseconds") return duration(value);
     return counted(value, unit === "samples" ? "sample" : "cycle");
 }
 
 function threadName(name, {tid, threads}) {
-    if (threads > 1)
-        return `${name ?? "threads"} ×${threads}`;
-    return tid < 0 ? name ?? "unknown thread" : `${name ?? "thread"} ${tid}`;
+    if (threads > 1) return `${name ?? "threads"} ×${threads}`;
+    return tid < 0 ? (name ?? "unknown thread") : `${name ?? "thread"} ${tid}`;
 }
 
 /** Sets what is between backquotes as code. */
-const prose = (text) => text.split("`").map((piece, i) => i % 2 ? el("code", piece) : piece);
+const prose = (text) => text.split("`").map((piece, i) => (i % 2 ? el("code", piece) : piece));

@@ -7,14 +7,17 @@ const ELEMENTS_DRAWN = 4;
 const UNKNOWN_WIDTH = 4;
 
 const partKey = (index) =>
-    (index >= 26 ? partKey(Math.floor(index / 26) - 1) : "") + String.fromCharCode(65 + index % 26);
+    (index >= 26 ? partKey(Math.floor(index / 26) - 1) : "") +
+    String.fromCharCode(65 + (index % 26));
 const accessorsOf = (finding, index) => finding.accessors.filter((one) => one.part === index);
 const laneOf = (accessor) => threadName(accessor.thread, accessor);
 const lanesOf = (boxes) => [...new Set(boxes.flatMap((box) => box.accessors.map(laneOf)))];
 
 function presentBoxes(finding) {
-    const room = (part) => finding.parts.map((other) => other.line_offset - part.line_offset)
-        .reduce((least, gap) => gap > 0 ? Math.min(least, gap) : least, UNKNOWN_WIDTH);
+    const room = (part) =>
+        finding.parts
+            .map((other) => other.line_offset - part.line_offset)
+            .reduce((least, gap) => (gap > 0 ? Math.min(least, gap) : least), UNKNOWN_WIDTH);
     return finding.parts.map((part, i) => ({
         offset: part.line_offset,
         size: part.size || room(part),
@@ -31,7 +34,9 @@ function suggestedBoxes(fix, present) {
     return fix.layout.map(({name, offset, size, aligned}) => {
         const held = present.filter((box) => wraps || box.name.split(/[.[]/).includes(name));
         return {
-            offset, size, name,
+            offset,
+            size,
+            name,
             key: held.map((box) => box.key).join(" "),
             accessors: held.flatMap((box) => box.accessors),
             isShared: held.some((box) => box.isShared),
@@ -49,22 +54,27 @@ function spreadElements(boxes, stride) {
             ...box,
             offset: box.offset + (i - first) * stride,
             accessors: box.accessors.filter((accessor) => laneOf(accessor) === lane),
-        })));
+        })),
+    );
 }
 
 function accessMark(box, lane, place) {
     const own = box.accessors.filter((accessor) => laneOf(accessor) === lane);
-    if (!own.length)
-        return null;
+    if (!own.length) return null;
     const [reads, writes] = ["reads", "writes"].map((kind) =>
-        own.reduce((sum, accessor) => sum + accessor[kind], 0));
+        own.reduce((sum, accessor) => sum + accessor[kind], 0),
+    );
     const title = `${lane}, ${box.name}: ${counted(reads, "read")}, ${counted(writes, "write")}`;
-    return el(writes ? "span.mark.writes" : "span.mark.reads", {style: place, title},
-              el("span", reads > 0 && el(writes ? "span.also" : "span", "R"), writes > 0 && "W"));
+    return el(
+        writes ? "span.mark.writes" : "span.mark.reads",
+        {style: place, title},
+        el("span", reads > 0 && el(writes ? "span.also" : "span", "R"), writes > 0 && "W"),
+    );
 }
 
 function drawLine(allBoxes, start, size, label) {
-    const boxes = allBoxes.filter((box) => box.offset < start + size && box.offset + box.size > start)
+    const boxes = allBoxes
+        .filter((box) => box.offset < start + size && box.offset + box.size > start)
         .sort((a, b) => a.offset - b.offset);
     const place = (from, to) => ({
         left: percent(Math.max(from - start, 0) / size),
@@ -72,62 +82,108 @@ function drawLine(allBoxes, start, size, label) {
     });
     const over = (box) => place(box.offset, box.offset + box.size);
     const row = (kind, heading, items) =>
-        el(`div.row.${kind}`, el("span.heading", {title: heading}, heading), el("div.track", items));
+        el(
+            `div.row.${kind}`,
+            el("span.heading", {title: heading}, heading),
+            el("div.track", items),
+        );
     const names = boxes.map((box, i) =>
-        el("span", {style: place(box.offset, boxes[i + 1]?.offset ?? Infinity)}, el("span", box.name)));
-    const members = boxes.map((box) => el(
-        `span.member${box.key ? "" : ".idle"}${box.isShared ? ".shared" : ""}`,
-        {style: over(box), title: box.name}, box.isAligned && el("span.aligned", "▸"), box.key));
-    const ticks = Array.from({length: 8}, (_, i) => el("span", i * size / 8));
+        el(
+            "span",
+            {style: place(box.offset, boxes[i + 1]?.offset ?? Infinity)},
+            el("span", box.name),
+        ),
+    );
+    const members = boxes.map((box) =>
+        el(
+            `span.member${box.key ? "" : ".idle"}${box.isShared ? ".shared" : ""}`,
+            {style: over(box), title: box.name},
+            box.isAligned && el("span.aligned", "▸"),
+            box.key,
+        ),
+    );
+    const ticks = Array.from({length: 8}, (_, i) => el("span", (i * size) / 8));
     const bytes = row("bytes", label, members);
     bytes.lastChild.style.backgroundSize = `${percent(1 / size)} 100%`;
     const lanes = lanesOf(boxes);
-    return el("div.line", row("names", "", names), bytes, row("ticks", "", ticks),
-              lanes.slice(0, LANES_DRAWN).map((lane) =>
-                  row("lane", lane, boxes.map((box) => accessMark(box, lane, over(box))))),
-              lanes.length > LANES_DRAWN &&
-                  note(`And ${counted(lanes.length - LANES_DRAWN, "more thread")}.`));
+    return el(
+        "div.line",
+        row("names", "", names),
+        bytes,
+        row("ticks", "", ticks),
+        lanes.slice(0, LANES_DRAWN).map((lane) =>
+            row(
+                "lane",
+                lane,
+                boxes.map((box) => accessMark(box, lane, over(box))),
+            ),
+        ),
+        lanes.length > LANES_DRAWN &&
+            note(`And ${counted(lanes.length - LANES_DRAWN, "more thread")}.`),
+    );
 }
 
 /** Draws the lines in which a sampled or an aligned member starts. */
 function drawLines(boxes, size) {
     const notable = boxes.filter((box) => box.key || box.isAligned);
-    const lines = [...new Set((notable.length ? notable : boxes)
-        .map((box) => Math.floor(box.offset / size)))].sort((a, b) => a - b);
+    const lines = [
+        ...new Set((notable.length ? notable : boxes).map((box) => Math.floor(box.offset / size))),
+    ].sort((a, b) => a - b);
     return [
-        lines.slice(0, LINES_DRAWN).map((line) => drawLine(boxes, line * size, size, `line ${line}`)),
-        lines.length > LINES_DRAWN && note(`And ${counted(lines.length - LINES_DRAWN, "more line")}.`),
+        lines
+            .slice(0, LINES_DRAWN)
+            .map((line) => drawLine(boxes, line * size, size, `line ${line}`)),
+        lines.length > LINES_DRAWN &&
+            note(`And ${counted(lines.length - LINES_DRAWN, "more line")}.`),
     ];
 }
 
-const spreads = (finding) => finding.kind === "false-sharing" &&
-    finding.fix?.remedy === "pad-elements" && finding.fix.old_size > 0;
+const spreads = (finding) =>
+    finding.kind === "false-sharing" &&
+    finding.fix?.remedy === "pad-elements" &&
+    finding.fix.old_size > 0;
 
 function presentFigure(finding) {
     const {size, example, count: lines} = finding.lines;
     const boxes = presentBoxes(finding);
-    return el("figure.present",
-        el("figcaption", el("b", "As recorded"), ` ${size}-byte line at `, el("code", example),
-           lines > 1 && `, the costliest of ${count(lines)}`),
+    return el(
+        "figure.present",
+        el(
+            "figcaption",
+            el("b", "As recorded"),
+            ` ${size}-byte line at `,
+            el("code", example),
+            lines > 1 && `, the costliest of ${count(lines)}`,
+        ),
         drawLines(spreads(finding) ? spreadElements(boxes, finding.fix.old_size) : boxes, size),
-        spreads(finding) ? note("A sketch: the threads use different elements, in an unknown order.")
+        spreads(finding)
+            ? note("A sketch: the threads use different elements, in an unknown order.")
             : ["elements", "objects"].includes(finding.lines.neighbours) &&
-              note(`Neighbouring ${finding.lines.neighbours} of one type are drawn as one.`),
+                  note(`Neighbouring ${finding.lines.neighbours} of one type are drawn as one.`),
         finding.parts.some((part) => !part.size) &&
-            note("Where a width is not known, the box starts at the sampled byte."));
+            note("Where a width is not known, the box starts at the sampled byte."),
+    );
 }
 
 function suggestedFigures(finding, fix) {
-    if (!fix?.layout.length)
-        return fix ? suggestedFigures(finding, fix.also) : [];
+    if (!fix?.layout.length) return fix ? suggestedFigures(finding, fix.also) : [];
     const boxes = suggestedBoxes(fix, presentBoxes(finding));
     const isSpread = fix === finding.fix && spreads(finding);
-    const subject = fix.remedy !== "align-globals" && fix.subject && [el("code", fix.subject), ", "];
+    const subject = fix.remedy !== "align-globals" &&
+        fix.subject && [el("code", fix.subject), ", "];
     return [
-        el("figure.suggested",
-           el("figcaption", el("b", "Suggested"), " ", subject,
-              `${count(fix.old_size)} → ${count(fix.new_size)} bytes`, isSpread && " each"),
-           drawLines(isSpread ? spreadElements(boxes, fix.new_size) : boxes, finding.lines.size)),
+        el(
+            "figure.suggested",
+            el(
+                "figcaption",
+                el("b", "Suggested"),
+                " ",
+                subject,
+                `${count(fix.old_size)} → ${count(fix.new_size)} bytes`,
+                isSpread && " each",
+            ),
+            drawLines(isSpread ? spreadElements(boxes, fix.new_size) : boxes, finding.lines.size),
+        ),
         ...suggestedFigures(finding, fix.also),
     ];
 }
@@ -137,10 +193,13 @@ function cacheLinePicture(finding) {
     const key = (sample, meaning) => el("span", sample, meaning);
     return [
         el("div.pair", presentFigure(finding), suggested),
-        el("p.legend", key(el("span.mark.writes", "W"), "writes"),
-           key(el("span.mark.reads", "R"), "only reads"),
-           finding.parts.some((part) => part.truly_shared) &&
-               key(el("span.member.shared"), "threads use the same bytes"),
-           suggested.length > 0 && key(el("span.member", "▸"), "aligned")),
+        el(
+            "p.legend",
+            key(el("span.mark.writes", "W"), "writes"),
+            key(el("span.mark.reads", "R"), "only reads"),
+            finding.parts.some((part) => part.truly_shared) &&
+                key(el("span.member.shared"), "threads use the same bytes"),
+            suggested.length > 0 && key(el("span.member", "▸"), "aligned"),
+        ),
     ];
 }
