@@ -28,9 +28,25 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash
+                  libprotobuf-c zlib)
 find_library(IBERTY iberty REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
+find_program(PROTOC_C protoc-c REQUIRED)
+find_path(PPROF_PROTO_DIR profile.proto REQUIRED
+          PATHS /usr/share/gocode/src/github.com/google/pprof/proto)
+
+# As a system folder, the generated header is spared our warnings and linters.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${generated}/profile.pb-c.c ${generated}/profile.pb-c.h
+  COMMAND ${PROTOC_C} --c_out=${generated} -I${PPROF_PROTO_DIR} profile.proto
+  DEPENDS ${PPROF_PROTO_DIR}/profile.proto)
+add_library(pprof_schema STATIC ${generated}/profile.pb-c.c)
+target_compile_options(pprof_schema PRIVATE -w)
+target_include_directories(pprof_schema SYSTEM PUBLIC ${generated})
+target_link_libraries(pprof_schema PUBLIC PkgConfig::LIBS)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -38,7 +54,7 @@ list(REMOVE_ITEM engine_sources ${cli_sources} "")
 
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC src)
-target_link_libraries(engine PUBLIC PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
+target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
 
 add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")

@@ -85,9 +85,8 @@ bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
            ls_call_chains_tally(chains, worker, batch, index, row, period, &number);
 }
 
-bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
-                          const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period,
-                          uint32_t *number)
+bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
+                             const struct ls_batch *batch, size_t index, uint32_t *chain)
 {
     struct ls_callchain recorded = batch->callchain[index];
     struct ls_call_worker *own = &chains->workers[worker];
@@ -100,13 +99,37 @@ bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
     if (!seen->resolved && !resolve_chain(own, &chains->options, batch, index, &seen->chain))
         return false;
     seen->resolved = true;
+    *chain = seen->chain;
+    return true;
+}
 
-    struct ls_call_tally *tally = ls_hash_put(&own->tallies, (uint64_t[]){row, seen->chain});
+bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
+                          const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period,
+                          uint32_t *number)
+{
+    uint32_t chain;
+    if (!ls_call_chains_identify(chains, worker, batch, index, &chain))
+        return false;
+    struct ls_call_worker *own = &chains->workers[worker];
+    struct ls_call_tally *tally = ls_hash_put(&own->tallies, (uint64_t[]){row, chain});
     if (!tally)
         return false;
     tally->weight.period += period;
     tally->weight.count++;
     *number = (uint32_t)ls_hash_index(&own->tallies, tally);
+    return true;
+}
+
+bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker, uint32_t chain,
+                           ls_frames *frames)
+{
+    const struct ls_call_worker *own = &chains->workers[worker];
+    size_t count;
+    const uint32_t *sites = ls_call_sites(own, &(struct ls_call_tally){.chain = chain}, &count);
+    frames->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!LS_PUSH(frames, *(const struct ls_frame *)ls_hash_at(&own->sites, sites[i])))
+            return false;
     return true;
 }
 

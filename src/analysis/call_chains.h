@@ -32,6 +32,14 @@ LS_MUST_USE bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned wo
                                       const struct ls_batch *batch, size_t index, uint64_t row,
                                       uint64_t period, uint32_t *number);
 
+/* Only numbers an access's chain, among the worker's own. False when memory runs out. */
+LS_MUST_USE bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
+                                         const struct ls_batch *batch, size_t index,
+                                         uint32_t *chain);
+/* Replaces `frames` with those of such a chain. False when memory runs out. */
+LS_MUST_USE bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker,
+                                       uint32_t chain, ls_frames *frames);
+
 /* What is left of a tallied chain without its first frames, and the next frame's first steps. */
 struct ls_call_tail {
     uint32_t tally;

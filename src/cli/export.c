@@ -14,6 +14,8 @@ static const struct format formats[] = {
     {"parquet", ".parquet", ls_export_parquet, .is_binary = true, .is_table = true},
     {"csv", ".csv", ls_export_csv, .is_table = true},
     {"jsonl", ".jsonl", ls_export_jsonl, .is_table = true},
+    {"pprof", ".pb.gz", ls_export_pprof, .is_binary = true},
+    {"folded", ".folded", ls_export_folded},
 };
 
 struct request {
@@ -26,7 +28,7 @@ static const struct ls_option options[] = {
     {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, path), "FILE",
      "The file to write, or - for standard output"},
     {"format", 0, LS_OPTION_TEXT, offsetof(struct request, format), "FORMAT",
-     "parquet, csv or jsonl (default: by the file's extension)"},
+     "parquet, csv, jsonl, pprof or folded (default: by the file's extension)"},
     {"host", 0, LS_OPTION_TEXT, offsetof(struct request, options.host), "NAME",
      "What the host column says (default: the recorded machine's name)"},
     {"comms", 'c', LS_OPTION_LETTER},
@@ -91,6 +93,7 @@ const struct ls_command ls_export_command = {
     .summary = "Write the accesses to a file for other tools",
     .examples = "  linesight export -o accesses.parquet\n"
                 "  linesight export -i other.data --comms postgres -o postgres.csv\n"
+                "  linesight export -o latency.pb.gz && go tool pprof -top latency.pb.gz\n"
                 "  linesight export --format jsonl -o - | jq .latency\n",
     .run = run,
 };

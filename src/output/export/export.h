@@ -15,3 +15,5 @@ typedef struct ls_error *ls_export_fn(struct ls_session *session,
 LS_MUST_USE ls_export_fn ls_export_parquet;
 LS_MUST_USE ls_export_fn ls_export_csv;
 LS_MUST_USE ls_export_fn ls_export_jsonl;
+LS_MUST_USE ls_export_fn ls_export_pprof;
+LS_MUST_USE ls_export_fn ls_export_folded;

@@ -1,0 +1,207 @@
+#include "analysis/stacks/tallies.h"
+
+#include "decode/data_src_text.h"
+
+struct known_label {
+    struct label_key {
+        uint64_t words[4];
+    } key;
+    uint32_t text;
+    bool is_set;
+};
+
+struct ls_stack_tallies ls_stack_tallies_of(unsigned label_count)
+{
+    return (struct ls_stack_tallies){
+        ls_hash_of(sizeof(struct ls_stack_key), sizeof(struct ls_stack_tally)), label_count};
+}
+
+static inline bool put_tally(struct ls_stack_tallies *tallies, struct ls_stack_tally more)
+{
+    for (unsigned i = tallies->label_count; i < LS_STACK_LABELS; i++)
+        more.key.labels[i] = 0;
+    struct ls_stack_tally *tally = ls_hash_put(&tallies->table, &more.key);
+    /* The sums stop at the most that pprof can hold, which keeps them the same in any order. */
+    for (unsigned i = 0; tally && i < LS_STACK_MEASURES; i++)
+        tally->values[i] += LS_MIN(more.values[i], INT64_MAX - tally->values[i]);
+    return tally;
+}
+
+static bool give_up_label(struct ls_stack_tallies *tallies)
+{
+    LS_AUTO(ls_hash_free) struct ls_hash old = tallies->table;
+    *tallies = ls_stack_tallies_of(tallies->label_count - 1);
+    for (size_t i = 0; i < old.count; i++)
+        if (!put_tally(tallies, *(struct ls_stack_tally *)ls_hash_at(&old, i)))
+            return false;
+    return true;
+}
+
+bool ls_stack_tallies_add(struct ls_stack_tallies *tallies, struct ls_stack_tally more)
+{
+    if (!put_tally(tallies, more))
+        return false;
+    while (LS_UNLIKELY(tallies->table.count > LS_MOST_LABELLED_STACKS) && tallies->label_count)
+        if (!give_up_label(tallies))
+            return false;
+    return true;
+}
+
+/* One row of a batch, and who counts it. */
+struct access {
+    struct ls_session *session;
+    unsigned worker;
+    const struct ls_batch *batch;
+    size_t row;
+    struct ls_datum datum;
+};
+
+static struct label_key key_of_data(struct access *access)
+{
+    struct ls_touch touch = ls_touch_of(access->batch, access->row);
+    if (!touch.addr)
+        return (struct label_key){0};
+    struct ls_datum *datum = &access->datum;
+    *datum = ls_data_find(access->session->data, access->worker, touch);
+    datum->offset =
+        datum->type ? ls_type_in_first_elements(datum->type, datum->offset, datum->width) : 0;
+    uint64_t rest =
+        (uint64_t)datum->file << 32 | (uint64_t)datum->width << 16 | datum->storage << 1;
+    return (struct label_key){
+        {(uintptr_t)datum->type, (uintptr_t)datum->variable, datum->offset, rest | 1}};
+}
+
+static void put_data(const struct access *access, struct ls_text *text)
+{
+    if (access->batch->addr[access->row])
+        ls_datum_put(access->session->data, &access->datum, false, text);
+}
+
+static struct label_key key_of_level(struct access *access)
+{
+    return (struct label_key){{access->batch->data_src[access->row]}};
+}
+
+static void put_level(const struct access *access, struct ls_text *text)
+{
+    ls_src_put_level(text, access->batch->data_src[access->row]);
+    while (text->length && text->bytes[text->length - 1] == ' ')
+        text->length--;
+    if (strncmp(ls_text_string(text), "N/A", strlen("N/A")) == 0)
+        text->length = 0;
+}
+
+static struct label_key key_of_thread(struct access *access)
+{
+    return (struct label_key){{access->batch->comm[access->row]}};
+}
+
+static void put_thread(const struct access *access, struct ls_text *text)
+{
+    uint32_t comm = access->batch->comm[access->row];
+    if (comm)
+        ls_text_put(text, access->session->timeline->comms.items[comm]);
+}
+
+static const struct label {
+    const char *name;
+    size_t key_words;
+    struct label_key (*key_of)(struct access *access);
+    void (*put)(const struct access *access, struct ls_text *text); /* nothing for no label */
+} labels[LS_STACK_LABELS] = {
+    [LS_STACK_DATA] = {"data", 4, key_of_data, put_data},
+    [LS_STACK_LEVEL] = {"level", 1, key_of_level, put_level},
+    [LS_STACK_THREAD] = {"thread", 1, key_of_thread, put_thread},
+};
+
+const char *ls_stack_label_name(enum ls_stack_label label)
+{
+    return labels[label].name;
+}
+
+static bool find_label(struct ls_stack_worker *own, enum ls_stack_label label,
+                       struct access *access, uint32_t *text)
+{
+    struct label_key key = labels[label].key_of(access);
+    struct known_label *known = ls_hash_put(&own->known[label], &key);
+    if (!known)
+        return false;
+    if (LS_UNLIKELY(!known->is_set)) {
+        own->scratch.length = 0;
+        labels[label].put(access, &own->scratch);
+        const char *bytes = ls_text_string(&own->scratch);
+        uint32_t id;
+        if (own->scratch.failed || !ls_intern(&own->texts, bytes, own->scratch.length, &id))
+            return false;
+        known->text = own->scratch.length ? id + 1 : 0;
+        known->is_set = true;
+    }
+    *text = known->text;
+    return true;
+}
+
+static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
+{
+    struct ls_stack_pass *pass = context;
+    struct ls_stack_worker *own = &pass->workers[worker];
+    struct access access = {pass->session, worker, batch};
+    for (size_t row = 0; row < batch->count; row++) {
+        struct ls_stack_tally tally = {
+            .key.access = {batch->ip[row], batch->code_map[row], batch->mode[row]},
+            .values[LS_STACK_SAMPLES] = 1,
+        };
+        bool is_time = ls_event_weighs_time(pass->session->source, batch->event[row]);
+        if (!batch->weight_is_abort[row])
+            tally.values[is_time ? LS_STACK_TIME : LS_STACK_LATENCY] = batch->weight[row];
+        if (pass->chains && batch->callchain[row].count) {
+            LS_NEED(ls_call_chains_identify(pass->chains, worker, batch, row, &tally.key.chain));
+            tally.key.chain++;
+        }
+        access.row = row;
+        for (unsigned label = 0; label < own->tallies.label_count; label++)
+            LS_NEED(find_label(own, label, &access, &tally.key.labels[label]));
+        LS_NEED(ls_stack_tallies_add(&own->tallies, tally));
+    }
+    return NULL;
+}
+
+struct ls_error *ls_stack_pass_run(struct ls_stack_pass *pass, unsigned label_count)
+{
+    struct ls_session *session = pass->session;
+    pass->workers = calloc(session->threads, sizeof(*pass->workers));
+    LS_NEED(pass->workers);
+    for (unsigned i = 0; i < session->threads; i++) {
+        pass->workers[i].tallies = ls_stack_tallies_of(label_count);
+        for (unsigned label = 0; label < LS_STACK_LABELS; label++)
+            pass->workers[i].known[label] =
+                ls_hash_of(labels[label].key_words * sizeof(uint64_t), sizeof(struct known_label));
+    }
+
+    uint64_t columns = LS_COLUMN(IP) | LS_COLUMN(CODE_MAP) | LS_COLUMN(MODE) | LS_COLUMN(EVENT) |
+                       LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
+                       (label_count ? LS_TOUCH_COLUMNS | LS_COLUMN(COMM) : 0);
+    if (ls_capture_has_call_chains(session->capture)) {
+        struct ls_call_options options = ls_call_options_default();
+        LS_TRY(ls_call_chains_create(session, &options, &pass->chains));
+        columns |= LS_FRAME_COLUMNS;
+    }
+    return ls_session_scan(session, &(struct ls_pass){.stage = "Gathering stacks",
+                                                      .columns = columns,
+                                                      .visit = visit,
+                                                      .context = pass,
+                                                      .skips_auxiliary = true});
+}
+
+void ls_stack_pass_free(struct ls_stack_pass *pass)
+{
+    for (unsigned i = 0; pass->workers && i < pass->session->threads; i++) {
+        struct ls_stack_worker *worker = &pass->workers[i];
+        ls_hash_free(&worker->tallies.table);
+        ls_interner_free(&worker->texts);
+        for (unsigned label = 0; label < LS_STACK_LABELS; label++)
+            ls_hash_free(&worker->known[label]);
+        ls_text_free(&worker->scratch);
+    }
+    free(pass->workers);
+    ls_call_chains_destroy(pass->chains);
+}
