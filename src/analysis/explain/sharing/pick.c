@@ -28,7 +28,7 @@ struct seen_line {
 /* A data_src word's sign at each of the latencies where that may change. */
 struct known_word {
     uint64_t word;
-    uint8_t signs[4];
+    enum ls_sign signs[4];
 };
 
 struct picker {
@@ -113,7 +113,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     const struct ls_source *source = picking->sharing->session->source;
     enum ls_sign least = reports_snoops ? LS_SIGN_REMOTE : LS_SIGN_QUIET;
     uint16_t rows[LS_BATCH_ROWS];
-    uint8_t signs[LS_BATCH_ROWS];
+    uint8_t signs[LS_BATCH_ROWS] = {0};
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         bool is_timer = ls_event_weighs_time(source, batch->event[row]);
