@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -56,6 +57,14 @@ def linesight(tmp_path_factory):
 @pytest.fixture(scope="session")
 def perf(tmp_path_factory):
     return Tool(required("PERF"), tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def duckdb(tmp_path_factory):
+    path = os.environ.get("DUCKDB") or shutil.which("duckdb")
+    if not path:
+        pytest.skip("duckdb is not on PATH, and DUCKDB is not set")
+    return Tool(path, tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="session")

@@ -4,80 +4,69 @@ enum {
     MAX_KEPT_KEYS = 1 << 17,
 };
 
-/* Inlined, so that the hash and the division are compiled for a known size of key. */
-__attribute__((always_inline)) static inline bool find_id(struct ls_hash *keys, const void *key,
-                                                          size_t size, uint32_t *id)
+/*
+ * Gives the ids of a batch's keys. They are all built first, since reading a word that was just
+ * written in parts stalls the CPU. It is inlined to be compiled for each size of key.
+ */
+__attribute__((always_inline)) static inline bool find_ids(struct ls_hash *table, const void *keys,
+                                                           size_t size, size_t count, uint32_t *ids)
 {
-    uint64_t hash = ls_hash_key(&(struct ls_hash){.key_words = (uint32_t)(size / 8)}, key);
-    const uint8_t *entry = ls_hash_put_hashed(keys, key, hash);
-    if (!entry)
-        return false;
-    *id = (uint32_t)((size_t)(entry - keys->entries) / size);
+    uint64_t hashes[LS_BATCH_ROWS];
+    struct ls_hash sized = *table;
+    sized.key_words = (uint32_t)(size / sizeof(uint64_t));
+    sized.entry_size = size;
+    for (size_t row = 0; row < count; row++) {
+        hashes[row] = ls_hash_key(&sized, (const uint8_t *)keys + row * size);
+        ls_hash_prefetch(&sized, hashes[row]);
+    }
+    for (size_t row = 0; row < count; row++) {
+        const void *key = (const uint8_t *)keys + row * size;
+        const void *entry = ls_hash_find_hashed(&sized, key, hashes[row]);
+        if (LS_UNLIKELY(!entry)) {
+            entry = ls_hash_put_hashed(table, key, hashes[row]);
+            if (!entry)
+                return false;
+            sized.slots = table->slots;
+            sized.entries = table->entries;
+            sized.count = table->count;
+            sized.shift = table->shift;
+        }
+        ids[row] = (uint32_t)ls_hash_index(&sized, entry);
+    }
     return true;
 }
 
-#define FIND_ID(FACET, key)                                                                        \
-    find_id(&rows->facets.keys[LS_FACET_##FACET], &(key), sizeof(key),                             \
-            &rows->ids[LS_FACET_##FACET][row])
+#define FIND_IDS(FACET, array)                                                                     \
+    find_ids(&rows->facets.keys[LS_FACET_##FACET], array, sizeof(*(array)), batch->count,          \
+             rows->ids[LS_FACET_##FACET])
 
 static bool fill_tasks(struct ls_rows *rows, const struct ls_batch *batch)
 {
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_task_facet task = {batch->cpu[row], batch->pid[row], batch->tid[row],
-                                     batch->comm[row], batch->event[row]};
-        if (!FIND_ID(TASK, task))
-            return false;
-    }
-    return true;
+    struct ls_task_facet tasks[LS_BATCH_ROWS];
+    for (size_t row = 0; row < batch->count; row++)
+        tasks[row] = (struct ls_task_facet){batch->cpu[row], batch->pid[row], batch->tid[row],
+                                            batch->comm[row], batch->event[row]};
+    return FIND_IDS(TASK, tasks);
 }
 
 static bool fill_code(struct ls_rows *rows, const struct ls_batch *batch)
 {
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_code_facet code = {batch->ip[row], batch->code_map[row]};
-        if (!FIND_ID(CODE, code))
-            return false;
-    }
-    return true;
+    struct ls_code_facet code[LS_BATCH_ROWS];
+    for (size_t row = 0; row < batch->count; row++)
+        code[row] = (struct ls_code_facet){batch->ip[row], batch->code_map[row]};
+    return FIND_IDS(CODE, code);
 }
 
 static bool fill_operations(struct ls_rows *rows, const struct ls_batch *batch)
 {
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_operation_facet operation = {
+    struct ls_operation_facet operations[LS_BATCH_ROWS];
+    for (size_t row = 0; row < batch->count; row++)
+        operations[row] = (struct ls_operation_facet){
             batch->data_src[row],    batch->data_page_size[row], batch->privilege[row],
             batch->vector_bits[row], batch->addr[row] != 0,      batch->traits[row],
             batch->simd[row],
         };
-        if (!FIND_ID(OPERATION, operation))
-            return false;
-    }
-    return true;
-}
-
-static bool fill_data(struct ls_rows *rows, const struct ls_batch *batch)
-{
-    const struct ls_session *session = rows->facets.session;
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_data_facet data = {0};
-        rows->derived.data_offset[row] = LS_ABSENT;
-        if (ls_touches_memory(batch->data_src[row], batch->addr[row])) {
-            struct ls_datum datum =
-                ls_data_find(session->data, rows->facets.worker, ls_touch_of(batch, row));
-            data = (struct ls_data_facet){
-                datum.type, datum.variable, 0, datum.file, datum.width, (uint16_t)datum.storage,
-            };
-            if (datum.type)
-                data.offset = ls_type_in_first_elements(datum.type, datum.offset, datum.width);
-            if (datum.type && !datum.variable)
-                data.file = session->timeline->mappings.items[batch->code_map[row]].file;
-            if ((datum.type || datum.variable) && !datum.index_unknown)
-                rows->derived.data_offset[row] = datum.offset;
-        }
-        if (!FIND_ID(DATA, data))
-            return false;
-    }
-    return true;
+    return FIND_IDS(OPERATION, operations);
 }
 
 static void fill_costs(struct ls_rows *rows, const struct ls_batch *batch)
@@ -117,8 +106,15 @@ bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch)
 {
     fill_costs(rows, batch);
     point_at_values(rows, batch);
-    return fill_tasks(rows, batch) && fill_code(rows, batch) && fill_data(rows, batch) &&
+    return fill_tasks(rows, batch) && fill_code(rows, batch) && ls_rows_fill_data(rows, batch) &&
            fill_operations(rows, batch) && ls_facets_describe(&rows->facets);
+}
+
+void ls_rows_free(struct ls_rows *rows)
+{
+    ls_facets_free(&rows->facets);
+    ls_vector_free(&rows->operands);
+    memset(rows->regions, 0, sizeof(rows->regions));
 }
 
 void ls_rows_trim(struct ls_rows *rows)
@@ -127,5 +123,5 @@ void ls_rows_trim(struct ls_rows *rows)
     for (size_t i = 0; i < LS_FACETS; i++)
         count += rows->facets.keys[i].count;
     if (count > MAX_KEPT_KEYS)
-        ls_facets_free(&rows->facets);
+        ls_rows_free(rows);
 }

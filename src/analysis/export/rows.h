@@ -10,6 +10,17 @@
      LS_COLUMN(TRANSLATION_LATENCY) | LS_COLUMN(PRIVILEGE) | LS_COLUMN(TRAITS) | LS_COLUMN(SIMD) | \
      LS_COLUMN(VECTOR_BITS))
 
+enum {
+    LS_ROWS_REGION_BITS = 10,
+};
+
+struct ls_row_operand {
+    bool is_known;
+    bool is_typed;
+    uint16_t width;
+};
+
+/* It starts zeroed, but for ls_facets_init. */
 struct ls_rows {
     struct ls_facets facets;
     uint32_t ids[LS_FACETS][LS_BATCH_ROWS];
@@ -23,10 +34,22 @@ struct ls_rows {
         uint64_t issue_latency[LS_BATCH_ROWS];
         uint64_t translation_latency[LS_BATCH_ROWS];
     } derived;
+
+    /* These two spare most accesses a call of ls_data_find. */
+    LS_VECTOR(struct ls_row_operand) operands; /* for each code id, as a load and as a store */
+    struct ls_row_region {
+        uint64_t place; /* 0 while it is free */
+        uint32_t detail;
+        uint32_t id;
+    } regions[1 << LS_ROWS_REGION_BITS];
 };
 
 /* Replaces the rows. Ids from earlier batches stay valid. False when memory runs out. */
 LS_MUST_USE bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch);
+/* A step of that, which needs the code ids. */
+LS_MUST_USE bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch);
+/* Also leaves them empty, and fit for more use. */
+void ls_rows_free(struct ls_rows *rows);
 /* Forgets all ids if there are very many. Calling this now and then keeps memory bounded. */
 void ls_rows_trim(struct ls_rows *rows);
 

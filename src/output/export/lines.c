@@ -86,7 +86,7 @@ static struct ls_error *emit(void *context, const char *item, size_t length)
 static void free_writer(struct writer *writer)
 {
     for (unsigned i = 0; writer->rows && i < writer->threads; i++)
-        ls_facets_free(&writer->rows[i].facets);
+        ls_rows_free(&writer->rows[i]);
     free(writer->rows);
 }
 

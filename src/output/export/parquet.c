@@ -4,7 +4,7 @@
 #include "output/parquet/group.h"
 
 enum {
-    CHUNKS_PER_GROUP = 128, /* about 100,000 rows */
+    CHUNKS_PER_GROUP = 256, /* 100,000 to 300,000 rows */
 };
 
 struct worker {
@@ -23,7 +23,7 @@ struct writer {
 static void free_writer(struct writer *writer)
 {
     for (unsigned i = 0; writer->workers && i < writer->session->threads; i++) {
-        ls_facets_free(&writer->workers[i].rows.facets);
+        ls_rows_free(&writer->workers[i].rows);
         ls_parquet_group_free(&writer->workers[i].group);
     }
     free(writer->workers);

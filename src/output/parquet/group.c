@@ -3,7 +3,7 @@
 #include "output/parquet/encodings.h"
 
 enum {
-    COMPRESSION_LEVEL = 1,
+    COMPRESSION_LEVEL = -10, /* the encodings have done most of what can be done quickly */
     MAX_PAGE_SIZE = 1 << 30, /* a page's sizes must fit 31 bits */
 };
 
@@ -111,13 +111,8 @@ static void encode_values(struct ls_parquet_group *group, size_t column)
     put_levels(group, chunk, rows->present.items, rows->values.count);
     if (!rows->values.count)
         return;
-    /* Addresses jump about and repeat, which suits zstd and not differences. */
-    if (ls_export_columns[column].type == LS_EXPORT_ADDRESS) {
-        ls_text_bytes(&group->page, rows->values.items, rows->values.count * sizeof(uint64_t));
-    } else {
-        chunk->encoding = LS_PARQUET_DELTAS;
-        ls_parquet_put_deltas(&group->page, rows->values.items, rows->values.count);
-    }
+    chunk->encoding = LS_PARQUET_DELTAS;
+    ls_parquet_put_deltas(&group->page, rows->values.items, rows->values.count);
 }
 
 /* Fills `by_id` with each cell's index in the dictionary. A boolean is its own index. */
@@ -179,15 +174,6 @@ static size_t gather_indices(struct ls_parquet_group *group, const uint32_t *ids
     return (size_t)(next - group->indices.items);
 }
 
-/* A power of two, so that indices keep their place in a byte and zstd can see them repeat. */
-static unsigned index_width(size_t dictionary_size)
-{
-    unsigned width = 1;
-    while (LS_BIT(width) < dictionary_size)
-        width *= 2;
-    return width;
-}
-
 static struct ls_error *encode_cells(struct ls_parquet_group *group, const struct ls_facets *facets,
                                      size_t column)
 {
@@ -210,7 +196,7 @@ static struct ls_error *encode_cells(struct ls_parquet_group *group, const struc
             flags[i] = (uint8_t)(varies ? indices[i] : first);
         ls_parquet_put_flags(&group->page, flags, count);
     } else if (count) {
-        unsigned width = index_width(group->dictionary.count);
+        unsigned width = 64 - __builtin_clzll((group->dictionary.count - 1) | 1);
         ls_text_char(&group->page, (char)width);
         if (group->dictionary.count == 1)
             ls_parquet_put_repeated(&group->page, 0, count, width);
