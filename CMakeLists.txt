@@ -52,7 +52,20 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM engine_sources ${cli_sources} "")
 
-add_library(engine STATIC ${engine_sources})
+# The page's files become one C string, joined in the order of their names.
+file(GLOB page_files CONFIGURE_DEPENDS src/output/html/[0-9]*.html src/output/html/[0-9]*.css
+     src/output/html/[0-9]*.js)
+list(SORT page_files)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+set(page_bytes "")
+foreach(page_file IN LISTS page_files)
+  file(READ ${page_file} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  string(APPEND page_bytes "${bytes}\n")
+endforeach()
+file(CONFIGURE OUTPUT page_files.c CONTENT "const unsigned char ls_page_files[] = {${page_bytes}0};\n")
+
+add_library(engine STATIC ${engine_sources} ${PROJECT_BINARY_DIR}/page_files.c)
 target_include_directories(engine PUBLIC src)
 target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
 

@@ -150,6 +150,19 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     return NULL;
 }
 
+struct ls_error *ls_cli_take_capture(struct ls_cli *cli)
+{
+    if (!cli->arguments.count)
+        return NULL;
+    if (cli->session.path || cli->arguments.count > 1)
+        return ls_fail(LS_ERROR_USAGE,
+                       "unexpected argument '%s': %s reads one capture, and a command "
+                       "goes before its options",
+                       cli->arguments.words[!cli->session.path], cli->command->name);
+    cli->session.path = cli->arguments.words[0];
+    return NULL;
+}
+
 static bool has_type(int fd, mode_t type)
 {
     struct stat status;

@@ -27,6 +27,7 @@ extern const struct ls_command ls_c2c_report_command;
 extern const struct ls_command ls_diff_command;
 extern const struct ls_command ls_explain_command;
 extern const struct ls_command ls_export_command;
+extern const struct ls_command ls_html_command;
 extern const struct ls_command ls_info_command;
 extern const struct ls_command ls_mem_record_command;
 extern const struct ls_command ls_mem_report_command;
@@ -66,6 +67,8 @@ void ls_cli_free(struct ls_cli *cli);
  */
 LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
                                           void *target);
+/* After parsing: takes the one operand, if there is one, as the capture. */
+LS_MUST_USE struct ls_error *ls_cli_take_capture(struct ls_cli *cli);
 /* Opens an output file that is not the capture. Call it first, so that a bad path fails at once. */
 LS_MUST_USE struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path,
                                            struct ls_output_file *file);

@@ -1,6 +1,7 @@
 /* `linesight diff`: what was fixed, what is new, and what changed by more than noise. */
 #include "output/explain/diff.h"
 #include "cli/cli.h"
+#include "cli/page.h"
 
 enum {
     EXIT_REGRESSION = 3,
@@ -10,6 +11,9 @@ enum {
 struct request {
     bool fail_on_regression;
     unsigned threshold;
+    bool html;
+    const char *output;
+    bool no_source;
 };
 
 static const struct ls_option options[] = {
@@ -17,6 +21,12 @@ static const struct ls_option options[] = {
      "Exit with 3 if a finding is new or worse"},
     {"threshold", 0, LS_OPTION_NUMBER, offsetof(struct request, threshold), "PERCENT",
      "The least growth in cost that counts as a change (default: 50)"},
+    {"html", 0, LS_OPTION_FLAG, offsetof(struct request, html), NULL,
+     "Write one self-contained web page that shows before and after"},
+    {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, output), "FILE",
+     "Write to FILE (default: standard output)"},
+    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), NULL,
+     "Leave the text of source lines out of the page"},
     {0},
 };
 
@@ -41,6 +51,11 @@ static struct ls_error *run(struct ls_cli *cli)
     if (cli->arguments.count != LS_SIDES || cli->session.path)
         return ls_fail(LS_ERROR_USAGE, "diff needs two captures: `linesight diff BEFORE AFTER`");
     const char *const paths[LS_SIDES] = {cli->arguments.words[0], cli->arguments.words[1]};
+    if (request.html && cli->format.chosen != LS_FORMAT_TEXT)
+        return ls_fail(LS_ERROR_USAGE, "--html and --format exclude each other");
+    LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
+    LS_TRY(ls_output_file_open(&file, request.output ? request.output : "-",
+                               (const char *[]){paths[LS_BEFORE], paths[LS_AFTER], NULL}));
 
     LS_AUTO(sides_free) struct sides sides = {0};
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
@@ -53,13 +68,17 @@ static struct ls_error *run(struct ls_cli *cli)
                            1 + request.threshold / 100.0, &diff));
     if (request.fail_on_regression && ls_diff_regressed(&diff))
         cli->exit_status = EXIT_REGRESSION;
-    struct ls_sink *output = ls_cli_output(cli);
-    if (cli->format.chosen == LS_FORMAT_JSON)
-        ls_diff_put_json(&diff, paths, &output->text);
-    else
-        ls_diff_put_text(&diff, paths, &output->text);
-    LS_TRY(ls_sink_flush(output));
-    bool told_of_missing = cli->format.chosen != LS_FORMAT_JSON &&
+    ls_console_end_progress(&cli->console);
+    if (request.html) {
+        struct ls_page page = {.diff = &diff, .paths = {paths[LS_BEFORE], paths[LS_AFTER]}};
+        LS_TRY(ls_cli_put_page(diff.sides[LS_AFTER], page, !request.no_source, &file.sink.text));
+    } else if (cli->format.chosen == LS_FORMAT_JSON) {
+        ls_diff_put_json(&diff, paths, &file.sink.text);
+    } else {
+        ls_diff_put_text(&diff, paths, &file.sink.text);
+    }
+    LS_TRY(ls_output_file_commit(&file));
+    bool told_of_missing = !request.html && cli->format.chosen != LS_FORMAT_JSON &&
                            (ls_explanation_lacks_binary(&sides.explanations[LS_BEFORE]) ||
                             ls_explanation_lacks_binary(&sides.explanations[LS_AFTER]));
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
@@ -74,6 +93,7 @@ const struct ls_command ls_diff_command = {
     .name = "diff",
     .summary = "Compare the findings of two captures: fixed, new, worse and better",
     .examples = "  linesight diff before.data after.data\n"
+                "  linesight diff --html -o change.html before.data after.data\n"
                 "  linesight diff --fail-on-regression --binaries ./builds main.data change.data\n",
     .operands = "BEFORE AFTER",
     .run = run,

@@ -7,25 +7,12 @@ static const struct ls_option options[] = {
     {0},
 };
 
-static struct ls_error *take_operand(struct ls_cli *cli)
-{
-    if (!cli->arguments.count)
-        return NULL;
-    if (cli->session.path || cli->arguments.count > 1)
-        return ls_fail(LS_ERROR_USAGE,
-                       "unexpected argument '%s': explain reads one capture, and a command "
-                       "goes before its options",
-                       cli->arguments.words[!cli->session.path]);
-    cli->session.path = cli->arguments.words[0];
-    return NULL;
-}
-
 static struct ls_error *run(struct ls_cli *cli)
 {
     bool all = false;
     cli->format.offered = LS_FORMAT(TEXT) | LS_FORMAT(JSON);
     LS_TRY(ls_cli_parse(cli, options, &all));
-    LS_TRY(take_operand(cli));
+    LS_TRY(ls_cli_take_capture(cli));
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));

@@ -10,9 +10,9 @@ enum {
 };
 
 static const struct ls_command *const commands[] = {
-    &ls_explain_command,    &ls_diff_command,   &ls_record_command,     &ls_c2c_record_command,
-    &ls_mem_record_command, &ls_info_command,   &ls_c2c_report_command, &ls_mem_report_command,
-    &ls_report_command,     &ls_script_command, &ls_export_command,
+    &ls_explain_command,    &ls_diff_command,       &ls_html_command,   &ls_record_command,
+    &ls_c2c_record_command, &ls_mem_record_command, &ls_info_command,   &ls_c2c_report_command,
+    &ls_mem_report_command, &ls_report_command,     &ls_script_command, &ls_export_command,
 };
 
 /* Lists the commands called `name`, or all of them for NULL. */

@@ -8,8 +8,27 @@ static void start_line(struct ls_json *json)
     ls_text_repeat(json->text, ' ', 2 * (ptrdiff_t)json->depth);
 }
 
+/* Before each item, and at the end. Takes back the last item if it was one too many. */
+static void limit_items(struct ls_json *json)
+{
+    struct ls_json_limits *limits = json->limits;
+    if (!limits || json->depth >= LS_JSON_LIMITED_DEPTH)
+        return;
+    struct ls_json_extent *array = &limits->open[json->depth];
+    if (!json->follows_value)
+        array->items = 0;
+    if (array->items++ <= limits->most_items) {
+        array->end = json->text->length;
+        return;
+    }
+    json->text->length = array->end;
+    limits->cut_items++;
+}
+
 static void start_value(struct ls_json *json, const char *key)
 {
+    if (!key)
+        limit_items(json);
     if (json->follows_value)
         ls_text_char(json->text, ',');
     if (json->depth && json->depth <= json->line_depth)
@@ -60,6 +79,7 @@ void ls_json_array(struct ls_json *json, const char *key)
 
 void ls_json_end_array(struct ls_json *json)
 {
+    limit_items(json);
     close_with(json, ']');
 }
 
@@ -101,13 +121,19 @@ void ls_json_bytes(struct ls_json *json, const char *key, const char *bytes, siz
 {
     start_value(json, key);
     ls_text_char(json->text, '"');
-    for (size_t at = 0; at < length;) {
+    size_t end = json->limits ? LS_MIN(length, json->limits->most_bytes) : length;
+    size_t at = 0;
+    while (at < end) {
         size_t start = at;
-        while (at < length && is_plain((uint8_t)bytes[at]))
+        while (at < end && is_plain((uint8_t)bytes[at]))
             at++;
         ls_text_bytes(json->text, bytes + start, at - start);
-        if (at < length)
+        if (at < end)
             at += put_special(json->text, bytes + at, length - at);
+    }
+    if (json->limits && at < length) {
+        ls_text_put(json->text, "…");
+        json->limits->cut_texts++;
     }
     ls_text_char(json->text, '"');
 }

@@ -7,11 +7,28 @@
 
 #include "base/text.h"
 
+enum {
+    LS_JSON_LIMITED_DEPTH = 16,
+};
+
+/* Bounds a document's strings and arrays, and counts what that cuts. Do not drain such a text. */
+struct ls_json_limits {
+    size_t most_bytes; /* a longer string ends in an ellipsis */
+    size_t most_items;
+    uint64_t cut_texts;
+    uint64_t cut_items;
+    struct ls_json_extent {
+        size_t items;
+        size_t end; /* the text's length after the last item that is kept */
+    } open[LS_JSON_LIMITED_DEPTH];
+};
+
 struct ls_json {
     struct ls_text *text;
     unsigned line_depth; /* values nested no deeper than this start a line */
     unsigned depth;
     bool follows_value;
+    struct ls_json_limits *limits; /* or NULL */
 };
 
 void ls_json_object(struct ls_json *json, const char *key);

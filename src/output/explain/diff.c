@@ -153,21 +153,26 @@ static void put_change_json(const struct ls_change *change, struct ls_json *json
     ls_json_end_object(json);
 }
 
+void ls_diff_put_object(const struct ls_diff *diff, const char *const *paths, const char *key,
+                        struct ls_json *json)
+{
+    ls_json_object(json, key);
+    ls_json_unsigned(json, "version", VERSION);
+    ls_json_bool(json, "regression", ls_diff_regressed(diff));
+    ls_json_bool(json, "comparable", diff->comparable);
+    for (enum ls_side side = 0; side < LS_SIDES; side++) {
+        ls_json_object(json, side_names[side]);
+        ls_verdict_put_json(diff->sides[side], paths[side], json);
+        ls_json_end_object(json);
+    }
+    ls_json_array(json, "changes");
+    LS_FOR_EACH(change, &diff->changes)
+        put_change_json(change, json);
+    ls_json_end_array(json);
+    ls_json_end_object(json);
+}
+
 void ls_diff_put_json(const struct ls_diff *diff, const char *const *paths, struct ls_text *text)
 {
-    struct ls_json json = {text, LINE_DEPTH};
-    ls_json_object(&json, NULL);
-    ls_json_unsigned(&json, "version", VERSION);
-    ls_json_bool(&json, "regression", ls_diff_regressed(diff));
-    ls_json_bool(&json, "comparable", diff->comparable);
-    for (enum ls_side side = 0; side < LS_SIDES; side++) {
-        ls_json_object(&json, side_names[side]);
-        ls_verdict_put_json(diff->sides[side], paths[side], &json);
-        ls_json_end_object(&json);
-    }
-    ls_json_array(&json, "changes");
-    LS_FOR_EACH(change, &diff->changes)
-        put_change_json(change, &json);
-    ls_json_end_array(&json);
-    ls_json_end_object(&json);
+    ls_diff_put_object(diff, paths, NULL, &(struct ls_json){text, LINE_DEPTH});
 }

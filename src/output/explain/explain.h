@@ -14,3 +14,6 @@ void ls_explanation_put_json(const struct ls_explanation *explanation, const cha
 void ls_verdict_put_json(const struct ls_explanation *explanation, const char *path,
                          struct ls_json *json);
 void ls_finding_put_json(const struct ls_finding *finding, const char *key, struct ls_json *json);
+void ls_explanation_put_object(const struct ls_explanation *explanation, const char *path,
+                               const char *key, struct ls_json *json);
+const char *ls_cost_unit_name(enum ls_cost_unit unit);

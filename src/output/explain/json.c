@@ -195,7 +195,7 @@ static void put_lines(const struct ls_finding *finding, struct ls_json *json)
     ls_json_end_object(json);
 }
 
-static void put_costs(const struct ls_finding *finding, struct ls_json *json)
+const char *ls_cost_unit_name(enum ls_cost_unit unit)
 {
     static const char *const units[] = {
         [LS_COST_CYCLES] = "cycles",
@@ -203,8 +203,13 @@ static void put_costs(const struct ls_finding *finding, struct ls_json *json)
         [LS_COST_ABORT_CYCLES] = "abort-cycles",
         [LS_COST_SAMPLES] = "samples",
     };
+    return units[unit];
+}
+
+static void put_costs(const struct ls_finding *finding, struct ls_json *json)
+{
     ls_json_object(json, "cost");
-    ls_json_string(json, "unit", units[finding->unit]);
+    ls_json_string(json, "unit", ls_cost_unit_name(finding->unit));
     put_cost_members(finding->cost, finding->unit, json);
     ls_json_real(json, "share", ls_finding_share(finding));
     put_cost(finding->measured, finding->unit, "measured", json);
@@ -264,16 +269,21 @@ void ls_verdict_put_json(const struct ls_explanation *explanation, const char *p
     ls_json_end_array(json);
 }
 
+void ls_explanation_put_object(const struct ls_explanation *explanation, const char *path,
+                               const char *key, struct ls_json *json)
+{
+    ls_json_object(json, key);
+    ls_json_unsigned(json, "version", VERSION);
+    ls_verdict_put_json(explanation, path, json);
+    ls_json_array(json, "findings");
+    LS_FOR_EACH(finding, &explanation->findings.list)
+        ls_finding_put_json(finding, NULL, json);
+    ls_json_end_array(json);
+    ls_json_end_object(json);
+}
+
 void ls_explanation_put_json(const struct ls_explanation *explanation, const char *path,
                              struct ls_text *text)
 {
-    struct ls_json json = {text, LINE_DEPTH};
-    ls_json_object(&json, NULL);
-    ls_json_unsigned(&json, "version", VERSION);
-    ls_verdict_put_json(explanation, path, &json);
-    ls_json_array(&json, "findings");
-    LS_FOR_EACH(finding, &explanation->findings.list)
-        ls_finding_put_json(finding, NULL, &json);
-    ls_json_end_array(&json);
-    ls_json_end_object(&json);
+    ls_explanation_put_object(explanation, path, NULL, &(struct ls_json){text, LINE_DEPTH});
 }

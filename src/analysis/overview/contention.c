@@ -1,0 +1,142 @@
+/* Who stalls whom: each victim's cost in a sharing finding, divided among the finding's writers. */
+#include "analysis/overview/stages.h"
+
+/* A thread, or the like threads that a finding sums. */
+struct party {
+    struct party_key {
+        int32_t pid;
+        int32_t tid;
+        uint64_t threads;
+    } key;
+    const struct ls_accessor *accessor;
+    uint64_t cost;   /* in all findings */
+    uint64_t writes; /* these two are in the finding at hand */
+    uint64_t suffered;
+};
+
+typedef LS_VECTOR(struct party *) party_list;
+
+static struct party *party_of(struct ls_hash *parties, const struct ls_accessor *accessor)
+{
+    struct party_key key = {accessor->pid, accessor->tid, LS_MAX(accessor->thread_count, 1)};
+    struct party *party = ls_hash_put(parties, &key);
+    if (party && !party->accessor)
+        party->accessor = accessor;
+    return party;
+}
+
+/* Sets the parties' `writes` and `suffered` to those of one finding. */
+static struct ls_error *weigh(struct ls_hash *parties, const struct ls_finding *finding)
+{
+    for (size_t i = 0; i < parties->count; i++) {
+        struct party *party = ls_hash_at(parties, i);
+        party->writes = party->suffered = 0;
+    }
+    LS_FOR_EACH(part, &finding->parts) {
+        LS_FOR_EACH(accessor, &part->accessors) {
+            if (!accessor->writes && !accessor->is_victim)
+                continue;
+            struct party *party = party_of(parties, accessor);
+            LS_NEED(party);
+            uint64_t cost = ls_cost_amount(accessor->cost, finding->unit);
+            party->cost += cost;
+            party->writes += accessor->writes;
+            party->suffered += accessor->is_victim ? cost : 0;
+        }
+    }
+    return NULL;
+}
+
+static bool spans_processes(const struct ls_finding *finding)
+{
+    LS_FOR_EACH(object, &finding->objects)
+        if (object->storage == LS_STORAGE_SHARED || object->storage == LS_STORAGE_KERNEL)
+            return true;
+    return false;
+}
+
+static uint64_t blame(const struct party *writer, const struct party *victim, bool any_process)
+{
+    bool is_other = writer != victim || victim->key.threads > 1;
+    return is_other && (any_process || writer->key.pid == victim->key.pid) ? writer->writes : 0;
+}
+
+static uint64_t sum_blame(const struct ls_hash *parties, const struct party *victim,
+                          bool any_process)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < parties->count; i++)
+        sum += blame(ls_hash_at(parties, i), victim, any_process);
+    return sum;
+}
+
+static void divide(const struct ls_hash *parties, const party_list *shown, bool is_shared,
+                   uint64_t finding_bit, struct ls_contention *contention)
+{
+    for (size_t column = 0; column < shown->count; column++) {
+        const struct party *victim = shown->items[column];
+        bool any_process = is_shared || !sum_blame(parties, victim, false);
+        uint64_t all = victim->suffered ? sum_blame(parties, victim, any_process) : 0;
+        for (size_t row = 0; all && row < shown->count; row++) {
+            uint64_t writes = blame(shown->items[row], victim, any_process);
+            struct ls_contention_cell *cell = &contention->cells[row][column];
+            cell->cost += (uint64_t)(((__uint128_t)victim->suffered * writes + all / 2) / all);
+            cell->findings |= writes ? finding_bit : 0;
+        }
+    }
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    const struct party_key *a = *(struct party_key *const *)left;
+    const struct party_key *b = *(struct party_key *const *)right;
+    if (a->pid != b->pid)
+        return LS_COMPARE(a->pid, b->pid);
+    return a->tid != b->tid ? LS_COMPARE(a->tid, b->tid) : LS_COMPARE(a->threads, b->threads);
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    const struct party *a = *(struct party *const *)left;
+    const struct party *b = *(struct party *const *)right;
+    return a->cost != b->cost ? LS_COMPARE(b->cost, a->cost) : compare_ids(left, right);
+}
+
+static bool takes_part(const struct ls_finding *finding, const struct ls_contention *contention)
+{
+    return ls_is_sharing(finding->kind) && finding->unit == contention->unit;
+}
+
+struct ls_error *ls_find_contention(const struct ls_findings *findings,
+                                    struct ls_contention *contention)
+{
+    LS_AUTO(ls_hash_free)
+    struct ls_hash parties = ls_hash_of(sizeof(struct party_key), sizeof(struct party));
+    LS_FOR_EACH(finding, &findings->list) {
+        if (!parties.count && ls_is_sharing(finding->kind))
+            contention->unit = finding->unit;
+        if (takes_part(finding, contention))
+            LS_TRY(weigh(&parties, finding));
+    }
+
+    LS_AUTO(ls_vector_free) party_list shown = {0};
+    LS_NEED(ls_hash_reserve(&parties, parties.count + 1)); /* so that they no longer move */
+    for (size_t i = 0; i < parties.count; i++)
+        LS_NEED(LS_PUSH(&shown, ls_hash_at(&parties, i)));
+    LS_SORT(&shown, compare_costs);
+    shown.count = LS_MIN(shown.count, (size_t)LS_MOST_CONTENDERS);
+    LS_SORT(&shown, compare_ids);
+    contention->left_out = parties.count - shown.count;
+    LS_FOR_EACH(party, &shown)
+        LS_NEED(LS_PUSH(&contention->threads, (*party)->accessor));
+
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct ls_finding *finding = &findings->list.items[i];
+        if (!takes_part(finding, contention))
+            continue;
+        LS_TRY(weigh(&parties, finding));
+        divide(&parties, &shown, spans_processes(finding), i < LS_LINKED_FINDINGS ? LS_BIT(i) : 0,
+               contention);
+    }
+    return NULL;
+}

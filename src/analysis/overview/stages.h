@@ -1,0 +1,107 @@
+/* What the overview's pass counts, and the steps that turn the counts into its parts. */
+#pragma once
+
+#include "analysis/overview/grid.h"
+
+/* Accesses from one instruction of one process, which all have the same data name. */
+struct ls_origin {
+    struct ls_origin_key {
+        uint64_t ip;
+        uint64_t spot; /* in a global: the address, or the start of a large one. Else low bits. */
+        uint32_t code_map;
+        uint32_t data_map;
+        int32_t pid;
+        uint16_t width;
+        bool is_store;
+        uint8_t target; /* enum ls_target */
+    } key;
+    uint64_t addr; /* any one of them */
+    struct ls_usage usage;
+    /* Once it is named: */
+    uint32_t rows[LS_SUBJECT_LINE]; /* of its data and its function, or LS_NO_ROW */
+    uint64_t findings;              /* those that have both its instruction and its data */
+};
+
+enum ls_target {
+    LS_TARGET_NONE, /* the sample has no data address */
+    LS_TARGET_BYTES,
+    LS_TARGET_LARGE_GLOBAL, /* which is counted as a whole */
+};
+
+#define LS_NO_ROW UINT32_MAX
+
+/* One origin's accesses to one cache line. */
+struct ls_visit {
+    struct ls_visit_key {
+        struct ls_place line;
+        uint64_t origin; /* an index into its worker's */
+    } key;
+    uint64_t weight;
+    uint32_t counts[LS_MEASURES];
+};
+
+/* Samples with one data source, and a latency in one bucket. */
+struct ls_service {
+    struct ls_service_key {
+        uint64_t data_src;
+        uint32_t bucket; /* LS_LATENCY_BUCKETS for no latency */
+        uint32_t has_address;
+    } key;
+    struct ls_cost cost;
+    unsigned measures; /* a bit for each that they count in */
+};
+
+struct ls_overview_worker {
+    struct ls_hash origins;
+    struct ls_hash visits;
+    struct ls_hash services;
+    struct ls_hash threads;
+    struct ls_grid grid;
+    char gap[128]; /* keeps workers off each other's cache lines */
+};
+
+struct ls_overview_counts {
+    struct ls_session *session;
+    bool weighs_time;
+    LS_VECTOR(struct ls_overview_worker) workers;
+    struct ls_grid grid; /* all the workers' */
+};
+
+/* Fills in zeroed counts, which must be freed even after a failure. */
+LS_MUST_USE struct ls_error *ls_overview_count(struct ls_session *session,
+                                               struct ls_overview_counts *counts);
+void ls_overview_counts_free(struct ls_overview_counts *counts);
+
+/* The tables of data and functions. Sets each origin's rows and findings. */
+LS_MUST_USE struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
+                                                      struct ls_overview *overview);
+/* After that and ls_grid_draw: the table of lines, all links, and the heat map's names. */
+LS_MUST_USE struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
+                                              struct ls_overview *overview);
+LS_MUST_USE struct ls_error *ls_find_contention(const struct ls_findings *findings,
+                                                struct ls_contention *contention);
+
+enum {
+    LS_MOST_SUBJECT_ROWS = 500,
+};
+
+static inline void ls_usage_add(struct ls_usage *sum, const struct ls_usage *usage)
+{
+    for (int i = 0; i < LS_MEASURES; i++)
+        sum->counts[i] += usage->counts[i];
+    sum->weight += usage->weight;
+}
+
+static inline struct ls_usage ls_visit_usage(const struct ls_visit *visit)
+{
+    struct ls_usage usage = {.weight = visit->weight};
+    for (int i = 0; i < LS_MEASURES; i++)
+        usage.counts[i] = visit->counts[i];
+    return usage;
+}
+
+/* For sorting the costliest first. */
+static inline int ls_compare_costs(struct ls_cost a, struct ls_cost b)
+{
+    return a.weight != b.weight ? LS_COMPARE(b.weight, a.weight) : LS_COMPARE(b.samples, a.samples);
+}

@@ -1,0 +1,58 @@
+/* `linesight html`: the findings and an overview, as one page to look at and send. */
+#include "cli/cli.h"
+#include "cli/page.h"
+
+#define DEFAULT_OUTPUT "report.html"
+
+struct request {
+    const char *output;
+    bool no_source;
+};
+
+static const struct ls_option options[] = {
+    {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, output), "FILE",
+     "The page, or - for standard output (default: " DEFAULT_OUTPUT ")"},
+    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), NULL,
+     "Leave the text of source lines out of the page"},
+    {0},
+};
+
+struct ls_error *ls_cli_put_page(const struct ls_explanation *explanation, struct ls_page page,
+                                 bool with_source, struct ls_text *text)
+{
+    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
+    LS_TRY(ls_overview_take(explanation, &overview));
+    if (with_source)
+        LS_TRY(ls_overview_read_sources(&overview));
+    page.overview = &overview;
+    ls_page_put(&page, text);
+    return NULL;
+}
+
+static struct ls_error *run(struct ls_cli *cli)
+{
+    struct request request = {0};
+    LS_TRY(ls_cli_parse(cli, options, &request));
+    LS_TRY(ls_cli_take_capture(cli));
+    LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
+    LS_TRY(ls_cli_create(cli, request.output ? request.output : DEFAULT_OUTPUT, &file));
+
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {0};
+    LS_TRY(ls_explain(session, &explanation));
+    struct ls_page page = {.paths[LS_AFTER] = cli->session.path};
+    LS_TRY(ls_cli_put_page(&explanation, page, !request.no_source, &file.sink.text));
+    LS_TRY(ls_output_file_commit(&file));
+    ls_source_warn_of_losses(session->source, &session->log);
+    return NULL;
+}
+
+const struct ls_command ls_html_command = {
+    .name = "html",
+    .summary = "Write the findings and an overview as one self-contained web page",
+    .examples = "  linesight html -i perf.data -o report.html\n"
+                "  linesight html --no-source --binaries ./build\n",
+    .operands = "[FILE]",
+    .run = run,
+};
