@@ -72,6 +72,32 @@ function accessMark(box, lane, place) {
     );
 }
 
+const lineRow = (kind, heading, items) =>
+    el(`div.row.${kind}`, el("span.heading", heading), el("div.track", items));
+
+/** The ids tell like threads apart, so it is the name that gives way. */
+const laneHeading = (lane) =>
+    lane.split(/(?= \S+$)/).map((piece) => el("span", {title: lane}, piece));
+
+/** Names take turns on two rows if one is too tight. A 64th of the line holds about a letter. */
+function nameRows(boxes, size, place) {
+    const short = (box) => box.name.slice(box.name.lastIndexOf(".") + 1);
+    const end = (row, i) => row[i + 1]?.offset ?? Infinity;
+    const isTight = boxes.some(
+        (box, i) => short(box).length >= ((end(boxes, i) - box.offset) * 64) / size,
+    );
+    const rows = isTight ? [0, 1].map((turn) => boxes.filter((_, i) => i % 2 === turn)) : [boxes];
+    return rows.map((row) =>
+        lineRow(
+            "names",
+            "",
+            row.map((box, i) =>
+                el("span", {style: place(box.offset, end(row, i))}, el("span", short(box))),
+            ),
+        ),
+    );
+}
+
 function drawLine(allBoxes, start, size, label) {
     const boxes = allBoxes
         .filter((box) => box.offset < start + size && box.offset + box.size > start)
@@ -81,19 +107,6 @@ function drawLine(allBoxes, start, size, label) {
         width: percent((Math.min(to, start + size) - Math.max(from, start)) / size),
     });
     const over = (box) => place(box.offset, box.offset + box.size);
-    const row = (kind, heading, items) =>
-        el(
-            `div.row.${kind}`,
-            el("span.heading", {title: heading}, heading),
-            el("div.track", items),
-        );
-    const names = boxes.map((box, i) =>
-        el(
-            "span",
-            {style: place(box.offset, boxes[i + 1]?.offset ?? Infinity)},
-            el("span", box.name),
-        ),
-    );
     const members = boxes.map((box) =>
         el(
             `span.member${box.key ? "" : ".idle"}${box.isShared ? ".shared" : ""}`,
@@ -103,18 +116,18 @@ function drawLine(allBoxes, start, size, label) {
         ),
     );
     const ticks = Array.from({length: 8}, (_, i) => el("span", (i * size) / 8));
-    const bytes = row("bytes", label, members);
+    const bytes = lineRow("bytes", label, members);
     bytes.lastChild.style.backgroundSize = `${percent(1 / size)} 100%`;
     const lanes = lanesOf(boxes);
     return el(
         "div.line",
-        row("names", "", names),
+        nameRows(boxes, size, place),
         bytes,
-        row("ticks", "", ticks),
+        lineRow("ticks", "", ticks),
         lanes.slice(0, LANES_DRAWN).map((lane) =>
-            row(
+            lineRow(
                 "lane",
-                lane,
+                laneHeading(lane),
                 boxes.map((box) => accessMark(box, lane, over(box))),
             ),
         ),
