@@ -41,6 +41,18 @@ static inline bool ls_event_weighs_time(const struct ls_source *source, uint16_t
     return source->has_timers && source->channels.items[event].weight_unit == LS_WEIGHT_NANOSECONDS;
 }
 
+/*
+ * How many events an access stands for. A trace's `period` counts only its records, as in perf, and
+ * each of those is one of many operations. Needs PERIOD, EVENT and GROUPS.
+ */
+static inline uint64_t ls_events_behind(const struct ls_source *source,
+                                        const struct ls_batch *batch, size_t row)
+{
+    const struct ls_attr *attr = &source->capture->events.items[batch->event[row]].attr;
+    bool has_interval = batch->groups[row] && attr->period && !(attr->flags & LS_ATTR_FREQ);
+    return batch->period[row] * (has_interval ? attr->period : 1);
+}
+
 struct ls_reader;
 
 /* NULL when memory runs out. */

@@ -118,9 +118,11 @@ void spe_directive(struct encoder *encoder, struct line *line)
     }
     const char *fields = line_text(line, "fields", "identifier,ip,tid,time,cpu,data_src,phys_addr");
     run(encoder, line,
-        "event name=arm_spe_0// pmu=arm_spe_0 type=%d config=%d fields=%s without=%s%s flags=%s",
+        "event name=arm_spe_0// pmu=arm_spe_0 type=%d config=%d fields=%s without=%s%s flags=%s "
+        "period=%s",
         PMU_TYPE, !spe->timeless, fields, spe->timeless ? "time," : "",
-        spe->per_thread ? "cpu" : "", line_text(line, "flags", "sample_id_all,mmap_data"));
+        spe->per_thread ? "cpu" : "", line_text(line, "flags", "sample_id_all,mmap_data"),
+        line_text(line, "period", "1"));
     if (!line_flag(line, "no_time_conv"))
         put_time_conversion(encoder, line);
     put_metadata(encoder, line, midr);

@@ -77,6 +77,7 @@ static void fill_costs(struct ls_rows *rows, const struct ls_batch *batch)
         bool is_time = ls_event_weighs_time(source, batch->event[row]);
         rows->derived.latency[row] = is_time ? 0 : weight;
         rows->derived.timer_ns[row] = is_time ? weight : 0;
+        rows->derived.period[row] = ls_events_behind(source, batch, row);
         rows->derived.instruction_latency[row] = batch->weight2[row];
         rows->derived.retire_latency[row] = batch->weight3[row];
         rows->derived.issue_latency[row] = ls_measured_cell(batch->issue_latency[row]);
@@ -91,7 +92,7 @@ static void point_at_values(struct ls_rows *rows, const struct ls_batch *batch)
     values[LS_OUT_ADDR] = batch->addr;
     values[LS_OUT_PHYS_ADDR] = batch->phys_addr;
     values[LS_OUT_ABORT_COST] = batch->abort_cost;
-    values[LS_OUT_PERIOD] = batch->period;
+    values[LS_OUT_PERIOD] = rows->derived.period;
     values[LS_OUT_BRANCH_TARGET] = batch->target;
     values[LS_OUT_DATA_OFFSET] = rows->derived.data_offset;
     values[LS_OUT_LATENCY] = rows->derived.latency;

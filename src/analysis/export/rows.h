@@ -8,7 +8,7 @@
      LS_COLUMN(TARGET) | LS_COLUMN(WEIGHT2) | LS_COLUMN(WEIGHT3) | LS_COLUMN(WEIGHT_IS_ABORT) |    \
      LS_COLUMN(ABORT_COST) | LS_COLUMN(DATA_PAGE_SIZE) | LS_COLUMN(ISSUE_LATENCY) |                \
      LS_COLUMN(TRANSLATION_LATENCY) | LS_COLUMN(PRIVILEGE) | LS_COLUMN(TRAITS) | LS_COLUMN(SIMD) | \
-     LS_COLUMN(VECTOR_BITS))
+     LS_COLUMN(VECTOR_BITS) | LS_COLUMN(GROUPS))
 
 enum {
     LS_ROWS_REGION_BITS = 10,
@@ -31,6 +31,7 @@ struct ls_rows {
         uint64_t instruction_latency[LS_BATCH_ROWS];
         uint64_t retire_latency[LS_BATCH_ROWS];
         uint64_t timer_ns[LS_BATCH_ROWS];
+        uint64_t period[LS_BATCH_ROWS];
         uint64_t issue_latency[LS_BATCH_ROWS];
         uint64_t translation_latency[LS_BATCH_ROWS];
     } derived;
