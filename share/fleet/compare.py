@@ -13,9 +13,8 @@ from typing import Any
 
 Row = tuple[tuple[str, str], ...]
 
-VIEW = "CREATE TEMPORARY VIEW accesses AS SELECT * FROM {};\n"
-DUCKDB_FILES = "'hosts/*.parquet'"
-SPARK_FILES = "parquet.`hosts/*.parquet`"
+DUCKDB_FILES = "CREATE TEMPORARY VIEW accesses AS SELECT * FROM 'hosts/*.parquet';\n"
+SPARK_FILES = "CREATE TEMPORARY VIEW accesses USING parquet OPTIONS (path 'hosts/*.parquet');\n"
 SPARK_OPTIONS = [
     "--master", "local[2]",
     "--conf", "spark.driver.host=127.0.0.1",
@@ -27,11 +26,13 @@ SPARK_OPTIONS = [
 
 def run(command: list[str], script: str, work: Path) -> str:
     program = shutil.which(command[0]) or sys.exit(f"cannot find {command[0]}")
+    program = os.path.abspath(program)
+    path = f"{os.path.dirname(program)}:{os.environ['PATH']}"  # spark-sql needs its own Python.
     (work / "script.sql").write_text(script)
     result = subprocess.run(
-        [os.path.abspath(program), *command[1:], "-f", "script.sql"], cwd=work,
+        [program, *command[1:], "-f", "script.sql"], cwd=work,
         stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8",
-        env={**os.environ, "LC_ALL": "C.UTF-8", "SPARK_LOCAL_IP": "127.0.0.1"})
+        env={**os.environ, "PATH": path, "LC_ALL": "C.UTF-8", "SPARK_LOCAL_IP": "127.0.0.1"})
     if result.returncode:
         sys.exit(f"{result.stderr}{command[0]} failed")
     return result.stdout
@@ -42,13 +43,13 @@ def row_of(cells: dict[str, Any]) -> Row:
 
 
 def ask_duckdb(program: str, query: str, work: Path) -> set[Row]:
-    answer = run([program, "-json"], VIEW.format(DUCKDB_FILES) + query, work)
+    answer = run([program, "-json"], DUCKDB_FILES + query, work)
     return {row_of(cells) for cells in json.loads(answer or "[]")}
 
 
 def ask_spark(program: str, queries: dict[str, str], work: Path) -> dict[str, set[Row]]:
     """Starts Spark once. Its rows come back as JSON, so that a name cannot break a line."""
-    script = VIEW.format(SPARK_FILES) + "".join(
+    script = SPARK_FILES + "".join(
         f"SELECT '{name}', to_json(struct(*)) FROM (\n{query.rstrip().rstrip(';')}\n);\n"
         for name, query in queries.items())
     answers: dict[str, set[Row]] = {name: set() for name in queries}

@@ -57,7 +57,8 @@ def hosts(builds, linesight, encode, tmp_path_factory):
     }
     folder = tmp_path_factory.mktemp("hosts")
     for name, scenario in scenarios.items():
-        linesight("export", "-i", encode(scenario), "--host", name, "-o", folder / f"{name}.parquet")
+        path = folder / f"{name}.parquet"
+        linesight("export", "-i", encode(scenario), "--host", name, "-o", path)
     return folder
 
 

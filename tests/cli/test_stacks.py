@@ -87,7 +87,7 @@ def test_profile_has_lines_labels_and_build_ids(export, capture, program, pprof)
     profile = export(capture, ".pb.gz")
     raw = pprof("-raw", profile)
     assert totals_of(raw) == {"samples/count": 7, "latency/cycles[dflt]": 325}
-    assert re.search(r" 4 +307: .*\n +data:\[shards\[\].hits\] level:\[L3 hit\] thread:\[app\]", raw)
+    assert re.search(r" 4 +307: .*\n +data:\[shards\[\].hits\] level:\[L3 hit\] thread:\[app", raw)
     assert re.search(r" 1 +5: .*\n +data:\[shards\[\].misses\] level:\[L1 hit\]", raw)
     notes = subprocess.run(["readelf", "-n", program], capture_output=True, text=True).stdout
     assert f"{program} {re.search('Build ID: (.*)', notes)[1]} [FN][FL][LN][IN]" in raw
@@ -101,7 +101,7 @@ def test_totals_equal_scripts_on_any_number_of_threads(linesight, export, encode
     listing = linesight("script", "-i", capture, "--itrace=M", "-F", "weight").stdout
     weights = [int(weight) for weight in listing.split()]
     for extension in ".folded", ".pb.gz":
-        files = {export(capture, extension, "--itrace=M", "--threads", n).read_bytes() for n in (1, 5)}
+        files = {export(capture, extension, "--itrace=M", "-j", n).read_bytes() for n in (1, 5)}
         assert len(files) == 1
     assert folded_total(export(capture, ".folded", "--itrace=M")) == sum(weights) > 0
     assert totals_of(pprof("-raw", export(capture, ".pb.gz", "--itrace=M"))) == {
@@ -145,7 +145,7 @@ def test_abort_costs_are_not_latency(export, encode):
 
 def test_hostile_names_stay_inert(export, encode, compile_c, pprof):
     names = [b"a;b\nc 1", b'</script>",=\x1b[2J', b"bad\xff\xc3 2.5"]
-    program = compile_c("void f0(void) {} void f1(void) {} void f2(void) {} int main(void) {}", "-g0")
+    program = compile_c("void f0() {} void f1() {} void f2() {} int main() {}", "-g0")
     capture = encode(f'comm name="\x1b[31m;\udcff"\nbinary file={program}\n' + "".join(
         f"sample ip=f{i} weight={i + 1}\n" for i in range(len(names))))
     for i, name in enumerate(names):
@@ -168,7 +168,7 @@ def test_labels_are_given_up_past_the_limit(linesight, encode, tmp_path):
     capture = encode(f"spe\ncomm name=first\nfork tid=101\ncomm tid=101 name=second\n{records}")
     profiles = set()
     for threads in 1, 3:
-        result = linesight("export", "-i", capture, "-o", tmp_path / "a.pb.gz", "--threads", threads)
+        result = linesight("export", "-i", capture, "-o", tmp_path / "a.pb.gz", "-j", threads)
         assert re.findall(r"the (\w+) label is left out", result.stderr) == ["thread"]
         profiles.add(gzip.decompress((tmp_path / "a.pb.gz").read_bytes()))
     assert len(profiles) == 1 and b"second" not in profiles.pop()

@@ -2,6 +2,10 @@
 
 #include "decode/data_src_text.h"
 
+enum {
+    GROUP_ROWS = 64,
+};
+
 struct known_label {
     struct label_key {
         uint64_t words[4];
@@ -140,27 +144,50 @@ static bool find_label(struct ls_stack_worker *own, enum ls_stack_label label,
     return true;
 }
 
+static bool tally_of(struct ls_stack_pass *pass, struct access *access,
+                     struct ls_stack_tally *tally)
+{
+    struct ls_stack_worker *own = &pass->workers[access->worker];
+    const struct ls_batch *batch = access->batch;
+    size_t row = access->row;
+    *tally = (struct ls_stack_tally){
+        .key.access = {batch->ip[row], batch->code_map[row], batch->mode[row]},
+        .values[LS_STACK_SAMPLES] = 1,
+    };
+    bool is_time = ls_event_weighs_time(pass->session->source, batch->event[row]);
+    if (!batch->weight_is_abort[row])
+        tally->values[is_time ? LS_STACK_TIME : LS_STACK_LATENCY] = batch->weight[row];
+    if (pass->chains && batch->callchain[row].count) {
+        if (!ls_call_chains_identify(pass->chains, access->worker, batch, row, &tally->key.chain))
+            return false;
+        tally->key.chain++;
+    }
+    for (unsigned label = 0; label < own->tallies.label_count; label++)
+        if (!find_label(own, label, access, &tally->key.labels[label]))
+            return false;
+    return true;
+}
+
+/* Takes a few rows at a time through each stage, so that their cache misses overlap. */
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
 {
     struct ls_stack_pass *pass = context;
-    struct ls_stack_worker *own = &pass->workers[worker];
+    struct ls_stack_tallies *tallies = &pass->workers[worker].tallies;
     struct access access = {pass->session, worker, batch};
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_stack_tally tally = {
-            .key.access = {batch->ip[row], batch->code_map[row], batch->mode[row]},
-            .values[LS_STACK_SAMPLES] = 1,
-        };
-        bool is_time = ls_event_weighs_time(pass->session->source, batch->event[row]);
-        if (!batch->weight_is_abort[row])
-            tally.values[is_time ? LS_STACK_TIME : LS_STACK_LATENCY] = batch->weight[row];
-        if (pass->chains && batch->callchain[row].count) {
-            LS_NEED(ls_call_chains_identify(pass->chains, worker, batch, row, &tally.key.chain));
-            tally.key.chain++;
+    while (access.row < batch->count) {
+        struct ls_stack_tally group[GROUP_ROWS];
+        uint64_t hashes[GROUP_ROWS];
+        size_t count = LS_MIN(batch->count - access.row, GROUP_ROWS);
+        for (size_t i = 0; i < count; i++, access.row++)
+            LS_NEED(tally_of(pass, &access, &group[i]));
+        for (size_t i = 0; i < count; i++) {
+            hashes[i] = ls_hash_key(&tallies->table, &group[i].key);
+            ls_hash_prefetch(&tallies->table, hashes[i]);
         }
-        access.row = row;
-        for (unsigned label = 0; label < own->tallies.label_count; label++)
-            LS_NEED(find_label(own, label, &access, &tally.key.labels[label]));
-        LS_NEED(ls_stack_tallies_add(&own->tallies, tally));
+        for (size_t i = 0; i < count; i++)
+            ls_hash_prefetch_entry(&tallies->table, hashes[i]);
+        for (size_t i = 0; i < count; i++)
+            LS_NEED(ls_stack_tallies_add(tallies, group[i]));
     }
     return NULL;
 }
