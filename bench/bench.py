@@ -15,6 +15,7 @@ from pathlib import Path
 class Case:
     command: str
     share: float = 1  # of the records that were asked for
+    exports: bool = False  # perf has no such command, so the rate is shown instead
     yardstick: str = ""  # a case of our own to compare with, where perf has no such command
 
 
@@ -30,6 +31,9 @@ CASES = {
     "mem-default": Case("mem report --stdio", share=0.25),
     "report": Case("report --stdio"),
     "script": Case("script --itrace=M -F comm,tid,cpu,time,addr,data_src,weight,ip,sym"),
+    "parquet": Case("export --format parquet -o -", exports=True),
+    "csv": Case("export --format csv -o -", share=0.25, exports=True),
+    "jsonl": Case("export --format jsonl -o -", share=0.25, exports=True),
     "explain": Case("explain", yardstick="c2c"),
 }
 
@@ -42,7 +46,7 @@ SHAPES = {
     "pebs-chains": "source=pebs depth=16",
 }
 
-ROW = "{:<13}{:<12}{:>10}{:>8}{:>11}{:>8}{:>9}{:>11}{:>8}{:>8}"
+ROW = "{:<13}{:<12}{:>10}{:>8}{:>11}{:>8}{:>9}{:>11}{:>8}{:>8}{:>10}"
 
 
 def generate(build: Path, shape: str, records: int, path: Path) -> None:
@@ -81,6 +85,11 @@ def median(tool: str, case: Case, capture: Path, runs: int) -> Cost:
     return costs[runs // 2]
 
 
+def count_rows(linesight: str, capture: Path) -> int:
+    command = [linesight, "script", "--itrace=M", "-G", "-F", "tid", "-i", str(capture)]
+    return subprocess.check_output(command).count(b"\n")
+
+
 def compare(linesight: str, perf: str, case: Case, capture: Path, runs: int) -> list[str]:
     read = read_seconds(capture)
     ours = median(linesight, case, capture, runs)
@@ -88,11 +97,15 @@ def compare(linesight: str, perf: str, case: Case, capture: Path, runs: int) -> 
         own = median(linesight, CASES[case.yardstick], capture, runs)
         return [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", "",
                 f"  {ours.seconds / own.seconds:.1f} times as long as our {case.yardstick}"]
+    if case.exports:
+        rate = count_rows(linesight, capture) / ours.seconds / 1e6
+        return [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", "",
+                f"{rate:.1f}"]
     theirs = measure(perf, case, capture)
     return [f"{read:.3f}",
             f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}x",
             f"{ours.mebibytes:.0f}", f"{theirs.mebibytes:.0f}",
-            f"{theirs.mebibytes / ours.mebibytes:.1f}x"]
+            f"{theirs.mebibytes / ours.mebibytes:.1f}x", ""]
 
 
 def positive(text: str) -> int:
@@ -120,8 +133,9 @@ def main() -> None:
         sys.exit("perf was not found: install it, or set PERF to its path")
     version = subprocess.check_output([perf, "version"], text=True).strip()
     print(f"{version}, {len(os.sched_getaffinity(0))} CPUs\n")
-    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2))
-    print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less"))
+    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2, "million"))
+    print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less",
+                     "rows/s"))
     for shape in options.shapes:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as folder:
             for name in options.cases:

@@ -227,7 +227,7 @@ struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t m
     /* Heaps have no names, and their many addresses would flush the cache. */
     const struct ls_timeline *timeline = names->sources.timeline;
     const struct ls_mapping *mapped = &timeline->mappings.items[mapping];
-    if (timeline->files.items[mapped->file].kind == LS_FILE_ANONYMOUS && !mapped->image)
+    if (ls_mapping_is_nameless(timeline, mapping))
         return (struct ls_name){.map_address = address, .file = mapped->file};
 
     /* A file's code has the same names in every process, so those share their entries. */

@@ -43,6 +43,13 @@ void ls_names_omit_missing(struct ls_names *names);
 /* Looks for one of the timeline's files, and says how far its names can be trusted. */
 enum ls_verdict ls_names_verdict(struct ls_names *names, uint32_t file);
 
+/* Whether it is sure that no address in a mapping has a symbol. */
+static inline bool ls_mapping_is_nameless(const struct ls_timeline *timeline, uint32_t mapping)
+{
+    const struct ls_mapping *mapped = &timeline->mappings.items[mapping];
+    return timeline->files.items[mapped->file].kind == LS_FILE_ANONYMOUS && !mapped->image;
+}
+
 /* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,
                              uint64_t address);

@@ -27,21 +27,29 @@ static bool name_in_full(struct ls_rows *rows, const struct ls_batch *batch, siz
     return entry;
 }
 
-static struct ls_row_operand operand_of(struct ls_rows *rows, const struct ls_batch *batch,
-                                        size_t row)
+static bool is_store(const struct ls_batch *batch, size_t row)
 {
-    bool is_store = LS_SRC_GET(batch->data_src[row], OP) & LS_OP_STORE;
-    struct ls_row_operand *operand =
-        &rows->operands.items[2 * (size_t)rows->ids[LS_FACET_CODE][row] + is_store];
-    if (LS_UNLIKELY(!operand->is_known)) {
-        /* With no address, the answer is what the instruction alone says. */
-        struct ls_touch touch = {
-            .ip = batch->ip[row], .code_map = batch->code_map[row], .is_store = is_store};
-        struct ls_datum datum =
-            ls_data_find(rows->facets.session->data, rows->facets.worker, touch);
-        *operand = (struct ls_row_operand){true, datum.type, datum.width};
-    }
-    return *operand;
+    return LS_SRC_GET(batch->data_src[row], OP) & LS_OP_STORE;
+}
+
+static struct ls_row_operand *operand_of(struct ls_rows *rows, const struct ls_batch *batch,
+                                         size_t row)
+{
+    return &rows->operands.items[2 * (size_t)rows->ids[LS_FACET_CODE][row] + is_store(batch, row)];
+}
+
+/* With the address's file, this is all that such an access's facet depends on. */
+static inline uint64_t region_key(const struct ls_timeline *timeline, const struct ls_batch *batch,
+                                  size_t row, const struct ls_row_operand *operand)
+{
+    uint64_t width = batch->width[row] ? batch->width[row] : operand->width;
+    uint64_t in_kernel = batch->addr[row] >= timeline->kernel_start;
+    return (uint64_t)batch->data_map[row] << 32 | width << 2 | in_kernel << 1 | 1;
+}
+
+static struct ls_row_region *region_of(struct ls_rows *rows, uint64_t key)
+{
+    return &rows->regions[ls_hash_mix(0, key) >> (64 - LS_ROWS_REGION_BITS)];
 }
 
 static bool name_row(struct ls_rows *rows, const struct ls_batch *batch, size_t row)
@@ -50,26 +58,49 @@ static bool name_row(struct ls_rows *rows, const struct ls_batch *batch, size_t 
     uint64_t addr = batch->addr[row];
     if (!addr || !ls_touches_memory(batch->data_src[row], addr))
         return name_in_full(rows, batch, row);
-    struct ls_row_operand operand = operand_of(rows, batch, row);
-    if (operand.is_typed)
-        return name_in_full(rows, batch, row);
-    struct ls_name name =
-        ls_names_find(session->names, rows->facets.worker, batch->data_map[row], addr);
-    if (name.is_data)
+    struct ls_row_operand *operand = operand_of(rows, batch, row);
+    if (!operand->is_known) {
+        /* With no address, the answer is what the instruction alone says. */
+        struct ls_touch touch = {.ip = batch->ip[row],
+                                 .code_map = batch->code_map[row],
+                                 .is_store = is_store(batch, row)};
+        struct ls_datum datum = ls_data_find(session->data, rows->facets.worker, touch);
+        *operand = (struct ls_row_operand){true, !datum.type, datum.width};
+    }
+    uint32_t mapping = batch->data_map[row];
+    struct ls_name name = ls_names_find(session->names, rows->facets.worker, mapping, addr);
+    if (name.is_data || !operand->is_untyped)
         return name_in_full(rows, batch, row);
 
-    uint64_t place = ((uint64_t)batch->data_map[row] << 32 | name.file) + 1;
-    uint32_t width = batch->width[row] ? batch->width[row] : operand.width;
-    uint32_t detail = width << 1 | (addr >= session->timeline->kernel_start);
-    struct ls_row_region *region =
-        &rows->regions[ls_hash_mix(place, (uint64_t)detail << 16) >> (64 - LS_ROWS_REGION_BITS)];
-    if (region->place != place || region->detail != detail) {
+    uint64_t key = region_key(session->timeline, batch, row, operand);
+    struct ls_row_region *region = region_of(rows, key);
+    if (region->key != key || region->file != name.file) {
         if (!name_in_full(rows, batch, row))
             return false;
-        *region = (struct ls_row_region){place, detail, rows->ids[LS_FACET_DATA][row]};
+        *region = (struct ls_row_region){key, name.file, rows->ids[LS_FACET_DATA][row],
+                                         ls_mapping_is_nameless(session->timeline, mapping)};
     }
     rows->ids[LS_FACET_DATA][row] = region->id;
     return true;
+}
+
+/* Names the rows in nameless regions that were met before, with no branch, and lists the rest. */
+static size_t name_familiar_rows(struct ls_rows *rows, const struct ls_batch *batch, uint16_t *rest)
+{
+    const struct ls_timeline *timeline = rows->facets.session->timeline;
+    size_t count = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        const struct ls_row_operand *operand = operand_of(rows, batch, row);
+        uint64_t key = region_key(timeline, batch, row, operand);
+        const struct ls_row_region *region = region_of(rows, key);
+        rows->ids[LS_FACET_DATA][row] = region->id;
+        rows->derived.data_offset[row] = LS_ABSENT;
+        unsigned moves_data = LS_SRC_GET(batch->data_src[row], OP) & (LS_OP_LOAD | LS_OP_STORE);
+        rest[count] = (uint16_t)row;
+        count += !((region->key == key) & region->is_nameless & operand->is_untyped &
+                   (moves_data != 0) & (batch->addr[row] != 0));
+    }
+    return count;
 }
 
 bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch)
@@ -77,10 +108,10 @@ bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch)
     while (rows->operands.count < 2 * rows->facets.keys[LS_FACET_CODE].count)
         if (!LS_PUSH(&rows->operands, (struct ls_row_operand){0}))
             return false;
-    for (size_t row = 0; row < batch->count; row++) {
-        rows->derived.data_offset[row] = LS_ABSENT;
-        if (!name_row(rows, batch, row))
+    uint16_t rest[LS_BATCH_ROWS];
+    size_t count = name_familiar_rows(rows, batch, rest);
+    for (size_t i = 0; i < count; i++)
+        if (!name_row(rows, batch, rest[i]))
             return false;
-    }
     return true;
 }

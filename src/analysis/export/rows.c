@@ -1,6 +1,7 @@
 #include "analysis/export/rows.h"
 
 enum {
+    FEW_KEYS = 1 << 10, /* a table of no more stays in the cache */
     MAX_KEPT_KEYS = 1 << 17,
 };
 
@@ -19,6 +20,8 @@ __attribute__((always_inline)) static inline bool find_ids(struct ls_hash *table
         hashes[row] = ls_hash_key(&sized, (const uint8_t *)keys + row * size);
         ls_hash_prefetch(&sized, hashes[row]);
     }
+    for (size_t row = 0; sized.count > FEW_KEYS && row < count; row++)
+        ls_hash_prefetch_entry(&sized, hashes[row]);
     for (size_t row = 0; row < count; row++) {
         const void *key = (const uint8_t *)keys + row * size;
         const void *entry = ls_hash_find_hashed(&sized, key, hashes[row]);
@@ -36,17 +39,27 @@ __attribute__((always_inline)) static inline bool find_ids(struct ls_hash *table
     return true;
 }
 
-#define FIND_IDS(FACET, array)                                                                     \
-    find_ids(&rows->facets.keys[LS_FACET_##FACET], array, sizeof(*(array)), batch->count,          \
-             rows->ids[LS_FACET_##FACET])
-
+/* A thread mostly has several rows running, and only the first is looked up. */
 static bool fill_tasks(struct ls_rows *rows, const struct ls_batch *batch)
 {
     struct ls_task_facet tasks[LS_BATCH_ROWS];
+    uint32_t *ids = rows->ids[LS_FACET_TASK];
+    uint32_t count = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        struct ls_task_facet task = {batch->cpu[row], batch->pid[row], batch->tid[row],
+                                     batch->comm[row], batch->event[row]};
+        const struct ls_task_facet *last = &tasks[count ? count - 1 : 0];
+        if (!count || task.tid != last->tid || task.cpu != last->cpu || task.pid != last->pid ||
+            task.comm != last->comm || task.event != last->event)
+            tasks[count++] = task;
+        ids[row] = count - 1;
+    }
+    uint32_t found[LS_BATCH_ROWS];
+    if (!find_ids(&rows->facets.keys[LS_FACET_TASK], tasks, sizeof(*tasks), count, found))
+        return false;
     for (size_t row = 0; row < batch->count; row++)
-        tasks[row] = (struct ls_task_facet){batch->cpu[row], batch->pid[row], batch->tid[row],
-                                            batch->comm[row], batch->event[row]};
-    return FIND_IDS(TASK, tasks);
+        ids[row] = found[ids[row]];
+    return true;
 }
 
 static bool fill_code(struct ls_rows *rows, const struct ls_batch *batch)
@@ -54,7 +67,8 @@ static bool fill_code(struct ls_rows *rows, const struct ls_batch *batch)
     struct ls_code_facet code[LS_BATCH_ROWS];
     for (size_t row = 0; row < batch->count; row++)
         code[row] = (struct ls_code_facet){batch->ip[row], batch->code_map[row]};
-    return FIND_IDS(CODE, code);
+    return find_ids(&rows->facets.keys[LS_FACET_CODE], code, sizeof(*code), batch->count,
+                    rows->ids[LS_FACET_CODE]);
 }
 
 static bool fill_operations(struct ls_rows *rows, const struct ls_batch *batch)
@@ -66,7 +80,8 @@ static bool fill_operations(struct ls_rows *rows, const struct ls_batch *batch)
             batch->vector_bits[row], batch->addr[row] != 0,      batch->traits[row],
             batch->simd[row],
         };
-    return FIND_IDS(OPERATION, operations);
+    return find_ids(&rows->facets.keys[LS_FACET_OPERATION], operations, sizeof(*operations),
+                    batch->count, rows->ids[LS_FACET_OPERATION]);
 }
 
 static void fill_costs(struct ls_rows *rows, const struct ls_batch *batch)

@@ -16,7 +16,7 @@ enum {
 
 struct ls_row_operand {
     bool is_known;
-    bool is_typed;
+    bool is_untyped;
     uint16_t width;
 };
 
@@ -39,9 +39,10 @@ struct ls_rows {
     /* These two spare most accesses a call of ls_data_find. */
     LS_VECTOR(struct ls_row_operand) operands; /* for each code id, as a load and as a store */
     struct ls_row_region {
-        uint64_t place; /* 0 while it is free */
-        uint32_t detail;
+        uint64_t key; /* 0 while it is free */
+        uint32_t file;
         uint32_t id;
+        bool is_nameless;
     } regions[1 << LS_ROWS_REGION_BITS];
 };
 

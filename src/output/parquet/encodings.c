@@ -3,7 +3,8 @@
 #include "output/parquet/thrift.h"
 
 enum {
-    GROUP = 8, /* a packed run holds whole groups of this many values */
+    GROUP = 8,       /* a packed run holds whole groups of this many values */
+    MAX_PACKED = 56, /* bits at a time */
     BLOCK = 128,
     MINIBLOCKS = 4,
     MINIBLOCK = BLOCK / MINIBLOCKS,
@@ -16,7 +17,6 @@ struct packer {
     unsigned used; /* below 8 */
 };
 
-/* For a width of at most 56. */
 static inline void pack(struct packer *packer, uint64_t value, unsigned width)
 {
     packer->bits |= value << packer->used;
@@ -55,9 +55,9 @@ void ls_parquet_put_packed(struct ls_text *page, const uint32_t *values, size_t 
     if (!packer.next)
         return;
     size_t i = 0;
-    for (; width <= 8 && i + 4 <= count; i += 4) {
-        uint32_t low = values[i] | values[i + 1] << width;
-        uint32_t high = values[i + 2] | values[i + 3] << width;
+    for (; 4 * width <= MAX_PACKED && i + 4 <= count; i += 4) {
+        uint64_t low = values[i] | values[i + 1] << width;
+        uint64_t high = values[i + 2] | values[i + 3] << width;
         pack(&packer, low | high << 2 * width, 4 * width);
     }
     for (; i < count; i++)
@@ -92,10 +92,14 @@ static void put_miniblock(struct ls_text *page, const uint64_t *values, unsigned
     struct packer packer = start_packing(page, (size_t)width * MINIBLOCK / 8);
     if (!packer.next || !width)
         return;
-    for (size_t i = 0; i < MINIBLOCK; i++) {
-        if (width <= 32) {
+    if (2 * width <= MAX_PACKED) {
+        for (size_t i = 0; i < MINIBLOCK; i += 2)
+            pack(&packer, values[i] | values[i + 1] << width, 2 * width);
+    } else if (width <= MAX_PACKED) {
+        for (size_t i = 0; i < MINIBLOCK; i++)
             pack(&packer, values[i], width);
-        } else {
+    } else {
+        for (size_t i = 0; i < MINIBLOCK; i++) {
             pack(&packer, (uint32_t)values[i], 32);
             pack(&packer, values[i] >> 32, width - 32);
         }

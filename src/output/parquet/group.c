@@ -117,7 +117,7 @@ static void encode_values(struct ls_parquet_group *group, size_t column)
 
 /* Fills `by_id` with each cell's index in the dictionary. A boolean is its own index. */
 static struct ls_error *index_cells(struct ls_parquet_group *group, const struct ls_facets *facets,
-                                    size_t column, bool *varies)
+                                    size_t column, bool *varies, bool *has_nulls)
 {
     const struct ls_export_column *kind = &ls_export_columns[column];
     const struct ls_facet_rows *rows = &group->facets[kind->facet];
@@ -127,6 +127,7 @@ static struct ls_error *index_cells(struct ls_parquet_group *group, const struct
         uint64_t cell = cells[*id];
         *varies |= cell != cells[rows->ids.items[0]];
         if (cell == kind->null) {
+            *has_nulls = true;
             group->by_id.items[*id] = NO_INDEX;
         } else if (kind->type == LS_EXPORT_BOOLEAN) {
             group->by_id.items[*id] = (uint32_t)cell;
@@ -160,12 +161,20 @@ static struct ls_error *put_dictionary(struct ls_parquet_group *group,
 }
 
 /* Fills `present`, and `indices` without the nulls. Returns the number of those. */
-static size_t gather_indices(struct ls_parquet_group *group, const uint32_t *ids)
+static size_t gather_indices(struct ls_parquet_group *group, const uint32_t *ids, bool has_nulls)
 {
     const uint32_t *by_id = group->by_id.items;
     uint32_t *next = group->indices.items;
+    size_t count = group->count;
+    if (!has_nulls) {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < count; row++)
+            next[row] = by_id[ids[row]];
+        return count;
+    }
     uint8_t *present = group->present.items;
-    for (size_t row = 0, count = group->count; row < count; row++) {
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
         uint32_t index = by_id[ids[row]];
         *next = index;
         present[row] = index != NO_INDEX;
@@ -180,20 +189,23 @@ static struct ls_error *encode_cells(struct ls_parquet_group *group, const struc
     const struct ls_export_column *kind = &ls_export_columns[column];
     const uint32_t *ids = group->facets[kind->facet].ids.items;
     bool varies = false;
-    LS_TRY(index_cells(group, facets, column, &varies));
+    bool has_nulls = false;
+    LS_TRY(index_cells(group, facets, column, &varies, &has_nulls));
     if (group->dictionary.count)
         LS_TRY(put_dictionary(group, facets, column));
 
     uint32_t first = group->by_id.items[ids[0]];
     size_t count = first == NO_INDEX ? 0 : group->count;
     if (varies)
-        count = gather_indices(group, ids);
+        count = gather_indices(group, ids, has_nulls);
     put_levels(group, &group->chunks[column], group->present.items, count);
     if (kind->type == LS_EXPORT_BOOLEAN) {
         uint8_t *flags = group->present.items;
         const uint32_t *indices = group->indices.items;
-        for (size_t i = 0; i < count; i++)
-            flags[i] = (uint8_t)(varies ? indices[i] : first);
+        if (!varies)
+            memset(flags, (int)first, count);
+        for (size_t i = 0; varies && i < count; i++)
+            flags[i] = (uint8_t)indices[i];
         ls_parquet_put_flags(&group->page, flags, count);
     } else if (count) {
         unsigned width = 64 - __builtin_clzll((group->dictionary.count - 1) | 1);
