@@ -69,7 +69,7 @@ static struct ls_error *run(struct ls_cli *cli)
 {
     struct request request = {0};
     LS_TRY(ls_cli_parse(cli, options, &request));
-    const struct format *format = NULL;
+    const struct format *format = formats;
     LS_TRY(choose_format(&request, &format));
     LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
     LS_TRY(ls_cli_create(cli, request.path, &file));

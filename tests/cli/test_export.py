@@ -27,6 +27,12 @@ def query(duckdb, sql):
     return list(csv.reader(duckdb("-csv", "-noheader", "-c", sql).stdout.splitlines()))
 
 
+def reported_data(linesight, capture, *options):
+    report = linesight("mem", "report", "-i", capture, *options, "--itrace=M",
+                       "-F", "sample,data", "-s", "data").stdout
+    return {name: int(count) for count, name in re.findall(r"^ +(\d+) +(.*?) *$", report, re.M)}
+
+
 def reader(path):
     types = ", ".join(f"'{name}': '{SQL_TYPES[kind]}'" for name, kind in DOCUMENTED)
     return {".parquet": f"read_parquet('{path}')",
@@ -120,11 +126,13 @@ def test_timer_samples_have_time_and_no_latency(linesight, check, rows, recordin
     found = rows(*recording)
     assert check(*recording, weight="timer_ns", field="period") == len(found)
     assert not any(row.keys() & {"latency", "level", "snoop", "tlb", "hitm"} for row in found)
-    report = linesight("mem", "report", "-i", *recording, "-F", "sample,data", "-s", "data")
-    reported = {name: int(count) for count, name in re.findall(r"^ +(\d+) +(.*?) *$",
-                                                               report.stdout, re.M)}
     named = Counter(row["data"] for row in found if "type" in row)
-    assert named and named.items() <= reported.items()
+    assert named and named.items() <= reported_data(linesight, *recording).items()
+
+
+def test_data_is_named_as_in_reports(linesight, rows, encode, program):
+    capture = encode(f'server source=spe records=5k cpus=4 binary="{program}"')
+    assert Counter(row["data"] for row in rows(capture)) == reported_data(linesight, capture)
 
 
 def test_a_load_and_a_store(rows, encode, program):
