@@ -35,6 +35,7 @@ CASES = {
     "csv": Case("export --format csv -o -", share=0.25, exports=True),
     "jsonl": Case("export --format jsonl -o -", share=0.25, exports=True),
     "explain": Case("explain", yardstick="c2c"),
+    "html": Case("html -o /dev/null", yardstick="explain"),
 }
 
 SHAPES = {

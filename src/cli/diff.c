@@ -1,7 +1,7 @@
 /* `linesight diff`: what was fixed, what is new, and what changed by more than noise. */
 #include "output/explain/diff.h"
 #include "cli/cli.h"
-#include "cli/page.h"
+#include "output/page/page.h"
 
 enum {
     EXIT_REGRESSION = 3,
@@ -58,10 +58,14 @@ static struct ls_error *run(struct ls_cli *cli)
                                (const char *[]){paths[LS_BEFORE], paths[LS_AFTER], NULL}));
 
     LS_AUTO(sides_free) struct sides sides = {0};
+    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
         cli->session.path = paths[side];
         LS_TRY(ls_cli_open(cli, &sides.sessions[side]));
-        LS_TRY(ls_explain(sides.sessions[side], &sides.explanations[side]));
+        if (request.html && side == LS_AFTER)
+            LS_TRY(ls_overview_take(sides.sessions[side], &sides.explanations[side], &overview));
+        else
+            LS_TRY(ls_explain(sides.sessions[side], &sides.explanations[side]));
     }
     LS_AUTO(ls_diff_free) struct ls_diff diff = {0};
     LS_TRY(ls_diff_compare(&sides.explanations[LS_BEFORE], &sides.explanations[LS_AFTER],
@@ -70,8 +74,10 @@ static struct ls_error *run(struct ls_cli *cli)
         cli->exit_status = EXIT_REGRESSION;
     ls_console_end_progress(&cli->console);
     if (request.html) {
-        struct ls_page page = {.diff = &diff, .paths = {paths[LS_BEFORE], paths[LS_AFTER]}};
-        LS_TRY(ls_cli_put_page(diff.sides[LS_AFTER], page, !request.no_source, &file.sink.text));
+        if (!request.no_source)
+            LS_TRY(ls_overview_read_sources(&overview));
+        ls_page_put(&(struct ls_page){&overview, &diff, {paths[LS_BEFORE], paths[LS_AFTER]}},
+                    &file.sink.text);
     } else if (cli->format.chosen == LS_FORMAT_JSON) {
         ls_diff_put_json(&diff, paths, &file.sink.text);
     } else {

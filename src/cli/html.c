@@ -1,6 +1,6 @@
 /* `linesight html`: the findings and an overview, as one page to look at and send. */
 #include "cli/cli.h"
-#include "cli/page.h"
+#include "output/page/page.h"
 
 #define DEFAULT_OUTPUT "report.html"
 
@@ -17,18 +17,6 @@ static const struct ls_option options[] = {
     {0},
 };
 
-struct ls_error *ls_cli_put_page(const struct ls_explanation *explanation, struct ls_page page,
-                                 bool with_source, struct ls_text *text)
-{
-    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
-    LS_TRY(ls_overview_take(explanation, &overview));
-    if (with_source)
-        LS_TRY(ls_overview_read_sources(&overview));
-    page.overview = &overview;
-    ls_page_put(&page, text);
-    return NULL;
-}
-
 static struct ls_error *run(struct ls_cli *cli)
 {
     struct request request = {0};
@@ -40,9 +28,12 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
     LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {0};
-    LS_TRY(ls_explain(session, &explanation));
-    struct ls_page page = {.paths[LS_AFTER] = cli->session.path};
-    LS_TRY(ls_cli_put_page(&explanation, page, !request.no_source, &file.sink.text));
+    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
+    LS_TRY(ls_overview_take(session, &explanation, &overview));
+    if (!request.no_source)
+        LS_TRY(ls_overview_read_sources(&overview));
+    ls_page_put(&(struct ls_page){&overview, .paths[LS_AFTER] = cli->session.path},
+                &file.sink.text);
     LS_TRY(ls_output_file_commit(&file));
     ls_source_warn_of_losses(session->source, &session->log);
     return NULL;

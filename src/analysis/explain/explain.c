@@ -6,19 +6,27 @@
 
 #include <inttypes.h>
 
-static struct ls_error *count_stalls(void *stalls, unsigned worker, struct ls_batch *batch)
+struct riders {
+    struct ls_stalls *stalls;
+    const struct ls_pass *guest; /* or NULL */
+};
+
+static struct ls_error *visit_riders(void *context, unsigned worker, struct ls_batch *batch)
 {
-    return ls_stalls_add(stalls, worker, batch);
+    const struct riders *riders = context;
+    LS_TRY(ls_stalls_add(riders->stalls, worker, batch));
+    return riders->guest ? riders->guest->visit(riders->guest->context, worker, batch) : NULL;
 }
 
-static struct ls_error *find(struct ls_session *session, struct ls_findings *findings)
+static struct ls_error *find(struct ls_session *session, const struct ls_pass *guest,
+                             struct ls_findings *findings)
 {
     LS_AUTO(ls_stalls_cleanup) struct ls_stalls *stalls = ls_stalls_create(session);
     LS_NEED(stalls);
     struct ls_pass rider = {
-        .columns = ls_stalls_columns(stalls),
-        .visit = count_stalls,
-        .context = stalls,
+        .columns = ls_stalls_columns(stalls) | (guest ? guest->columns : 0),
+        .visit = visit_riders,
+        .context = &(struct riders){stalls, guest},
     };
     LS_TRY(ls_find_sharing(session, &rider, findings));
     return ls_find_stalls(stalls, findings);
@@ -115,7 +123,7 @@ struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *e
 {
     explanation->session = session;
     struct ls_findings *findings = &explanation->findings;
-    LS_TRY(find(session, findings));
+    LS_TRY(find(session, explanation->rider, findings));
     if (!findings->list.count)
         return explain_absence(explanation);
     rank(findings);

@@ -18,6 +18,8 @@ struct ls_needed_binary {
 
 struct ls_explanation {
     struct ls_session *session;
+    /* May be set beforehand: it sees each batch of the first pass, unlocated, and changes none. */
+    const struct ls_pass *rider;
     const char *source;          /* what made the samples, in words */
     uint64_t samples;            /* the accesses that were weighed */
     struct ls_findings findings; /* costliest first */

@@ -50,16 +50,15 @@ static struct ls_origin_key origin_of(struct ls_names *names, unsigned worker,
     return key;
 }
 
-/* A sample, on its way to the table of visits. */
-struct pending {
-    struct ls_visit_key key;
-    uint64_t hash;
-    uint64_t weight;
-    unsigned measures;
-};
+static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weight)
+{
+    usage->weight += weight;
+    for (; measures; measures &= measures - 1)
+        usage->counts[__builtin_ctz(measures)]++;
+}
 
 static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned worker,
-                                  const struct ls_batch *batch, size_t row, struct pending *pending)
+                                  const struct ls_batch *batch, size_t row)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
     const struct ls_session *session = counts->session;
@@ -78,34 +77,23 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
     struct ls_origin *origin = ls_hash_put(&own->origins, &key);
     LS_NEED(origin);
     origin->addr = batch->addr[row];
-    *pending = (struct pending){
-        .key.origin = ls_hash_index(&own->origins, origin),
-        .weight = is_time == counts->weighs_time ? weight : 0,
-        .measures = service->measures,
-    };
-    if (key.target != LS_TARGET_NONE) {
-        struct ls_place place = ls_batch_place(batch, row);
-        LS_NEED(ls_grid_add(&own->grid, place, batch->time[row]));
-        place.offset &= -(uint64_t)session->capture->machine.line_size;
-        pending->key.line = place;
-    }
-    pending->hash = ls_hash_key(&own->visits, &pending->key);
-    ls_hash_prefetch(&own->visits, pending->hash);
-    return NULL;
-}
+    weight = is_time == counts->weighs_time ? weight : 0;
+    add_sample(&origin->usage, service->measures, weight);
+    if (key.target == LS_TARGET_NONE)
+        return NULL;
 
-static struct ls_error *count_visits(struct ls_hash *visits, const struct pending *pending,
-                                     size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(visits, pending[i].hash);
-    for (size_t i = 0; i < count; i++) {
-        struct ls_visit *visit = ls_hash_put_hashed(visits, &pending[i].key, pending[i].hash);
-        LS_NEED(visit);
-        visit->weight += pending[i].weight;
-        for (int measure = 0; measure < LS_MEASURES; measure++)
-            visit->counts[measure] += pending[i].measures >> measure & 1;
-    }
+    struct ls_place place = ls_batch_place(batch, row);
+    struct ls_sighting sighting = {origin->addr, key.pid, key.data_map};
+    LS_NEED(ls_grid_add(&own->grid, place, batch->time[row], sighting));
+    /* A shared line may have several addresses, so the scout cannot rule it out. */
+    if (!ls_scout_picked(counts->scout, origin->addr) &&
+        !session->timeline->mappings.items[key.data_map].shared)
+        return NULL;
+    place.offset &= -LS_BIT(counts->scout->line_bits);
+    struct ls_visit *visit = ls_hash_put(
+        &own->visits, &(struct ls_visit_key){place, ls_hash_index(&own->origins, origin)});
+    LS_NEED(visit);
+    add_sample(&visit->usage, service->measures, weight);
     return NULL;
 }
 
@@ -122,14 +110,8 @@ static struct ls_error *count_batch(void *context, unsigned worker, struct ls_ba
             LS_NEED(ls_hash_put(&own->threads, &(uint64_t){batch->tid[row]}));
     }
     LS_TRY(ls_grid_fit(&own->grid, first_time, last_time));
-
-    struct pending pending[64];
-    for (size_t from = 0; from < batch->count; from += LS_COUNT(pending)) {
-        size_t count = LS_MIN(batch->count - from, LS_COUNT(pending));
-        for (size_t i = 0; i < count; i++)
-            LS_TRY(count_row(counts, worker, batch, from + i, &pending[i]));
-        LS_TRY(count_visits(&own->visits, pending, count));
-    }
+    for (size_t row = 0; row < batch->count; row++)
+        LS_TRY(count_row(counts, worker, batch, row));
     return NULL;
 }
 
@@ -142,9 +124,11 @@ static bool weighs_time(const struct ls_source *source)
     return source->has_timers;
 }
 
-struct ls_error *ls_overview_count(struct ls_session *session, struct ls_overview_counts *counts)
+struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_scout *scout,
+                                   struct ls_overview_counts *counts)
 {
     counts->session = session;
+    counts->scout = scout;
     counts->weighs_time = weighs_time(session->source);
     counts->grid = ls_grid_empty();
     struct ls_overview_worker idle = {
@@ -166,15 +150,8 @@ struct ls_error *ls_overview_count(struct ls_session *session, struct ls_overvie
     };
     LS_TRY(ls_session_scan(session, &pass));
 
-    LS_FOR_EACH(worker, &counts->workers) {
+    LS_FOR_EACH(worker, &counts->workers)
         LS_TRY(ls_grid_merge(&counts->grid, &worker->grid));
-        for (size_t i = 0; i < worker->visits.count; i++) {
-            const struct ls_visit *visit = ls_hash_at(&worker->visits, i);
-            struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
-            struct ls_usage usage = ls_visit_usage(visit);
-            ls_usage_add(&origin->usage, &usage);
-        }
-    }
     return NULL;
 }
 

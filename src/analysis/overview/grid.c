@@ -43,7 +43,7 @@ static struct ls_error *pour(struct ls_grid *grid, const struct ls_grid *other)
         struct ls_place start = ls_grid_start(grid, from->start);
         struct ls_region *to = ls_hash_put(&grid->regions, &start);
         LS_NEED(to);
-        to->samples += from->samples;
+        ls_region_add(to, from->lowest, from->samples);
         for (uint64_t column = first; column - first < columns; column++)
             to->cells[(column >> shift) % LS_HEAT_COLUMNS] += from->cells[column % LS_HEAT_COLUMNS];
     }
@@ -139,7 +139,9 @@ struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map)
         row.cells[0] = (uint32_t)row.samples;
         for (unsigned i = 0; i < columns; i++)
             row.cells[i] = (*region)->cells[(first + i) % LS_HEAT_COLUMNS];
-        LS_NEED(LS_PUSH(&map->rows, row) && ls_hash_put(&grid->regions, &(*region)->start));
+        struct ls_region *kept = ls_hash_put(&grid->regions, &(*region)->start);
+        LS_NEED(kept && LS_PUSH(&map->rows, row));
+        *kept = **region;
     }
     return NULL;
 }

@@ -6,8 +6,16 @@
 
 #include "analysis/overview/overview.h"
 
+/* An access, as far as it tells where its memory is. */
+struct ls_sighting {
+    uint64_t address;
+    int32_t pid;
+    uint32_t mapping;
+};
+
 struct ls_region {
     struct ls_place start;
+    struct ls_sighting lowest;
     uint64_t samples;
     uint32_t cells[LS_HEAT_COLUMNS]; /* a ring, indexed by time >> time_bits */
 };
@@ -38,14 +46,27 @@ static inline struct ls_place ls_grid_start(const struct ls_grid *grid, struct l
     return (struct ls_place){place.memory, place.offset & -LS_BIT(grid->region_bits)};
 }
 
+static inline void ls_region_add(struct ls_region *region, struct ls_sighting sighting,
+                                 uint64_t samples)
+{
+    const struct ls_sighting *lowest = &region->lowest;
+    bool is_lower = sighting.pid != lowest->pid ? (uint32_t)sighting.pid < (uint32_t)lowest->pid
+                    : sighting.address != lowest->address ? sighting.address < lowest->address
+                                                          : sighting.mapping < lowest->mapping;
+    if (is_lower || !region->samples)
+        region->lowest = sighting;
+    region->samples += samples;
+}
+
 /* A time of 0 is none. False when memory runs out. */
-static inline bool ls_grid_add(struct ls_grid *grid, struct ls_place place, uint64_t time)
+static inline bool ls_grid_add(struct ls_grid *grid, struct ls_place place, uint64_t time,
+                               struct ls_sighting sighting)
 {
     struct ls_place start = ls_grid_start(grid, place);
     struct ls_region *region = ls_hash_put(&grid->regions, &start);
     if (!region)
         return false;
-    region->samples++;
+    ls_region_add(region, sighting, 1);
     region->cells[(time >> grid->time_bits) % LS_HEAT_COLUMNS] += time != 0;
     return true;
 }

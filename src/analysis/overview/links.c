@@ -21,7 +21,6 @@ struct link {
 
 enum {
     HEAT_MAP = LS_SUBJECTS,
-    AHEAD = 16, /* visits whose lines are being fetched */
 };
 
 struct work {
@@ -40,19 +39,10 @@ static void work_free(struct work *work)
 static struct ls_error *sum_lines(const struct ls_overview_worker *worker, struct ls_hash *lines)
 {
     for (size_t i = 0; i < worker->visits.count; i++) {
-        if (i + AHEAD < worker->visits.count) {
-            ls_hash_prefetch(lines, ls_hash_key(lines, ls_hash_at(&worker->visits, i + AHEAD)));
-            ls_hash_prefetch_entry(lines,
-                                   ls_hash_key(lines, ls_hash_at(&worker->visits, i + AHEAD / 2)));
-        }
         const struct ls_visit *visit = ls_hash_at(&worker->visits, i);
-        const struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
-        if (origin->key.target == LS_TARGET_NONE)
-            continue;
         struct line *line = ls_hash_put(lines, &visit->key.line);
         LS_NEED(line);
-        ls_cost_add(&line->cost,
-                    (struct ls_cost){visit->counts[LS_MEASURE_SAMPLES], visit->weight});
+        ls_cost_add(&line->cost, ls_usage_cost(&visit->usage));
     }
     return NULL;
 }
@@ -66,12 +56,6 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : LS_COMPARE(a->place.offset, b->place.offset);
 }
 
-static void keep_costliest(line_list *list)
-{
-    LS_SORT(list, compare_lines);
-    list->count = LS_MIN(list->count, (size_t)LS_MOST_SUBJECT_ROWS);
-}
-
 static struct ls_error *pick_lines(struct work *work)
 {
     LS_AUTO(ls_hash_free)
@@ -80,21 +64,13 @@ static struct ls_error *pick_lines(struct work *work)
         LS_TRY(sum_lines(worker, &lines));
 
     LS_AUTO(ls_vector_free) line_list best = {0};
-    bool has_bar = false;
-    for (size_t i = 0; i < lines.count; i++) {
-        const struct line *line = ls_hash_at(&lines, i);
-        if (has_bar && compare_lines(line, &best.items[LS_MOST_SUBJECT_ROWS - 1]) > 0)
-            continue;
-        LS_NEED(LS_PUSH(&best, *line));
-        if (best.count / 2 == LS_MOST_SUBJECT_ROWS) {
-            keep_costliest(&best);
-            has_bar = true;
-        }
-    }
-    keep_costliest(&best);
+    for (size_t i = 0; i < lines.count; i++)
+        LS_NEED(LS_PUSH(&best, *(const struct line *)ls_hash_at(&lines, i)));
+    LS_SORT(&best, compare_lines);
+    best.count = LS_MIN(best.count, (size_t)LS_MOST_SUBJECT_ROWS);
 
     struct ls_subject_table *table = &work->overview->tables[LS_SUBJECT_LINE];
-    table->left_out = lines.count - best.count;
+    table->left_out = lines.count - best.count + work->counts->scout->passed_over;
     LS_FOR_EACH(line, &best)
         LS_NEED(ls_hash_put(&work->shown_lines, &line->place) &&
                 LS_PUSH(&table->rows, (struct ls_subject_row){0}));
@@ -109,18 +85,26 @@ static int compare_whereabouts(const struct ls_whereabouts *a, const struct ls_w
     return order || a->mapping == b->mapping ? order : strcmp(a->mapping, b->mapping);
 }
 
-static void note_whereabouts(const struct ls_timeline *timeline, const struct ls_origin *origin,
-                             struct ls_place place, struct ls_whereabouts *lowest)
+static struct ls_whereabouts whereabouts_of(const struct ls_timeline *timeline,
+                                            struct ls_sighting sighting)
+{
+    const struct ls_mapping *mapping = &timeline->mappings.items[sighting.mapping];
+    const struct ls_file *file = &timeline->files.items[mapping->file];
+    bool is_kernel = mapping->kernel || sighting.address >= timeline->kernel_start;
+    return (struct ls_whereabouts){
+        .mapping = strcmp(file->path, "//anon") != 0 ? file->short_name : "[anon]",
+        .pid = is_kernel ? -1 : sighting.pid,
+        .address = sighting.address,
+    };
+}
+
+static void note_line(const struct ls_timeline *timeline, const struct ls_origin *origin,
+                      struct ls_place line, struct ls_whereabouts *lowest)
 {
     const struct ls_mapping *mapping = &timeline->mappings.items[origin->key.data_map];
-    const struct ls_file *file = &timeline->files.items[mapping->file];
-    bool is_kernel =
-        !mapping->shared && (mapping->kernel || origin->addr >= timeline->kernel_start);
-    struct ls_whereabouts where = {
-        .mapping = strcmp(file->path, "//anon") ? file->short_name : "[anon]",
-        .pid = is_kernel ? -1 : origin->key.pid,
-        .address = place.offset + (mapping->shared ? mapping->start - mapping->file_offset : 0),
-    };
+    uint64_t address = line.offset + (mapping->shared ? mapping->start - mapping->file_offset : 0);
+    struct ls_whereabouts where = whereabouts_of(
+        timeline, (struct ls_sighting){address, origin->key.pid, origin->key.data_map});
     if (!lowest->mapping || compare_whereabouts(&where, lowest) < 0)
         *lowest = where;
 }
@@ -142,13 +126,11 @@ static struct ls_error *link_visit(struct work *work, const struct ls_visit *vis
 {
     const struct ls_timeline *timeline = work->counts->session->timeline;
     const struct ls_grid *grid = &work->counts->grid;
-    struct ls_usage usage = ls_visit_usage(visit);
+    struct ls_usage usage = visit->usage;
     struct ls_place start = ls_grid_start(grid, visit->key.line);
     const struct ls_region *region = ls_hash_find(&grid->regions, &start);
     if (region) {
         size_t row = ls_hash_index(&grid->regions, region);
-        note_whereabouts(timeline, origin, visit->key.line,
-                         &work->overview->heat.rows.items[row].where);
         LS_NEED(
             add_link(work, HEAT_MAP, row, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], &usage));
     }
@@ -160,7 +142,7 @@ static struct ls_error *link_visit(struct work *work, const struct ls_visit *vis
     struct ls_subject_row *row = &work->overview->tables[LS_SUBJECT_LINE].rows.items[index];
     ls_usage_add(&row->usage, &usage);
     row->findings |= origin->findings;
-    note_whereabouts(timeline, origin, visit->key.line, &row->where);
+    note_line(timeline, origin, visit->key.line, &row->where);
     for (unsigned kind = 0; kind < LS_SUBJECT_LINE; kind++)
         LS_NEED(add_link(work, kind, origin->rows[kind], LS_SUBJECT_LINE, index, &usage));
     return NULL;
@@ -176,8 +158,7 @@ static struct ls_error *link_worker(struct work *work, const struct ls_overview_
     for (size_t i = 0; i < worker->visits.count; i++) {
         const struct ls_visit *visit = ls_hash_at(&worker->visits, i);
         const struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
-        if (origin->key.target != LS_TARGET_NONE)
-            LS_TRY(link_visit(work, visit, origin));
+        LS_TRY(link_visit(work, visit, origin));
     }
     return NULL;
 }
@@ -238,6 +219,9 @@ struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
         LS_TRY(link_worker(&work, worker));
     hand_out_links(&work);
     LS_FOR_EACH(row, &overview->heat.rows) {
+        const struct ls_region *region =
+            ls_hash_at(&counts->grid.regions, row - overview->heat.rows.items);
+        row->where = whereabouts_of(counts->session->timeline, region->lowest);
         row->where.address &= -overview->heat.region_size;
         row->name = row->name ? row->name : row->where.mapping;
     }

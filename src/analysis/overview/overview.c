@@ -93,14 +93,19 @@ static struct ls_error *read_command(const struct ls_capture *capture, struct ls
     return NULL;
 }
 
-struct ls_error *ls_overview_take(const struct ls_explanation *explanation,
+struct ls_error *ls_overview_take(struct ls_session *session, struct ls_explanation *explanation,
                                   struct ls_overview *overview)
 {
     overview->explanation = explanation;
+    LS_TRY(ls_scout_start(session, &overview->scout, &overview->rider));
+    explanation->rider = &overview->rider;
+    LS_TRY(ls_explain(session, explanation));
+    LS_TRY(ls_scout_pick(&overview->scout));
+
     LS_AUTO(ls_overview_counts_free) struct ls_overview_counts counts = {0};
-    LS_TRY(ls_overview_count(explanation->session, &counts));
+    LS_TRY(ls_overview_count(session, &overview->scout, &counts));
     LS_TRY(sum_up(&counts, overview));
-    LS_TRY(read_command(explanation->session->capture, overview));
+    LS_TRY(read_command(session->capture, overview));
     LS_TRY(list_levels(&counts, overview));
     LS_TRY(ls_grid_draw(&counts.grid, &overview->heat));
     LS_TRY(ls_overview_name_origins(&counts, overview));
@@ -118,4 +123,5 @@ void ls_overview_free(struct ls_overview *overview)
         ls_vector_free(&overview->tables[i].rows);
     ls_vector_free(&overview->excerpts);
     ls_interner_free(&overview->names);
+    ls_scout_free(&overview->scout);
 }

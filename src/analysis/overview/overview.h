@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/explain/explain.h"
+#include "analysis/overview/scout.h"
 #include "base/intern.h"
 
 enum {
@@ -50,7 +51,7 @@ struct ls_whereabouts {
 };
 
 struct ls_heat_row {
-    const char *name; /* of its costliest data */
+    const char *name; /* of the costliest data in its costly lines, else of its mapping */
     struct ls_whereabouts where;
     uint64_t samples;
     uint32_t cells[LS_HEAT_COLUMNS];
@@ -121,13 +122,15 @@ struct ls_overview {
     LS_VECTOR(struct ls_excerpt) excerpts;
     uint64_t excerpts_left_out;
     struct ls_interner names;
+    struct ls_scout scout;
+    struct ls_pass rider;
 };
 
 /*
- * Fills in a zeroed overview, in one pass. Free it even after a failure, and before the
- * explanation.
+ * Does ls_explain, and with one more pass fills in a zeroed overview. Free it even after a failure.
  */
-LS_MUST_USE struct ls_error *ls_overview_take(const struct ls_explanation *explanation,
+LS_MUST_USE struct ls_error *ls_overview_take(struct ls_session *session,
+                                              struct ls_explanation *explanation,
                                               struct ls_overview *overview);
 /* Adds the source text of the findings' lines. Only what is named like source code is read. */
 LS_MUST_USE struct ls_error *ls_overview_read_sources(struct ls_overview *overview);

@@ -30,14 +30,13 @@ enum ls_target {
 
 #define LS_NO_ROW UINT32_MAX
 
-/* One origin's accesses to one cache line. */
+/* One origin's accesses to one of the lines that may be costliest. */
 struct ls_visit {
     struct ls_visit_key {
         struct ls_place line;
         uint64_t origin; /* an index into its worker's */
     } key;
-    uint64_t weight;
-    uint32_t counts[LS_MEASURES];
+    struct ls_usage usage;
 };
 
 /* Samples with one data source, and a latency in one bucket. */
@@ -62,6 +61,7 @@ struct ls_overview_worker {
 
 struct ls_overview_counts {
     struct ls_session *session;
+    const struct ls_scout *scout;
     bool weighs_time;
     LS_VECTOR(struct ls_overview_worker) workers;
     struct ls_grid grid; /* all the workers' */
@@ -69,6 +69,7 @@ struct ls_overview_counts {
 
 /* Fills in zeroed counts, which must be freed even after a failure. */
 LS_MUST_USE struct ls_error *ls_overview_count(struct ls_session *session,
+                                               const struct ls_scout *scout,
                                                struct ls_overview_counts *counts);
 void ls_overview_counts_free(struct ls_overview_counts *counts);
 
@@ -90,14 +91,6 @@ static inline void ls_usage_add(struct ls_usage *sum, const struct ls_usage *usa
     for (int i = 0; i < LS_MEASURES; i++)
         sum->counts[i] += usage->counts[i];
     sum->weight += usage->weight;
-}
-
-static inline struct ls_usage ls_visit_usage(const struct ls_visit *visit)
-{
-    struct ls_usage usage = {.weight = visit->weight};
-    for (int i = 0; i < LS_MEASURES; i++)
-        usage.counts[i] = visit->counts[i];
-    return usage;
 }
 
 /* For sorting the costliest first. */
