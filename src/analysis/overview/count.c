@@ -1,9 +1,8 @@
-/* The overview's one pass. It counts on integers, and names nothing. */
+/* The overview's one pass. It counts on integers, and makes no text. */
 #include "analysis/overview/stages.h"
 
 enum {
     SMALL_GLOBAL = 4096, /* bytes; up to here, its members are told apart */
-    ALIGNMENT_MASK = 15, /* the bits of an address that can rule out a type */
 };
 
 static unsigned bucket_of(uint64_t latency)
@@ -30,24 +29,49 @@ static unsigned measures_of(uint64_t traits)
     return measures;
 }
 
-static struct ls_origin_key origin_of(struct ls_names *names, unsigned worker,
+static struct ls_origin_key origin_of(const struct ls_session *session, unsigned worker,
                                       const struct ls_batch *batch, size_t row)
 {
-    struct ls_origin_key key = {
-        .ip = batch->ip[row], .code_map = batch->code_map[row], .pid = batch->pid[row]};
     struct ls_touch touch = ls_touch_of(batch, row);
+    struct ls_name code = ls_names_find(session->names, worker, touch.code_map, touch.ip);
+    struct ls_origin_key key = {
+        .code_offset = touch.code_map ? code.map_address : touch.ip,
+        .function = code.id,
+        .code_file = session->timeline->mappings.items[touch.code_map].file,
+    };
     if (!touch.addr || !ls_touches_memory(batch->data_src[row], touch.addr))
         return key;
-    struct ls_name name = ls_names_find(names, worker, touch.data_map, touch.addr);
-    bool is_large = name.is_data && name.size > SMALL_GLOBAL && !name.is_unsized;
-    key.target = is_large ? LS_TARGET_LARGE_GLOBAL : LS_TARGET_BYTES;
-    key.spot = !name.is_data ? touch.addr & ALIGNMENT_MASK
-               : is_large    ? touch.addr - name.offset
-                             : touch.addr;
-    key.data_map = touch.data_map;
-    key.width = touch.width;
-    key.is_store = touch.is_store;
+    struct ls_datum datum = ls_data_find(session->data, worker, touch);
+    bool is_large = datum.variable && datum.size > SMALL_GLOBAL;
+    key.has_data = true;
+    key.variable = datum.variable;
+    key.file = datum.variable || !datum.type ? datum.file : 0;
+    key.storage = (uint16_t)datum.storage;
+    if (!is_large && (datum.variable || datum.type)) {
+        key.type = datum.type;
+        key.offset = datum.offset;
+        key.width = datum.width;
+        key.index_unknown = datum.index_unknown;
+    }
     return key;
+}
+
+/* The visits of a batch. They are counted together, so that their cache misses overlap. */
+struct visits {
+    size_t count;
+    struct ls_visit items[LS_BATCH_ROWS];
+};
+
+static struct ls_error *count_visits(struct ls_hash *table, const struct visits *visits)
+{
+    for (size_t i = 0; i < visits->count; i++)
+        ls_hash_prefetch_entry(table, ls_hash_key(table, &visits->items[i]));
+    for (size_t i = 0; i < visits->count; i++) {
+        struct ls_visit *visit = ls_hash_put(table, &visits->items[i]);
+        LS_NEED(visit);
+        ls_cost_add(&visit->cost, visits->items[i].cost);
+    }
+    return NULL;
 }
 
 static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weight)
@@ -58,7 +82,7 @@ static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weigh
 }
 
 static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned worker,
-                                  const struct ls_batch *batch, size_t row)
+                                  const struct ls_batch *batch, size_t row, struct visits *visits)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
     const struct ls_session *session = counts->session;
@@ -73,27 +97,32 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
         service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
     ls_cost_add(&service->cost, (struct ls_cost){1, latency});
 
-    struct ls_origin_key key = origin_of(session->names, worker, batch, row);
+    struct ls_origin_key key = origin_of(session, worker, batch, row);
     struct ls_origin *origin = ls_hash_put(&own->origins, &key);
     LS_NEED(origin);
-    origin->addr = batch->addr[row];
+
     weight = is_time == counts->weighs_time ? weight : 0;
     add_sample(&origin->usage, service->measures, weight);
-    if (key.target == LS_TARGET_NONE)
+    if (!key.has_data)
         return NULL;
 
     struct ls_place place = ls_batch_place(batch, row);
-    struct ls_sighting sighting = {origin->addr, key.pid, key.data_map};
+    struct ls_sighting sighting = {batch->addr[row], batch->pid[row], batch->data_map[row]};
     LS_NEED(ls_grid_add(&own->grid, place, batch->time[row], sighting));
     /* A shared line may have several addresses, so the scout cannot rule it out. */
-    if (!ls_scout_picked(counts->scout, origin->addr) &&
-        !session->timeline->mappings.items[key.data_map].shared)
+    if (!ls_scout_picked(counts->scout, sighting.address) &&
+        !session->timeline->mappings.items[sighting.mapping].shared)
         return NULL;
     place.offset &= -LS_BIT(counts->scout->line_bits);
-    struct ls_visit *visit = ls_hash_put(
-        &own->visits, &(struct ls_visit_key){place, ls_hash_index(&own->origins, origin)});
-    LS_NEED(visit);
-    add_sample(&visit->usage, service->measures, weight);
+    struct ls_line_usage *line = ls_hash_put(&own->lines, &place);
+    LS_NEED(line);
+    ls_keep_lowest(&line->lowest, line->usage.counts[LS_MEASURE_SAMPLES], sighting);
+    add_sample(&line->usage, service->measures, weight);
+    struct ls_visit *visit = &visits->items[visits->count++];
+    *visit = (struct ls_visit){{(uint32_t)ls_hash_index(&own->lines, line),
+                                (uint32_t)ls_hash_index(&own->origins, origin)},
+                               {1, weight}};
+    ls_hash_prefetch(&own->visits, ls_hash_key(&own->visits, visit));
     return NULL;
 }
 
@@ -110,9 +139,12 @@ static struct ls_error *count_batch(void *context, unsigned worker, struct ls_ba
             LS_NEED(ls_hash_put(&own->threads, &(uint64_t){batch->tid[row]}));
     }
     LS_TRY(ls_grid_fit(&own->grid, first_time, last_time));
+
+    struct visits visits;
+    visits.count = 0;
     for (size_t row = 0; row < batch->count; row++)
-        LS_TRY(count_row(counts, worker, batch, row));
-    return NULL;
+        LS_TRY(count_row(counts, worker, batch, row, &visits));
+    return count_visits(&own->visits, &visits);
 }
 
 /* Latencies are preferred where a capture has both them and timer samples. */
@@ -133,6 +165,7 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
     counts->grid = ls_grid_empty();
     struct ls_overview_worker idle = {
         .origins = ls_hash_of(sizeof(struct ls_origin_key), sizeof(struct ls_origin)),
+        .lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_line_usage)),
         .visits = ls_hash_of(sizeof(struct ls_visit_key), sizeof(struct ls_visit)),
         .services = ls_hash_of(sizeof(struct ls_service_key), sizeof(struct ls_service)),
         .threads = ls_hash_of(sizeof(uint64_t), sizeof(uint64_t)),
@@ -159,6 +192,7 @@ void ls_overview_counts_free(struct ls_overview_counts *counts)
 {
     LS_FOR_EACH(worker, &counts->workers) {
         ls_hash_free(&worker->origins);
+        ls_hash_free(&worker->lines);
         ls_hash_free(&worker->visits);
         ls_hash_free(&worker->services);
         ls_hash_free(&worker->threads);

@@ -4,7 +4,7 @@ enum {
     LEAST_REGION_BITS = 12,
     WIDE_REGION_BITS = 26, /* regions grow past this only to bound memory */
     MOST_REGION_BITS = 48,
-    MOST_REGIONS = 4096,
+    MOST_REGIONS = 1024,
     MOST_ROWS = 48,
     SHOWN_PERCENT = 80,
 };
@@ -43,7 +43,8 @@ static struct ls_error *pour(struct ls_grid *grid, const struct ls_grid *other)
         struct ls_place start = ls_grid_start(grid, from->start);
         struct ls_region *to = ls_hash_put(&grid->regions, &start);
         LS_NEED(to);
-        ls_region_add(to, from->lowest, from->samples);
+        ls_keep_lowest(&to->lowest, to->samples, from->lowest);
+        to->samples += from->samples;
         for (uint64_t column = first; column - first < columns; column++)
             to->cells[(column >> shift) % LS_HEAT_COLUMNS] += from->cells[column % LS_HEAT_COLUMNS];
     }

@@ -46,16 +46,15 @@ static inline struct ls_place ls_grid_start(const struct ls_grid *grid, struct l
     return (struct ls_place){place.memory, place.offset & -LS_BIT(grid->region_bits)};
 }
 
-static inline void ls_region_add(struct ls_region *region, struct ls_sighting sighting,
-                                 uint64_t samples)
+/* `samples` is how many `lowest` stands for so far. */
+static inline void ls_keep_lowest(struct ls_sighting *lowest, uint64_t samples,
+                                  struct ls_sighting sighting)
 {
-    const struct ls_sighting *lowest = &region->lowest;
     bool is_lower = sighting.pid != lowest->pid ? (uint32_t)sighting.pid < (uint32_t)lowest->pid
                     : sighting.address != lowest->address ? sighting.address < lowest->address
                                                           : sighting.mapping < lowest->mapping;
-    if (is_lower || !region->samples)
-        region->lowest = sighting;
-    region->samples += samples;
+    if (is_lower || !samples)
+        *lowest = sighting;
 }
 
 /* A time of 0 is none. False when memory runs out. */
@@ -66,7 +65,7 @@ static inline bool ls_grid_add(struct ls_grid *grid, struct ls_place place, uint
     struct ls_region *region = ls_hash_put(&grid->regions, &start);
     if (!region)
         return false;
-    ls_region_add(region, sighting, 1);
+    ls_keep_lowest(&region->lowest, region->samples++, sighting);
     region->cells[(time >> grid->time_bits) % LS_HEAT_COLUMNS] += time != 0;
     return true;
 }

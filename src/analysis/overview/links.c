@@ -1,13 +1,6 @@
 /* Ranks the cache lines, and joins lines, regions, data and functions to one another. */
 #include "analysis/overview/stages.h"
 
-struct line {
-    struct ls_place place;
-    struct ls_cost cost;
-};
-
-typedef LS_VECTOR(struct line) line_list;
-
 /* What two rows have in common. */
 struct link {
     struct link_key {
@@ -26,125 +19,106 @@ enum {
 struct work {
     const struct ls_overview_counts *counts;
     struct ls_overview *overview;
-    struct ls_hash shown_lines; /* in the order of their rows */
+    struct ls_hash lines; /* all the workers' */
     struct ls_hash links;
 };
 
 static void work_free(struct work *work)
 {
-    ls_hash_free(&work->shown_lines);
+    ls_hash_free(&work->lines);
     ls_hash_free(&work->links);
 }
 
-static struct ls_error *sum_lines(const struct ls_overview_worker *worker, struct ls_hash *lines)
+static struct ls_error *sum_lines(const struct ls_hash *own, struct ls_hash *lines)
 {
-    for (size_t i = 0; i < worker->visits.count; i++) {
-        const struct ls_visit *visit = ls_hash_at(&worker->visits, i);
-        struct line *line = ls_hash_put(lines, &visit->key.line);
+    for (size_t i = 0; i < own->count; i++) {
+        const struct ls_line_usage *part = ls_hash_at(own, i);
+        struct ls_line_usage *line = ls_hash_put(lines, &part->place);
         LS_NEED(line);
-        ls_cost_add(&line->cost, ls_usage_cost(&visit->usage));
+        ls_keep_lowest(&line->lowest, line->usage.counts[LS_MEASURE_SAMPLES], part->lowest);
+        ls_usage_add(&line->usage, &part->usage);
+        line->row = LS_NO_ROW;
     }
     return NULL;
 }
 
 static int compare_lines(const void *left, const void *right)
 {
-    const struct line *a = left, *b = right;
-    int order = ls_compare_costs(a->cost, b->cost);
+    const struct ls_line_usage *a = *(struct ls_line_usage *const *)left;
+    const struct ls_line_usage *b = *(struct ls_line_usage *const *)right;
+    int order = ls_compare_costs(ls_usage_cost(&a->usage), ls_usage_cost(&b->usage));
     if (!order)
         order = LS_COMPARE(a->place.memory, b->place.memory);
     return order ? order : LS_COMPARE(a->place.offset, b->place.offset);
 }
 
-static struct ls_error *pick_lines(struct work *work)
-{
-    LS_AUTO(ls_hash_free)
-    struct ls_hash lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct line));
-    LS_FOR_EACH(worker, &work->counts->workers)
-        LS_TRY(sum_lines(worker, &lines));
-
-    LS_AUTO(ls_vector_free) line_list best = {0};
-    for (size_t i = 0; i < lines.count; i++)
-        LS_NEED(LS_PUSH(&best, *(const struct line *)ls_hash_at(&lines, i)));
-    LS_SORT(&best, compare_lines);
-    best.count = LS_MIN(best.count, (size_t)LS_MOST_SUBJECT_ROWS);
-
-    struct ls_subject_table *table = &work->overview->tables[LS_SUBJECT_LINE];
-    table->left_out = lines.count - best.count + work->counts->scout->passed_over;
-    LS_FOR_EACH(line, &best)
-        LS_NEED(ls_hash_put(&work->shown_lines, &line->place) &&
-                LS_PUSH(&table->rows, (struct ls_subject_row){0}));
-    return NULL;
-}
-
-static int compare_whereabouts(const struct ls_whereabouts *a, const struct ls_whereabouts *b)
-{
-    int order = LS_COMPARE((uint32_t)a->pid, (uint32_t)b->pid);
-    if (!order)
-        order = LS_COMPARE(a->address, b->address);
-    return order || a->mapping == b->mapping ? order : strcmp(a->mapping, b->mapping);
-}
-
+/* Of the block of `size` bytes, a power of two, that was seen. */
 static struct ls_whereabouts whereabouts_of(const struct ls_timeline *timeline,
-                                            struct ls_sighting sighting)
+                                            struct ls_sighting sighting, uint64_t size)
 {
     const struct ls_mapping *mapping = &timeline->mappings.items[sighting.mapping];
     const struct ls_file *file = &timeline->files.items[mapping->file];
     bool is_kernel = mapping->kernel || sighting.address >= timeline->kernel_start;
+    uint64_t within = ls_place_of(timeline, 0, sighting.mapping, sighting.address).offset % size;
     return (struct ls_whereabouts){
         .mapping = strcmp(file->path, "//anon") != 0 ? file->short_name : "[anon]",
         .pid = is_kernel ? -1 : sighting.pid,
-        .address = sighting.address,
+        .address = sighting.address - LS_MIN(within, sighting.address),
     };
 }
 
-static void note_line(const struct ls_timeline *timeline, const struct ls_origin *origin,
-                      struct ls_place line, struct ls_whereabouts *lowest)
+static struct ls_error *pick_lines(struct work *work)
 {
-    const struct ls_mapping *mapping = &timeline->mappings.items[origin->key.data_map];
-    uint64_t address = line.offset + (mapping->shared ? mapping->start - mapping->file_offset : 0);
-    struct ls_whereabouts where = whereabouts_of(
-        timeline, (struct ls_sighting){address, origin->key.pid, origin->key.data_map});
-    if (!lowest->mapping || compare_whereabouts(&where, lowest) < 0)
-        *lowest = where;
+    LS_FOR_EACH(worker, &work->counts->workers)
+        LS_TRY(sum_lines(&worker->lines, &work->lines));
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_line_usage *) ranked = {0};
+    for (size_t i = 0; i < work->lines.count; i++)
+        LS_NEED(LS_PUSH(&ranked, ls_hash_at(&work->lines, i)));
+    LS_SORT(&ranked, compare_lines);
+
+    const struct ls_scout *scout = work->counts->scout;
+    struct ls_subject_table *table = &work->overview->tables[LS_SUBJECT_LINE];
+    for (uint32_t i = 0; i < ranked.count && i < LS_MOST_SUBJECT_ROWS; i++) {
+        struct ls_line_usage *line = ranked.items[i];
+        line->row = i;
+        struct ls_subject_row row = {
+            .where = whereabouts_of(work->counts->session->timeline, line->lowest,
+                                    LS_BIT(scout->line_bits)),
+            .usage = line->usage,
+        };
+        LS_NEED(LS_PUSH(&table->rows, row));
+    }
+    table->left_out = ranked.count - table->rows.count + scout->passed_over;
+    return NULL;
 }
 
 static bool add_link(struct work *work, unsigned from_table, size_t from, unsigned to_table,
-                     size_t to, const struct ls_usage *usage)
+                     size_t to, struct ls_cost cost)
 {
     if (from == LS_NO_ROW || to == LS_NO_ROW)
         return true;
     struct link_key key = {(uint16_t)from_table, (uint16_t)from, (uint16_t)to_table, (uint16_t)to};
     struct link *link = ls_hash_put(&work->links, &key);
     if (link)
-        ls_cost_add(&link->cost, ls_usage_cost(usage));
+        ls_cost_add(&link->cost, cost);
     return link;
 }
 
-static struct ls_error *link_visit(struct work *work, const struct ls_visit *visit,
-                                   const struct ls_origin *origin)
+static struct ls_error *link_visit(struct work *work, const struct ls_overview_worker *worker,
+                                   const struct ls_visit *visit)
 {
-    const struct ls_timeline *timeline = work->counts->session->timeline;
+    const struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
+    const struct ls_line_usage *line = ls_hash_at(&worker->lines, visit->key.line);
     const struct ls_grid *grid = &work->counts->grid;
-    struct ls_usage usage = visit->usage;
-    struct ls_place start = ls_grid_start(grid, visit->key.line);
+    struct ls_place start = ls_grid_start(grid, line->place);
     const struct ls_region *region = ls_hash_find(&grid->regions, &start);
-    if (region) {
-        size_t row = ls_hash_index(&grid->regions, region);
-        LS_NEED(
-            add_link(work, HEAT_MAP, row, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], &usage));
-    }
-
-    const void *line = ls_hash_find(&work->shown_lines, &visit->key.line);
-    if (!line)
+    LS_NEED(!region || add_link(work, HEAT_MAP, ls_hash_index(&grid->regions, region),
+                                LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], visit->cost));
+    if (line->row == LS_NO_ROW)
         return NULL;
-    size_t index = ls_hash_index(&work->shown_lines, line);
-    struct ls_subject_row *row = &work->overview->tables[LS_SUBJECT_LINE].rows.items[index];
-    ls_usage_add(&row->usage, &usage);
-    row->findings |= origin->findings;
-    note_line(timeline, origin, visit->key.line, &row->where);
+    work->overview->tables[LS_SUBJECT_LINE].rows.items[line->row].findings |= origin->findings;
     for (unsigned kind = 0; kind < LS_SUBJECT_LINE; kind++)
-        LS_NEED(add_link(work, kind, origin->rows[kind], LS_SUBJECT_LINE, index, &usage));
+        LS_NEED(add_link(work, kind, origin->rows[kind], LS_SUBJECT_LINE, line->row, visit->cost));
     return NULL;
 }
 
@@ -153,13 +127,14 @@ static struct ls_error *link_worker(struct work *work, const struct ls_overview_
     for (size_t i = 0; i < worker->origins.count; i++) {
         const struct ls_origin *origin = ls_hash_at(&worker->origins, i);
         LS_NEED(add_link(work, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], LS_SUBJECT_FUNCTION,
-                         origin->rows[LS_SUBJECT_FUNCTION], &origin->usage));
+                         origin->rows[LS_SUBJECT_FUNCTION], ls_usage_cost(&origin->usage)));
     }
-    for (size_t i = 0; i < worker->visits.count; i++) {
-        const struct ls_visit *visit = ls_hash_at(&worker->visits, i);
-        const struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
-        LS_TRY(link_visit(work, visit, origin));
+    for (size_t i = 0; i < worker->lines.count; i++) {
+        struct ls_line_usage *line = ls_hash_at(&worker->lines, i);
+        line->row = ((const struct ls_line_usage *)ls_hash_find(&work->lines, &line->place))->row;
     }
+    for (size_t i = 0; i < worker->visits.count; i++)
+        LS_TRY(link_visit(work, worker, ls_hash_at(&worker->visits, i)));
     return NULL;
 }
 
@@ -201,7 +176,8 @@ static void hand_out_links(struct work *work)
 static int compare_heat_rows(const void *left, const void *right)
 {
     const struct ls_heat_row *a = left, *b = right;
-    return compare_whereabouts(&a->where, &b->where);
+    int order = LS_COMPARE((uint32_t)a->where.pid, (uint32_t)b->where.pid);
+    return order ? order : LS_COMPARE(a->where.address, b->where.address);
 }
 
 struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
@@ -211,7 +187,7 @@ struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
     struct work work = {
         counts,
         overview,
-        ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_place)),
+        ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_line_usage)),
         ls_hash_of(sizeof(struct link_key), sizeof(struct link)),
     };
     LS_TRY(pick_lines(&work));
@@ -221,8 +197,8 @@ struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
     LS_FOR_EACH(row, &overview->heat.rows) {
         const struct ls_region *region =
             ls_hash_at(&counts->grid.regions, row - overview->heat.rows.items);
-        row->where = whereabouts_of(counts->session->timeline, region->lowest);
-        row->where.address &= -overview->heat.region_size;
+        row->where =
+            whereabouts_of(counts->session->timeline, region->lowest, overview->heat.region_size);
         row->name = row->name ? row->name : row->where.mapping;
     }
     LS_SORT(&overview->heat.rows, compare_heat_rows);

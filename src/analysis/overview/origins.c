@@ -68,8 +68,8 @@ static struct ls_error *index_findings(struct work *work)
         LS_FOR_EACH(part, &finding->parts) {
             LS_NEED(!part->full_name || mention(&work->parts, digest(0, part->full_name), i));
             LS_FOR_EACH(accessor, &part->accessors)
-                LS_NEED(mention(&work->instructions, digest(accessor->site.ip, accessor->site.file),
-                                i));
+                LS_NEED(mention(&work->instructions,
+                                digest(accessor->site.offset, accessor->site.file), i));
         }
     }
     return NULL;
@@ -101,15 +101,16 @@ static struct ls_error *name_data(struct work *work, struct ls_origin *origin, u
 {
     const struct ls_session *session = work->session;
     const struct ls_origin_key *key = &origin->key;
-    bool is_whole = key->target == LS_TARGET_LARGE_GLOBAL;
-    struct ls_touch touch = {key->ip,       is_whole ? key->spot : origin->addr,
-                             key->code_map, key->data_map,
-                             key->width,    key->is_store};
-    struct ls_datum datum = ls_data_find(session->data, 0, touch);
-    if (is_whole && datum.variable)
-        ls_text_put(&work->text, datum.variable);
-    else
-        ls_datum_put(session->data, &datum, false, &work->text);
+    struct ls_datum datum = {
+        .storage = key->storage,
+        .file = key->file,
+        .variable = key->variable,
+        .type = key->type,
+        .offset = key->offset,
+        .index_unknown = key->index_unknown,
+        .width = (uint16_t)key->width,
+    };
+    ls_datum_put(session->data, &datum, false, &work->text);
     const char *binary =
         datum.variable ? session->timeline->files.items[datum.file].short_name : "";
     struct subject *data =
@@ -127,16 +128,15 @@ static struct ls_error *name_origin(struct work *work, struct ls_origin *origin)
     const struct ls_session *session = work->session;
     const struct ls_timeline *timeline = session->timeline;
     const struct ls_origin_key *key = &origin->key;
-    struct ls_name name = ls_names_find(session->names, 0, key->code_map, key->ip);
-    const char *binary =
-        timeline->files.items[timeline->mappings.items[key->code_map].file].short_name;
-    ls_text_put(&work->text, name.id ? ls_names_text(session->names, name.id) : "[unknown]");
+    const char *binary = timeline->files.items[key->code_file].short_name;
+    ls_text_put(&work->text,
+                key->function ? ls_names_text(session->names, key->function) : "[unknown]");
     struct subject *function = add_to(work, LS_SUBJECT_FUNCTION, origin, binary, "");
     LS_NEED(function);
-    uint64_t by_code = mentions_of(&work->instructions, digest(key->ip, binary));
+    uint64_t by_code = mentions_of(&work->instructions, digest(key->code_offset, binary));
     function->findings |= by_code;
     origin->rows[LS_SUBJECT_DATA] = LS_NO_ROW;
-    return key->target == LS_TARGET_NONE ? NULL : name_data(work, origin, by_code);
+    return key->has_data ? name_data(work, origin, by_code) : NULL;
 }
 
 static int compare_subjects(const void *left, const void *right)

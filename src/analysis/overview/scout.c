@@ -4,7 +4,7 @@
 
 enum {
     COUNTERS = 1 << LS_SCOUT_BITS,
-    MOST_PICKED = 2048,
+    MOST_PICKED = 1024,
 };
 
 struct counter {

@@ -1,7 +1,7 @@
 /*
  * Rides on the first pass of an explanation, and notes which cache lines may be the costliest, so
  * that the overview keeps no entry for each line of a capture. Lines share counters by a hash of
- * their address: one is passed over only if thousands of counters are above its own.
+ * their address: one is passed over only if a thousand counters are above its own.
  */
 #pragma once
 

@@ -3,40 +3,45 @@
 
 #include "analysis/overview/grid.h"
 
-/* Accesses from one instruction of one process, which all have the same data name. */
+/* Accesses from one instruction of one binary, which all have the same data name. */
 struct ls_origin {
     struct ls_origin_key {
-        uint64_t ip;
-        uint64_t spot; /* in a global: the address, or the start of a large one. Else low bits. */
-        uint32_t code_map;
-        uint32_t data_map;
-        int32_t pid;
-        uint16_t width;
-        bool is_store;
-        uint8_t target; /* enum ls_target */
+        uint64_t code_offset;
+        uint64_t function; /* as in ls_name */
+        /* From here, but for `code_file` and `has_data`, as in ls_datum. */
+        const char *variable;
+        const struct ls_type *type;
+        uint64_t offset;
+        uint32_t code_file;
+        uint32_t file;
+        uint32_t width;
+        uint16_t storage;
+        bool index_unknown;
+        bool has_data;
     } key;
-    uint64_t addr; /* any one of them */
     struct ls_usage usage;
     /* Once it is named: */
     uint32_t rows[LS_SUBJECT_LINE]; /* of its data and its function, or LS_NO_ROW */
     uint64_t findings;              /* those that have both its instruction and its data */
 };
 
-enum ls_target {
-    LS_TARGET_NONE, /* the sample has no data address */
-    LS_TARGET_BYTES,
-    LS_TARGET_LARGE_GLOBAL, /* which is counted as a whole */
-};
-
 #define LS_NO_ROW UINT32_MAX
 
-/* One origin's accesses to one of the lines that may be costliest. */
+/* One of the lines that may be costliest. */
+struct ls_line_usage {
+    struct ls_place place;
+    struct ls_usage usage;
+    struct ls_sighting lowest;
+    uint32_t row; /* once the lines are ranked; or LS_NO_ROW */
+};
+
+/* One origin's accesses to one such line. Both are indices into the worker's tables. */
 struct ls_visit {
     struct ls_visit_key {
-        struct ls_place line;
-        uint64_t origin; /* an index into its worker's */
+        uint32_t line;
+        uint32_t origin;
     } key;
-    struct ls_usage usage;
+    struct ls_cost cost;
 };
 
 /* Samples with one data source, and a latency in one bucket. */
@@ -52,6 +57,7 @@ struct ls_service {
 
 struct ls_overview_worker {
     struct ls_hash origins;
+    struct ls_hash lines;
     struct ls_hash visits;
     struct ls_hash services;
     struct ls_hash threads;
