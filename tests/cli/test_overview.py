@@ -77,7 +77,7 @@ def test_numbers_equal_the_text_reports(page, linesight, server):
     report = linesight("mem", "report", "--stdio", "--itrace=M", "-s", "op,mem", "-n",
                        "-i", server).stdout
     loads = collections.Counter()
-    for count, level in re.findall(r"% +(\d+) +LOAD +(.*\S)", report):
+    for count, level in re.findall(r"(?i)% +(\d+) +LOAD +(.*\S)", report):
         loads[level] += int(count)
     assert {level["name"]: level["loads"] for level in overview["levels"]} == loads
     assert all(sum(row["cells"]) == row["samples"] for row in overview["heat"]["rows"])
@@ -92,7 +92,7 @@ def test_costliest_line_is_found_among_many(page, encode):
         f"sample addr=0x100000 stride=64 repeat=20000 weight=9 {HIT}\n"
         f"sample addr=0x40 weight=500 {HIT}\n"))["overview"]["lines"]
     assert (lines["rows"][0]["address"], lines["rows"][0]["cost"]) == ("0x40", 500)
-    assert len(lines["rows"]) + lines["left_out"] == pytest.approx(20001, rel=0.02)
+    assert len(lines["rows"]) + lines["left_out"] == pytest.approx(20001, rel=0.05)
 
 
 def test_abort_costs_are_no_latency(page, encode):

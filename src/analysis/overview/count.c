@@ -2,6 +2,7 @@
 #include "analysis/overview/stages.h"
 
 enum {
+    AWAITED_ROWS = 128,
     SMALL_GLOBAL = 4096, /* bytes; up to here, its members are told apart */
 };
 
@@ -81,8 +82,15 @@ static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weigh
         usage->counts[__builtin_ctz(measures)]++;
 }
 
+/* An origin that is being fetched. */
+struct awaited {
+    struct ls_origin_key key;
+    uint64_t hash;
+};
+
 static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned worker,
-                                  const struct ls_batch *batch, size_t row, struct visits *visits)
+                                  const struct ls_batch *batch, size_t row,
+                                  const struct awaited *awaited, struct visits *visits)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
     const struct ls_session *session = counts->session;
@@ -97,13 +105,12 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
         service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
     ls_cost_add(&service->cost, (struct ls_cost){1, latency});
 
-    struct ls_origin_key key = origin_of(session, worker, batch, row);
-    struct ls_origin *origin = ls_hash_put(&own->origins, &key);
+    struct ls_origin *origin = ls_hash_put_hashed(&own->origins, &awaited->key, awaited->hash);
     LS_NEED(origin);
 
     weight = is_time == counts->weighs_time ? weight : 0;
     add_sample(&origin->usage, service->measures, weight);
-    if (!key.has_data)
+    if (!awaited->key.has_data)
         return NULL;
 
     struct ls_place place = ls_batch_place(batch, row);
@@ -126,7 +133,8 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
     return NULL;
 }
 
-static struct ls_error *count_batch(void *context, unsigned worker, struct ls_batch *batch)
+__attribute__((flatten)) static struct ls_error *count_batch(void *context, unsigned worker,
+                                                             struct ls_batch *batch)
 {
     struct ls_overview_counts *counts = context;
     struct ls_overview_worker *own = &counts->workers.items[worker];
@@ -142,8 +150,20 @@ static struct ls_error *count_batch(void *context, unsigned worker, struct ls_ba
 
     struct visits visits;
     visits.count = 0;
-    for (size_t row = 0; row < batch->count; row++)
-        LS_TRY(count_row(counts, worker, batch, row, &visits));
+    for (size_t from = 0; from < batch->count; from += AWAITED_ROWS) {
+        size_t count = LS_MIN(batch->count - from, (size_t)AWAITED_ROWS);
+        struct awaited awaited[AWAITED_ROWS];
+        for (size_t i = 0; i < count; i++)
+            awaited[i].key = origin_of(counts->session, worker, batch, from + i);
+        for (size_t i = 0; i < count; i++) {
+            awaited[i].hash = ls_hash_key(&own->origins, &awaited[i].key);
+            ls_hash_prefetch(&own->origins, awaited[i].hash);
+        }
+        for (size_t i = 0; i < count; i++)
+            ls_hash_prefetch_entry(&own->origins, awaited[i].hash);
+        for (size_t i = 0; i < count; i++)
+            LS_TRY(count_row(counts, worker, batch, from + i, &awaited[i], &visits));
+    }
     return count_visits(&own->visits, &visits);
 }
 
