@@ -32,6 +32,8 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd lib
                   libprotobuf-c zlib)
 find_library(IBERTY iberty REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
+find_library(NCURSES ncursesw REQUIRED)
+find_library(TINFO tinfo REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 find_path(PPROF_PROTO_DIR profile.proto REQUIRED
           PATHS /usr/share/gocode/src/github.com/google/pprof/proto)
@@ -68,6 +70,7 @@ file(CONFIGURE OUTPUT page_files.c CONTENT "const unsigned char ls_page_files[] 
 add_library(engine STATIC ${engine_sources} ${PROJECT_BINARY_DIR}/page_files.c)
 target_include_directories(engine PUBLIC src)
 target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
+target_link_libraries(engine PUBLIC ${NCURSES} ${TINFO})
 
 add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")

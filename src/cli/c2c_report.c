@@ -1,5 +1,6 @@
 /* `linesight c2c report`: the cache lines that cores contend for. */
-#include "cli/cli.h"
+#include "cli/interface.h"
+#include "output/browser/browser.h"
 #include "output/c2c_text.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
 struct request {
     struct ls_c2c_options c2c;
     bool full_symbols;
+    enum ls_interface interface;
 };
 
 #define MEMBER(name) offsetof(struct request, name)
@@ -67,12 +69,26 @@ static const struct ls_option options[] = {
     {"full-symbols", 0, LS_OPTION_FLAG, MEMBER(full_symbols), NULL, "Do not cut long names"},
     {"no-source", 0, LS_OPTION_FLAG, MEMBER(c2c.no_source), NULL,
      "Leave out source lines and the names of data"},
-    {"stdio", 0, LS_OPTION_IGNORED},
+    LS_STDIO_OPTION(MEMBER(interface)),
+    LS_TUI_OPTION(MEMBER(interface)),
     {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
     {"objdump", 0, LS_OPTION_IGNORED, 0, "PATH"},
     {"stitch-lbr", 0, LS_OPTION_REFUSED},
     {0},
 };
+
+static struct ls_error *present(struct ls_cli *cli, const struct request *request,
+                                const struct ls_c2c *c2c)
+{
+    if (request->interface == LS_INTERFACE_BROWSER && c2c->lines.count) {
+        LS_AUTO(ls_console_release) struct ls_console *console = &cli->console;
+        ls_console_hold(console);
+        return ls_browse_c2c(c2c, request->full_symbols);
+    }
+    struct ls_sink *output = ls_cli_output(cli);
+    LS_TRY(ls_c2c_write_text(c2c, request->full_symbols, output));
+    return ls_sink_flush(output);
+}
 
 static struct ls_error *run(struct ls_cli *cli)
 {
@@ -81,14 +97,14 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_TRY(ls_cli_parse(cli, options, &request));
     ls_call_options_for_c2c(&request.c2c.calls);
     request.c2c.names_data = !request.c2c.no_source && !request.c2c.totals_only;
+    LS_TRY(ls_interface_settle(cli, request.c2c.totals_only, &request.interface));
+    request.c2c.any_node_detail = request.interface == LS_INTERFACE_BROWSER;
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
     LS_AUTO(ls_c2c_cleanup) struct ls_c2c *c2c = NULL;
     LS_TRY(ls_c2c_analyse(session, &request.c2c, &c2c));
-    struct ls_sink *output = ls_cli_output(cli);
-    LS_TRY(ls_c2c_write_text(c2c, request.full_symbols, output));
-    LS_TRY(ls_sink_flush(output));
+    LS_TRY(present(cli, &request, c2c));
 
     ls_source_warn_of_losses(session->source, &session->log);
     LS_AUTO(ls_text_free) struct ls_text reason = {0};

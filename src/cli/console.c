@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <time.h>
 
+#define MESSAGE "linesight: %s\n"
+
 enum {
     QUIET_MILLISECONDS = 500,
     REDRAW_MILLISECONDS = 100,
@@ -44,7 +46,10 @@ void ls_console_say(void *context, const char *message)
 
     pthread_mutex_lock(&console->lock);
     erase_bar(console);
-    fprintf(stderr, "linesight: %s\n", line.failed ? "out of memory" : printable);
+    if (console->holding)
+        ls_text_printf(&console->held, MESSAGE, printable);
+    else
+        fprintf(stderr, MESSAGE, line.failed ? "out of memory" : printable);
     pthread_mutex_unlock(&console->lock);
 }
 
@@ -79,5 +84,23 @@ void ls_console_end_progress(struct ls_console *console)
     pthread_mutex_lock(&console->lock);
     erase_bar(console);
     console->bar_allowed = false;
+    pthread_mutex_unlock(&console->lock);
+}
+
+void ls_console_hold(struct ls_console *console)
+{
+    ls_console_end_progress(console);
+    pthread_mutex_lock(&console->lock);
+    console->holding = true;
+    pthread_mutex_unlock(&console->lock);
+}
+
+void ls_console_release(struct ls_console **holder)
+{
+    struct ls_console *console = *holder;
+    pthread_mutex_lock(&console->lock);
+    console->holding = false;
+    fputs(ls_text_string(&console->held), stderr);
+    ls_text_free(&console->held);
     pthread_mutex_unlock(&console->lock);
 }

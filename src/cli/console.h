@@ -1,7 +1,7 @@
 /* Standard error: one-line messages, and a progress bar for slow work. Any thread may call. */
 #pragma once
 
-#include "base/util.h"
+#include "base/text.h"
 
 #include <pthread.h>
 
@@ -10,6 +10,8 @@ struct ls_console {
     bool bar_allowed;
     bool bar_shown;
     uint64_t next_draw; /* in milliseconds */
+    bool holding;
+    struct ls_text held;
 };
 
 void ls_console_init(struct ls_console *console);
@@ -19,3 +21,7 @@ void ls_console_say(void *context, const char *message);
 void ls_console_progress(void *context, const char *stage, size_t done, size_t total);
 /* Erases the bar for good. */
 void ls_console_end_progress(struct ls_console *console);
+/* Ends the bar, and keeps messages back while the screen is in other use. */
+void ls_console_hold(struct ls_console *console);
+/* Prints what was kept back. Fits LS_AUTO. */
+void ls_console_release(struct ls_console **holder);

@@ -1,5 +1,7 @@
 #include "cli/report_options.h"
 
+#include "output/browser/browser.h"
+
 #include <ctype.h>
 #include <errno.h>
 
@@ -126,7 +128,8 @@ static const struct ls_option options[] = {
     {"cpu", 'C', LS_OPTION_LETTER},
     {"dsos", 'd', LS_OPTION_LETTER},
     {"symbols", 'S', LS_OPTION_LETTER},
-    {"stdio", 0, LS_OPTION_IGNORED},
+    LS_STDIO_OPTION(MEMBER(interface)),
+    LS_TUI_OPTION(MEMBER(interface)),
     {"asm-raw", 0, LS_OPTION_IGNORED},
     {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
     {"disable-order", 0, LS_OPTION_IGNORED},
@@ -165,7 +168,6 @@ static const struct ls_option options[] = {
     {"symbol-filter", 0, LS_OPTION_REFUSED},
     {"tasks", 0, LS_OPTION_REFUSED},
     {"total-cycles", 0, LS_OPTION_REFUSED},
-    {"tui", 0, LS_OPTION_REFUSED},
     {"unwind-style", 0, LS_OPTION_REFUSED},
     {0},
 };
@@ -196,6 +198,8 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
     wanted->calls.hide_unresolved = wanted->hide_unresolved;
     ls_call_options_for_report(&wanted->calls, request->children, request->inverted);
     request->format.after_header = cli->inspection.header;
+    LS_TRY(ls_interface_settle(cli, request->format.separator || request->format.quiet,
+                               &request->interface));
     if (request->format.quiet) {
         cli->session.log.write = NULL;
         cli->inspection.header = false;
@@ -211,6 +215,11 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
     if (report->why_empty)
         ls_warn(&session->log, "%s: nothing to report: %s", session->capture->path,
                 report->why_empty);
+    if (request->interface == LS_INTERFACE_BROWSER && report->tables.count) {
+        LS_AUTO(ls_console_release) struct ls_console *console = &cli->console;
+        ls_console_hold(console);
+        return ls_browse_report(session, report);
+    }
     request->format.threads = session->threads;
     return ls_report_write(report, &request->format, ls_cli_output(cli));
 }

@@ -1,7 +1,7 @@
 /* The options of perf report, and the steps from them to text, for each command that takes them. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/interface.h"
 #include "output/report.h"
 
 #define LS_LOAD_KEYS "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked"
@@ -11,6 +11,7 @@
 struct ls_report_request {
     struct ls_report_options report;
     struct ls_report_format format;
+    enum ls_interface interface;
     unsigned max_stack;
     bool children;
     bool inverted;

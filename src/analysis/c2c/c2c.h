@@ -39,6 +39,7 @@ struct ls_c2c_options {
     const char *coalesce; /* perf's -c list, or NULL for "iaddr" */
     unsigned node_detail; /* enum ls_c2c_node_detail; more is the same as the most */
     unsigned line_size;   /* a power of two up to the limit, or 0 for the capture's */
+    bool any_node_detail; /* the tables may be asked for another node_detail later */
     bool double_lines;
     bool show_all; /* every line, contended or not */
     bool totals_only;

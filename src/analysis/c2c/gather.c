@@ -103,7 +103,7 @@ static struct ls_c2c_tally_key key_of(const struct gathering *gathering,
         key.dso = gathering->dso_of_file[file];
     }
     const struct ls_machine *machine = &c2c->session->capture->machine;
-    if (c2c->options.node_detail == LS_C2C_NODE_SHARES &&
+    if ((c2c->options.node_detail == LS_C2C_NODE_SHARES || c2c->options.any_node_detail) &&
         (uint32_t)batch->cpu[row] < machine->cpus.count)
         key.node = (uint16_t)machine->cpus.items[batch->cpu[row]].node;
     return key;

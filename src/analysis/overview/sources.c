@@ -1,17 +1,11 @@
-/*
- * The text of the lines that findings name. A binary may name any file, and the result is sent to
- * others, so a file is read only if it has a source-code suffix once links are followed.
- */
+/* The text of the lines that findings name. */
 #include "analysis/overview/overview.h"
 
 #include "symbols/file.h"
 
-#include <sys/stat.h>
-
 enum {
     MOST_EXCERPTS = 300,
     MOST_LINE_BYTES = 240,
-    MOST_FILE_BYTES = 16 << 20,
 };
 
 struct reader {
@@ -27,28 +21,6 @@ static void reader_free(struct reader *reader)
     ls_interner_free(&reader->seen);
     ls_text_free(&reader->content);
     ls_text_free(&reader->key);
-}
-
-static bool is_source_name(const char *path)
-{
-    static const char *const suffixes[] = {
-        ".c",   ".h",   ".cc",    ".hh",  ".cpp", ".hpp", ".cxx", ".hxx", ".c++",
-        ".h++", ".tcc", ".ipp",   ".inl", ".cu",  ".cuh", ".m",   ".mm",  ".rs",
-        ".go",  ".zig", ".swift", ".s",   ".asm", ".f",   ".f90", ".adb", ".ads",
-    };
-    const char *suffix = strrchr(path, '.');
-    for (size_t i = 0; suffix && i < LS_COUNT(suffixes); i++)
-        if (!strcasecmp(suffix, suffixes[i]))
-            return true;
-    return false;
-}
-
-static bool read_source(const char *path, struct ls_text *content)
-{
-    ls_auto_free char *real = is_source_name(path) ? realpath(path, NULL) : NULL;
-    struct stat status;
-    return real && is_source_name(real) && !stat(real, &status) &&
-           status.st_size <= MOST_FILE_BYTES && ls_read_regular(real, content);
 }
 
 /* The start of a line, counted from 1, or NULL. */
@@ -83,7 +55,7 @@ static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line
     if (!reader->path || strcmp(reader->path, place.path) != 0) {
         reader->path = place.path;
         reader->content.length = 0;
-        if (!read_source(place.path, &reader->content))
+        if (!ls_read_source(place.path, &reader->content))
             reader->content.length = 0;
     }
     ls_text_string(&reader->content);

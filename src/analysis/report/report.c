@@ -247,6 +247,14 @@ unsigned ls_report_depth(const struct ls_report_table *table, size_t row)
     return ls_row_witness(&sheet->state->plan, sheet->list.rows[row])->depth;
 }
 
+uint64_t ls_report_code(const struct ls_report_table *table, size_t row, uint32_t *mapping)
+{
+    const struct ls_sheet *sheet = table->table.data;
+    const struct ls_witness *first = ls_row_witness(&sheet->state->plan, sheet->list.rows[row]);
+    *mapping = first->code_map;
+    return first->ip;
+}
+
 struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker, size_t row,
                                  struct ls_call_tree *tree)
 {

@@ -77,6 +77,9 @@ LS_DEFINE_CLEANUP(ls_report)
 /* In a hierarchy, each row is followed by those below it. Keys of other levels have empty cells. */
 unsigned ls_report_depth(const struct ls_report_table *table, size_t row);
 
+/* The code address and mapping of a row's first access. The row needs a key that names code. */
+uint64_t ls_report_code(const struct ls_report_table *table, size_t row, uint32_t *mapping);
+
 /* Needs has_calls. In a hierarchy, only the deepest rows have chains. */
 LS_MUST_USE struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker,
                                              size_t row, struct ls_call_tree *tree);

@@ -1,0 +1,31 @@
+#include "cli/interface.h"
+
+#include "output/browser/browser.h"
+
+struct ls_error *ls_interface_parse_stdio(void *interface, const char *value)
+{
+    (void)value;
+    *(enum ls_interface *)interface = LS_INTERFACE_TEXT;
+    return NULL;
+}
+
+struct ls_error *ls_interface_parse_tui(void *interface, const char *value)
+{
+    (void)value;
+    *(enum ls_interface *)interface = LS_INTERFACE_BROWSER;
+    return NULL;
+}
+
+struct ls_error *ls_interface_settle(const struct ls_cli *cli, bool shapes_text,
+                                     enum ls_interface *interface)
+{
+    if (shapes_text || cli->inspection.header || cli->format.chosen != LS_FORMAT_TEXT)
+        *interface = LS_INTERFACE_TEXT;
+    if (*interface == LS_INTERFACE_TEXT)
+        return NULL;
+    const char *obstacle = ls_browser_obstacle();
+    if (obstacle && *interface == LS_INTERFACE_BROWSER)
+        return ls_fail(LS_ERROR_USAGE, "--tui: %s", obstacle);
+    *interface = obstacle ? LS_INTERFACE_TEXT : LS_INTERFACE_BROWSER;
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/*
+ * The terminal browser: the results behind the text reports, to move around in. It draws on
+ * standard output and reads standard input, on one thread, and returns when the user leaves.
+ * Nothing else may write to the terminal meanwhile.
+ */
+#pragma once
+
+#include "analysis/c2c/c2c.h"
+#include "analysis/report/report.h"
+
+/* Why the browser cannot open here, or NULL if it can. */
+const char *ls_browser_obstacle(void);
+
+/* The result needs `any_node_detail`. */
+LS_MUST_USE struct ls_error *ls_browse_c2c(const struct ls_c2c *c2c, bool full_symbols);
+/* The report has at least one table. */
+LS_MUST_USE struct ls_error *ls_browse_report(struct ls_session *session,
+                                              const struct ls_report *report);
