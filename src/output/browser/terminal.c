@@ -2,8 +2,8 @@
 
 #include "output/browser/browser.h"
 
-#include <errno.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <term.h>
 #include <termios.h>
@@ -11,6 +11,7 @@
 
 enum {
     ESCAPE_MILLISECONDS = 50,
+    WAIT_MILLISECONDS = 1000,
     FAREWELL_BYTES = 256,
     SIGNAL_STACK_BYTES = 1 << 16,
 };
@@ -114,6 +115,7 @@ struct ls_error *ls_terminal_open(SCREEN **screen)
     cbreak();
     noecho();
     keypad(stdscr, true);
+    nodelay(stdscr, true);
     set_escdelay(ESCAPE_MILLISECONDS);
     curs_set(0);
     start_colours();
@@ -138,13 +140,15 @@ void ls_terminal_close(SCREEN **screen)
     setlocale(LC_CTYPE, "C");
 }
 
+/*
+ * After Ctrl-Z, ncurses turns the arrow keys on again only when wgetch next starts. So the waiting
+ * is done in poll, which every signal ends. Its timeout catches a signal that came just before.
+ */
 int ls_terminal_key(void)
 {
-    int key;
-    do {
-        errno = 0;
-        key = wgetch(stdscr);
-    } while (key == ERR && errno == EINTR);
+    int key = wgetch(stdscr);
+    for (bool ready = false; key == ERR && !ready; key = wgetch(stdscr))
+        ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, WAIT_MILLISECONDS) > 0;
     return key == '\r' || key == KEY_ENTER ? '\n' : key;
 }
 

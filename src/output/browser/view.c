@@ -204,7 +204,7 @@ static bool move_about(struct ls_view *view, int key)
         view->scrolled -= view->scrolled > 0;
         return true;
     case KEY_RIGHT:
-        view->scrolled += view->scrolled + 2 < view->columns.count;
+        view->scrolled += view->more_columns && view->scrolled + 2 < view->columns.count;
         return true;
     default:
         return false;

@@ -80,6 +80,7 @@ struct ls_view {
 
     LS_VECTOR(struct ls_view_column) columns; /* as shown; the first never scrolls away */
     size_t scrolled;                          /* how many have, after the first */
+    bool more_columns;                        /* to the right, at the last drawing */
     size_t sorted;                            /* an index into `columns`, or LS_VIEW_NONE */
     bool descending;
     struct ls_text filter;

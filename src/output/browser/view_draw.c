@@ -233,7 +233,7 @@ static void draw_hidden_names(struct ls_view *view)
     }
 }
 
-static void draw_bottom(struct ls_view *view, bool more_columns)
+static void draw_bottom(struct ls_view *view)
 {
     start_line(LINES - 1, true);
     if (view->message.length) {
@@ -244,7 +244,7 @@ static void draw_bottom(struct ls_view *view, bool more_columns)
     size_t count = ls_view_count(view);
     text->length = 0;
     ls_text_printf(text, " %s%zu/%zu%s", view->scrolled ? "< " : "",
-                   count ? view->cursor.position + 1 : 0, count, more_columns ? " >" : "");
+                   count ? view->cursor.position + 1 : 0, count, view->more_columns ? " >" : "");
     int room = LS_MAX(COLS - (int)text->length, 0);
     put_string(LINES - 1, room, COLS, ls_text_string(text));
 
@@ -261,7 +261,7 @@ void ls_view_draw(struct ls_view *view)
 {
     scroll_to_cursor(view);
     measure_cells(view);
-    bool more_columns = !place_columns(view);
+    view->more_columns = !place_columns(view);
 
     werase(stdscr);
     start_line(0, true);
@@ -276,5 +276,5 @@ void ls_view_draw(struct ls_view *view)
     }
     if (ls_view_count(view) && !view->kind->is_text)
         draw_hidden_names(view);
-    draw_bottom(view, more_columns);
+    draw_bottom(view);
 }
