@@ -2,6 +2,7 @@
 "use strict";
 
 const CONTROLS = /[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]};
 
 /** Spells out the characters that are invisible or would reorder the text around them. */
 function visible(text) {
@@ -82,14 +83,7 @@ function explorable(label, chart, columns, describe) {
             pick(i, Math.floor(((event.clientX - box.left) / box.width) * columns));
         }),
     );
-    const moves = {
-        ArrowUp: [-1, 0],
-        ArrowDown: [1, 0],
-        ArrowLeft: [0, -1],
-        ArrowRight: [0, 1],
-        Home: [0, -columns],
-        End: [0, columns],
-    };
+    const moves = {...ARROWS, Home: [0, -columns], End: [0, columns]};
     const onkeydown = (event) => {
         if (!moves[event.key] || event.altKey || event.metaKey) return;
         event.preventDefault();

@@ -1,6 +1,6 @@
 // The findings: evidence, fix, picture, and who touches each part from where.
 
-const FINDINGS_OPEN = 3;
+const FINDINGS_OPEN = 2;
 const PARTS_SHOWN = 4;
 const ACCESSORS_SHOWN = 3;
 

@@ -66,7 +66,7 @@ function changesSection({diff, overview, ...page}) {
                 `${diff[key].source}; ${counted(diff[key].samples, "sample")}; `,
                 counted(page[key].findings.length, "finding"),
             ),
-            diff[key].verdict !== "findings" && noFindings(diff[key]),
+            diff[key].verdict === "cannot-tell" && noFindings(diff[key]),
         );
     return [
         el(

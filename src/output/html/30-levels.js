@@ -45,7 +45,12 @@ function levelsSection({overview: {levels, latency_bounds: bounds, total, unit}}
             ["Loads", "Share", "Mean cycles"].map((text) => el("span.number", text)),
             el(
                 "div.axis",
-                buckets.map((bucket, i) => el("span", i % every ? null : count(bounds[bucket]))),
+                buckets.map((bucket, i) =>
+                    el(
+                        "span",
+                        i % every || i + every / 2 > buckets.length ? null : count(bounds[bucket]),
+                    ),
+                ),
             ),
         ),
         levels.map((level) => levelRow(level, total.loads, buckets)),

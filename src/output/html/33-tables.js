@@ -25,10 +25,26 @@ const COUNTS = {
     dram: "DRAM",
 };
 
-const rowName = (key, row) => TABLES[key].name(row) ?? "[unknown]";
+const rowName = (key, row) =>
+    TABLES[key].name(row) ?? `[unnamed in ${TABLES[key].detail[1](row) ?? "unknown"}]`;
 const rowId = (key, index) => `${key}-${index + 1}`;
-const rowLink = (overview, key, index) =>
-    el("a", {href: `#${rowId(key, index)}`}, el("code", rowName(key, overview[key].rows[index])));
+
+/** Processes may use the same address, so a line then needs its process too. */
+function processTag(rows, {address, pid}) {
+    const isAmbiguous =
+        isPresent(pid) && rows.some((row) => row.address === address && row.pid !== pid);
+    return isAmbiguous && el("span.tag", `pid ${pid}`);
+}
+
+function rowLink(overview, key, index) {
+    const {rows} = overview[key];
+    return el(
+        "a",
+        {href: `#${rowId(key, index)}`},
+        el("code", rowName(key, rows[index])),
+        processTag(rows, rows[index]),
+    );
+}
 
 function rowsOfFinding(overview, finding) {
     return Object.keys(TABLES).flatMap((key) =>
@@ -143,6 +159,7 @@ class Table {
             "button.name",
             {id: rowId(this.key, index)},
             el("code", rowName(this.key, row)),
+            processTag(this.rows, row),
         );
         const setOpen = (isOpen) => {
             this.opened[isOpen ? "add" : "delete"](index);

@@ -1,6 +1,6 @@
 // Puts the page together, and follows the links within it.
 
-function captureFacts({explain, overview: {capture, total, unit}}) {
+function captureFacts({diff, explain, overview: {capture, total, unit}}) {
     const machine = [
         capture.host,
         capture.cpu ?? capture.arch,
@@ -8,6 +8,7 @@ function captureFacts({explain, overview: {capture, total, unit}}) {
         capture.nodes > 1 && counted(capture.nodes, "node"),
     ];
     const facts = [
+        ["Later capture", diff && el("code", explain.capture)],
         ["Source", explain.source],
         ["Samples", count(explain.samples)],
         ["Lost", capture.lost && count(capture.lost)],
@@ -72,9 +73,11 @@ function showPage(page) {
         ["threads", "Threads", threadsSection(page), "Which thread stalls which"],
         ...tables.map((table) => [table.key, TABLES[table.key].title, table.section()]),
     ].filter(isPresent);
-    const title = (page.diff ? [page.diff.before, page.diff.after] : [page.explain])
-        .map(({capture}) => baseName(capture))
-        .join(" → ");
+    const paths = (page.diff ? [page.before, page.after] : [page.explain]).map(
+        (one) => one.capture,
+    );
+    const names = paths.map(baseName);
+    const title = (names[0] === names[1] ? paths : names).join(" → ");
     document.title = `${visible(title)} · linesight`;
     document.body.prepend(
         el(
