@@ -1,6 +1,5 @@
 """The data that `html` and `diff --html` put in the page."""
 
-import collections
 import json
 import re
 
@@ -74,12 +73,12 @@ def test_numbers_equal_the_text_reports(page, linesight, server):
                         "hitm": ["Load Local HITM", "Load Remote HITM"],
                         "dram": ["Load Local DRAM", "Load Remote DRAM"]}.items():
         assert overview["total"][key] == sum(int(c2c[label]) for label in labels)
-    report = linesight("mem", "report", "--stdio", "--itrace=M", "-s", "op,mem", "-n",
+    report = linesight("mem", "report", "--stdio", "--itrace=M", "-s", "mem", "-n",
                        "-i", server).stdout
-    loads = collections.Counter()
-    for count, level in re.findall(r"(?i)% +(\d+) +LOAD +(.*\S)", report):
-        loads[level] += int(count)
-    assert {level["name"]: level["loads"] for level in overview["levels"]} == loads
+    # Only the first table, of loads; SPE's also holds its stores, which have no level.
+    rows = re.findall(r"% +(\d+) +(.*\S)", report.split("# Samples: ")[1])
+    assert {level["name"]: level["loads"] for level in overview["levels"]
+            if level["name"] != "N/A"} == {name: int(n) for n, name in rows if name != "N/A"}
     assert all(sum(row["cells"]) == row["samples"] for row in overview["heat"]["rows"])
 
 
