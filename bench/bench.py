@@ -47,7 +47,7 @@ SHAPES = {
     "pebs-chains": "source=pebs depth=16",
 }
 
-ROW = "{:<13}{:<12}{:>10}{:>8}{:>11}{:>8}{:>9}{:>11}{:>8}{:>8}{:>10}"
+ROW = "{:<13}{:<12}{:>10}{:>8}{:>11}{:>8}{:>9}{:>11}{:>8}{:>8}"
 
 
 def generate(build: Path, shape: str, records: int, path: Path) -> None:
@@ -94,19 +94,18 @@ def count_rows(linesight: str, capture: Path) -> int:
 def compare(linesight: str, perf: str, case: Case, capture: Path, runs: int) -> list[str]:
     read = read_seconds(capture)
     ours = median(linesight, case, capture, runs)
+    alone = [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", ""]
     if case.yardstick:
         own = median(linesight, CASES[case.yardstick], capture, runs)
-        return [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", "",
-                f"  {ours.seconds / own.seconds:.1f} times as long as our {case.yardstick}"]
+        return [*alone, f"  {ours.seconds / own.seconds:.1f} times as long as our {case.yardstick}"]
     if case.exports:
         rate = count_rows(linesight, capture) / ours.seconds / 1e6
-        return [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", "",
-                f"{rate:.1f}"]
+        return [*alone, f"  {rate:.1f} million rows a second"]
     theirs = measure(perf, case, capture)
     return [f"{read:.3f}",
             f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}x",
             f"{ours.mebibytes:.0f}", f"{theirs.mebibytes:.0f}",
-            f"{theirs.mebibytes / ours.mebibytes:.1f}x", ""]
+            f"{theirs.mebibytes / ours.mebibytes:.1f}x"]
 
 
 def positive(text: str) -> int:
@@ -134,9 +133,8 @@ def main() -> None:
         sys.exit("perf was not found: install it, or set PERF to its path")
     version = subprocess.check_output([perf, "version"], text=True).strip()
     print(f"{version}, {len(os.sched_getaffinity(0))} CPUs\n")
-    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2, "million"))
-    print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less",
-                     "rows/s"))
+    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2))
+    print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less"))
     for shape in options.shapes:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as folder:
             for name in options.cases:
