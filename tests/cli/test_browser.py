@@ -131,6 +131,16 @@ def test_function_view(terminal, sharing):
     terminal.quit()
 
 
+def test_function_view_equals_perfs(terminal, sharing, perf):
+    terminal.start("c2c report", sharing)
+    ours = rows(terminal.press("Tab E", "1/6"), r"\] |0x")
+    terminal.press("q q", "ready>")
+    terminal.type(f"{shlex.quote(perf.path)} c2c report -i {sharing}")
+    terminal.see("Shared Data Cache Line Table")
+    theirs = terminal.press("Tab E", r"(?s)Functions Table.*other.*0x")
+    assert rows(theirs.replace(" - ", " "), r"\] |0x") == ours
+
+
 def test_numbers_equal_the_text_reports(terminal, sharing, linesight):
     terminal.tmux("resize-window", "-x", 300, "-y", 24)
     text = linesight("c2c", "report", "-g", "none", "-i", sharing).stdout

@@ -148,6 +148,9 @@ static struct ls_error *show_functions(struct ls_view *lines, size_t row)
         LS_TRY(ls_view_init(view, NULL));
         view->columns.items[view->columns.count - 1].indented = true;
     }
+    if (!browser->functions.readers)
+        return ls_fail(LS_ERROR_INPUT,
+                       "No line has both a reader and a writer whose names are known");
     return ls_view_show(view);
 }
 

@@ -82,7 +82,7 @@ static bool share_group(const struct ls_view *view, size_t a, size_t b)
     return first && second && !strcmp(first, second);
 }
 
-static int wanted_width(const struct ls_view *view, size_t column)
+static int own_width(const struct ls_view *view, size_t column)
 {
     const struct ls_table_column *defined = definition(view, column);
     int width = view->columns.items[column].widest;
@@ -90,9 +90,18 @@ static int wanted_width(const struct ls_view *view, size_t column)
     if (defined->width < 0 && !view->full_names && column + 1 < view->columns.count)
         width = LS_MIN(width, limit);
     int title = width_of(defined->title) + (column == view->sorted);
-    bool alone = !share_group(view, column, column - 1) && !share_group(view, column, column + 1);
-    int group = defined->group && alone ? width_of(defined->group) : 0;
-    return LS_MAX(width, LS_MAX(title, group));
+    return LS_MAX(width, title);
+}
+
+/* The last column of a group makes room for the group's heading. */
+static int wanted_width(const struct ls_view *view, size_t column)
+{
+    const char *group = definition(view, column)->group;
+    int missing = group && !share_group(view, column, column + 1) ? width_of(group) : 0;
+    for (size_t other = column; share_group(view, other, other - 1); other--)
+        missing -= own_width(view, other - 1) + GAP;
+    int width = own_width(view, column);
+    return LS_MAX(width, missing);
 }
 
 /* A number is shown whole or not at all. Returns whether the last column is shown whole. */
