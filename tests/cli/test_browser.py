@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import shlex
 import signal
 import subprocess
@@ -37,7 +38,8 @@ class Terminal:
     def __init__(self, folder, tool):
         self.folder = folder
         self.tool = tool
-        self.tmux("new-session", "-d", "-x", 80, "-y", 24, "sh -i", ";", "set", "status", "off", ";",
+        self.tmux("new-session", "-d", "-x", 80, "-y", 24, "sh -i", ";",
+                  "set", "status", "off", ";",
                   "set", "remain-on-exit", "on", ";", "resize-window", "-x", 80, "-y", 24)
         self.see("ready>")
 
@@ -118,6 +120,14 @@ def test_from_line_to_offsets_to_callers_and_source(terminal, sharing):
     terminal.press("?", "there is no disassembly view")
     terminal.press("q C-c", "Shared Data Cache Line Table")
     terminal.quit()
+
+
+def test_source_that_is_no_regular_file(terminal, encode, compile_c):
+    program = compile_c(SOURCE)
+    program.with_suffix(".c").unlink()
+    os.mkfifo(program.with_suffix(".c"))
+    terminal.start("c2c report -g none", encode(SHARING.format(program=program)))
+    terminal.press("Enter a", "No disassembly view, and program.c:3 is not at hand")
 
 
 def test_function_view(terminal, sharing):
@@ -222,6 +232,14 @@ def test_suspending(terminal, sharing):
     terminal.see("Shared Data Cache Line Table")
     terminal.press("Down", "2/2")
     terminal.quit()
+
+
+def test_losing_the_terminal_ends_it_even_without_sighup(terminal, sharing):
+    terminal.start("c2c report", sharing, env="--ignore-signal=HUP")
+    process = os.pidfd_open(int((terminal.folder / "pid").read_text()))
+    terminal.tmux("new-window", ";", "kill-window", "-t", 0)
+    assert select.select([process], [], [], 30)[0]
+    os.close(process)
 
 
 def test_warnings_wait_for_the_end(terminal, encode):
