@@ -270,4 +270,5 @@ def test_names_stay_text(show, encode):
 def test_real_capture(show, captures):
     page = show("html", "-i", captures / "memory/cfl-c2c-callchain-contended.data")
     assert len(page.texts("#findings .card")) == len(page.data["explain"]["findings"]) > 0
+    assert "Finding 1" in page.texts("#lines .entry")[0]
     click_through(page)

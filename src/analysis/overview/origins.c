@@ -44,6 +44,16 @@ static uint64_t digest(uint64_t hash, const char *string)
     return hash;
 }
 
+/* A finding on one line of a file adds "+0x" and an offset to the name that the file's row has. */
+static uint64_t digest_object(const struct ls_object *object)
+{
+    const char *offset = object->is_named ? NULL : strstr(object->name, "+0x");
+    uint64_t hash = 0;
+    for (const char *at = object->name; *at && at != offset; at++)
+        hash = ls_hash_mix(hash, (uint8_t)*at);
+    return hash;
+}
+
 static bool mention(struct ls_hash *mentions, uint64_t key, size_t finding)
 {
     struct mention *entry = ls_hash_put(mentions, &key);
@@ -64,7 +74,7 @@ static struct ls_error *index_findings(struct work *work)
     for (size_t i = 0; i < findings->list.count && i < LS_LINKED_FINDINGS; i++) {
         const struct ls_finding *finding = &findings->list.items[i];
         LS_FOR_EACH(object, &finding->objects)
-            LS_NEED(mention(&work->objects, digest(0, object->name), i));
+            LS_NEED(mention(&work->objects, digest_object(object), i));
         LS_FOR_EACH(part, &finding->parts) {
             LS_NEED(!part->full_name || mention(&work->parts, digest(0, part->full_name), i));
             LS_FOR_EACH(accessor, &part->accessors)
