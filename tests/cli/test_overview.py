@@ -77,8 +77,11 @@ def test_numbers_equal_the_text_reports(page, linesight, server):
                        "-i", server).stdout
     # Only the first table, of loads; SPE's also holds its stores, which have no level.
     rows = re.findall(r"% +(\d+) +(.*\S)", report.split("# Samples: ")[1])
-    assert {level["name"]: level["loads"] for level in overview["levels"]
-            if level["name"] != "N/A"} == {name: int(n) for n, name in rows if name != "N/A"}
+    ours = [(level["loads"], level["name"]) for level in overview["levels"]]
+    # For SPE, `-s mem` puts remote and local RAM in one row, as perf does.
+    for level in {name.removeprefix("Remote ") for _, name in ours + rows} - {"N/A"}:
+        assert (sum(n for n, name in ours if name.endswith(level)) ==
+                sum(int(n) for n, name in rows if name.endswith(level)) > 0)
     assert all(sum(row["cells"]) == row["samples"] for row in overview["heat"]["rows"])
 
 

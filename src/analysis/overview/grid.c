@@ -120,7 +120,7 @@ struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map)
 {
     LS_AUTO(ls_vector_free) region_list busiest = {0};
     for (;;) {
-        bool holds_most;
+        bool holds_most = false;
         LS_TRY(pick_busiest(grid, &busiest, map, &holds_most));
         if (holds_most || grid->region_bits >= WIDE_REGION_BITS)
             break;
@@ -133,16 +133,18 @@ struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map)
     map->step = columns ? LS_BIT(grid->time_bits) : 0;
     map->region_size = LS_BIT(grid->region_bits);
 
-    LS_AUTO(ls_hash_free) struct ls_hash all = grid->regions;
-    grid->regions = ls_grid_empty().regions;
+    LS_AUTO(ls_hash_free) struct ls_hash shown = ls_grid_empty().regions;
     LS_FOR_EACH(region, &busiest) {
         struct ls_heat_row row = {.samples = (*region)->samples};
         row.cells[0] = (uint32_t)row.samples;
         for (unsigned i = 0; i < columns; i++)
             row.cells[i] = (*region)->cells[(first + i) % LS_HEAT_COLUMNS];
-        struct ls_region *kept = ls_hash_put(&grid->regions, &(*region)->start);
+        struct ls_region *kept = ls_hash_put(&shown, &(*region)->start);
         LS_NEED(kept && LS_PUSH(&map->rows, row));
         *kept = **region;
     }
+    struct ls_hash all = grid->regions;
+    grid->regions = shown;
+    shown = all;
     return NULL;
 }
