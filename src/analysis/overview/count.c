@@ -82,15 +82,60 @@ static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weigh
         usage->counts[__builtin_ctz(measures)]++;
 }
 
-/* An origin that is being fetched. */
-struct awaited {
-    struct ls_origin_key key;
-    uint64_t hash;
-};
+/* False if the access's name may depend on all of its address. */
+static bool shortcut_of(const struct ls_batch *batch, size_t row, struct ls_shortcut_key *key)
+{
+    const struct ls_timeline *timeline = batch->locator->timeline;
+    struct ls_touch touch = ls_touch_of(batch, row);
+    const struct ls_mapping *mapping = &timeline->mappings.items[touch.data_map];
+    *key = (struct ls_shortcut_key){touch.ip, touch.code_map, touch.data_map,
+                                    (uint64_t)touch.width << 8 | (uint64_t)touch.is_store << 4 |
+                                        (touch.addr & 15)};
+    return timeline->files.items[mapping->file].kind == LS_FILE_ANONYMOUS && !mapping->image &&
+           touch.addr && touch.addr < timeline->kernel_start &&
+           ls_touches_memory(batch->data_src[row], touch.addr);
+}
+
+/* The indices of some rows' origins. It works in stages, so that cache misses overlap. */
+static struct ls_error *find_origins(struct ls_overview_counts *counts, unsigned worker,
+                                     const struct ls_batch *batch, size_t from, size_t count,
+                                     size_t *origins)
+{
+    struct ls_overview_worker *own = &counts->workers.items[worker];
+    struct ls_shortcut_key keys[AWAITED_ROWS];
+    bool is_short[AWAITED_ROWS];
+    uint64_t hashes[AWAITED_ROWS];
+    for (size_t i = 0; i < count; i++)
+        is_short[i] = shortcut_of(batch, from + i, &keys[i]);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = ls_hash_key(&own->shortcuts, &keys[i]);
+        ls_hash_prefetch(&own->shortcuts, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(&own->shortcuts, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct ls_shortcut *shortcut =
+            is_short[i] ? ls_hash_find_hashed(&own->shortcuts, &keys[i], hashes[i]) : NULL;
+        if (shortcut) {
+            origins[i] = shortcut->origin;
+            __builtin_prefetch(&((struct ls_origin *)ls_hash_at(&own->origins, origins[i]))->usage);
+            continue;
+        }
+        struct ls_origin_key key = origin_of(counts->session, worker, batch, from + i);
+        const struct ls_origin *origin = ls_hash_put(&own->origins, &key);
+        LS_NEED(origin);
+        origins[i] = ls_hash_index(&own->origins, origin);
+        if (is_short[i]) {
+            LS_NEED(shortcut = ls_hash_put_hashed(&own->shortcuts, &keys[i], hashes[i]));
+            shortcut->origin = origins[i];
+        }
+    }
+    return NULL;
+}
 
 static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned worker,
-                                  const struct ls_batch *batch, size_t row,
-                                  const struct awaited *awaited, struct visits *visits)
+                                  const struct ls_batch *batch, size_t row, size_t origin_index,
+                                  struct visits *visits)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
     const struct ls_session *session = counts->session;
@@ -105,12 +150,11 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
         service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
     ls_cost_add(&service->cost, (struct ls_cost){1, latency});
 
-    struct ls_origin *origin = ls_hash_put_hashed(&own->origins, &awaited->key, awaited->hash);
-    LS_NEED(origin);
+    struct ls_origin *origin = ls_hash_at(&own->origins, origin_index);
 
     weight = is_time == counts->weighs_time ? weight : 0;
     add_sample(&origin->usage, service->measures, weight);
-    if (!awaited->key.has_data)
+    if (!origin->key.has_data)
         return NULL;
 
     struct ls_place place = ls_batch_place(batch, row);
@@ -126,8 +170,7 @@ static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned wo
     ls_keep_lowest(&line->lowest, line->usage.counts[LS_MEASURE_SAMPLES], sighting);
     add_sample(&line->usage, service->measures, weight);
     struct ls_visit *visit = &visits->items[visits->count++];
-    *visit = (struct ls_visit){{(uint32_t)ls_hash_index(&own->lines, line),
-                                (uint32_t)ls_hash_index(&own->origins, origin)},
+    *visit = (struct ls_visit){{(uint32_t)ls_hash_index(&own->lines, line), (uint32_t)origin_index},
                                {1, weight}};
     ls_hash_prefetch(&own->visits, ls_hash_key(&own->visits, visit));
     return NULL;
@@ -152,17 +195,10 @@ __attribute__((flatten)) static struct ls_error *count_batch(void *context, unsi
     visits.count = 0;
     for (size_t from = 0; from < batch->count; from += AWAITED_ROWS) {
         size_t count = LS_MIN(batch->count - from, (size_t)AWAITED_ROWS);
-        struct awaited awaited[AWAITED_ROWS];
+        size_t origins[AWAITED_ROWS];
+        LS_TRY(find_origins(counts, worker, batch, from, count, origins));
         for (size_t i = 0; i < count; i++)
-            awaited[i].key = origin_of(counts->session, worker, batch, from + i);
-        for (size_t i = 0; i < count; i++) {
-            awaited[i].hash = ls_hash_key(&own->origins, &awaited[i].key);
-            ls_hash_prefetch(&own->origins, awaited[i].hash);
-        }
-        for (size_t i = 0; i < count; i++)
-            ls_hash_prefetch_entry(&own->origins, awaited[i].hash);
-        for (size_t i = 0; i < count; i++)
-            LS_TRY(count_row(counts, worker, batch, from + i, &awaited[i], &visits));
+            LS_TRY(count_row(counts, worker, batch, from + i, origins[i], &visits));
     }
     return count_visits(&own->visits, &visits);
 }
@@ -184,6 +220,7 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
     counts->weighs_time = weighs_time(session->source);
     counts->grid = ls_grid_empty();
     struct ls_overview_worker idle = {
+        .shortcuts = ls_hash_of(sizeof(struct ls_shortcut_key), sizeof(struct ls_shortcut)),
         .origins = ls_hash_of(sizeof(struct ls_origin_key), sizeof(struct ls_origin)),
         .lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_line_usage)),
         .visits = ls_hash_of(sizeof(struct ls_visit_key), sizeof(struct ls_visit)),
@@ -211,6 +248,7 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
 void ls_overview_counts_free(struct ls_overview_counts *counts)
 {
     LS_FOR_EACH(worker, &counts->workers) {
+        ls_hash_free(&worker->shortcuts);
         ls_hash_free(&worker->origins);
         ls_hash_free(&worker->lines);
         ls_hash_free(&worker->visits);

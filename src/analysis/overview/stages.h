@@ -55,7 +55,20 @@ struct ls_service {
     unsigned measures; /* a bit for each that they count in */
 };
 
+/* Remembers the origin of accesses to memory that has no symbols. */
+struct ls_shortcut {
+    struct ls_shortcut_key {
+        uint64_t ip;
+        uint32_t code_map;
+        uint32_t data_map;
+        uint64_t
+            manner; /* the width, the direction, and the address bits that can rule out a type */
+    } key;
+    size_t origin;
+};
+
 struct ls_overview_worker {
+    struct ls_hash shortcuts;
     struct ls_hash origins;
     struct ls_hash lines;
     struct ls_hash visits;
