@@ -195,7 +195,7 @@ __attribute__((flatten)) static struct ls_error *count_batch(void *context, unsi
     visits.count = 0;
     for (size_t from = 0; from < batch->count; from += AWAITED_ROWS) {
         size_t count = LS_MIN(batch->count - from, (size_t)AWAITED_ROWS);
-        size_t origins[AWAITED_ROWS];
+        size_t origins[AWAITED_ROWS] = {0};
         LS_TRY(find_origins(counts, worker, batch, from, count, origins));
         for (size_t i = 0; i < count; i++)
             LS_TRY(count_row(counts, worker, batch, from + i, origins[i], &visits));
