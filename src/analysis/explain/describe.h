@@ -1,6 +1,6 @@
 /*
  * Turns tallies of accesses into a finding's objects, parts, accessors and name. A describer is
- * for one thread, which names things as worker 0.
+ * for one thread, but for ls_run_namers.
  */
 #pragma once
 
@@ -9,11 +9,17 @@
 #include "analysis/frames.h"
 #include "analysis/session.h"
 #include "base/hash.h"
+#include "base/pool.h"
+
+enum {
+    LS_MOST_NAMERS = 8, /* each reads DWARF for itself */
+    LS_NAMER_STRIPE_BITS = 14,
+};
 
 /* What some bytes are called. The keys are made from names, so they are the same in every run. */
 struct ls_label {
-    struct ls_datum datum;
-    bool is_named; /* it has a variable or a type */
+    struct ls_datum datum; /* says nothing of the access but its width, and that only if named */
+    bool is_named;         /* it has a variable or a type */
     bool is_lock;
     const char *object_name;
     const char *name; /* these three are as in ls_part */
@@ -51,20 +57,48 @@ struct ls_tally {
 
 typedef LS_VECTOR(const struct ls_tally *) ls_tally_list;
 
+/* The caches of one worker number, which names some stripes of the code and what they touch. */
+struct ls_namer {
+    _Alignas(128) struct ls_session *session;
+    unsigned worker;
+    struct ls_hash labels;
+    struct ls_hash sites;
+    struct ls_activations activations;
+    struct ls_text text;
+    struct ls_arena arena;
+};
+
 struct ls_describer {
+    struct ls_namer namers[LS_MOST_NAMERS];
+    unsigned namer_count;
     struct ls_session *session;
     struct ls_findings *findings;
-    struct ls_hash labels;
-    struct ls_activations activations;
-    struct ls_hash sites;
     struct ls_text text;
 };
 
-/* Labels and texts go in the findings' arena. */
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings);
+/* Labels and texts pass to the findings' arena. */
 void ls_describer_free(struct ls_describer *describer);
 /* Moves the describer's text to the arena. NULL when memory runs out. */
 const char *ls_describer_keep_text(struct ls_describer *describer);
+
+static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_t mapping,
+                                   uint64_t ip)
+{
+    struct ls_code_key code = ls_code_key_of(describer->session->timeline, mapping, ip);
+    uint64_t hash = ls_hash_mix(code.owner, code.place >> LS_NAMER_STRIPE_BITS);
+    return (unsigned)((hash >> 32) * describer->namer_count >> 32);
+}
+
+/*
+ * Runs one task for each namer, in parallel. A task may call ls_label_tally and ls_site_of for the
+ * instructions whose namer has the task's number.
+ */
+LS_MUST_USE static inline struct ls_error *ls_run_namers(const struct ls_describer *describer,
+                                                         ls_task_fn *task, void *context)
+{
+    return ls_parallel_for(describer->namer_count, describer->namer_count, task, context);
+}
 
 /* Folds a string, which may be NULL, into a hash. */
 uint64_t ls_mix_string(uint64_t hash, const char *string);

@@ -28,8 +28,9 @@ static struct ls_error *find(struct ls_session *session, const struct ls_pass *g
         .visit = visit_riders,
         .context = &(struct riders){stalls, guest},
     };
-    LS_TRY(ls_find_sharing(session, &rider, findings));
-    return ls_find_stalls(stalls, findings);
+    LS_AUTO(ls_describer_free) struct ls_describer describer = ls_describer_of(session, findings);
+    LS_TRY(ls_find_sharing(&describer, &rider));
+    return ls_find_stalls(stalls, &describer);
 }
 
 /* Costs in different units can be compared only as shares. */

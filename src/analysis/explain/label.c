@@ -4,11 +4,15 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+/* All that a label keeps of a datum, so that it does not matter which access came first. */
 struct label_key {
     const struct ls_type *type;
     const char *variable;
     const char *reached_by;
+    const char *declared_path;
+    uint64_t declared_line;
     uint64_t offset;
+    uint64_t size;
     uint32_t file;
     uint16_t width;
     uint8_t storage;
@@ -22,20 +26,32 @@ struct known_label {
 
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings)
 {
-    return (struct ls_describer){
+    struct ls_describer describer = {
+        .namer_count = LS_MIN(session->threads, (unsigned)LS_MOST_NAMERS),
         .session = session,
         .findings = findings,
-        .labels = ls_hash_of(sizeof(struct label_key), sizeof(struct known_label)),
-        .sites = ls_hash_of(offsetof(struct ls_known_site, site), sizeof(struct ls_known_site)),
     };
+    for (unsigned i = 0; i < describer.namer_count; i++)
+        describer.namers[i] = (struct ls_namer){
+            .session = session,
+            .worker = i,
+            .labels = ls_hash_of(sizeof(struct label_key), sizeof(struct known_label)),
+            .sites = ls_hash_of(offsetof(struct ls_known_site, site), sizeof(struct ls_known_site)),
+        };
+    return describer;
 }
 
 void ls_describer_free(struct ls_describer *describer)
 {
-    ls_hash_free(&describer->labels);
-    ls_hash_free(&describer->sites);
+    for (unsigned i = 0; i < describer->namer_count; i++) {
+        struct ls_namer *namer = &describer->namers[i];
+        ls_hash_free(&namer->labels);
+        ls_hash_free(&namer->sites);
+        ls_activations_free(&namer->activations);
+        ls_text_free(&namer->text);
+        ls_arena_adopt(&describer->findings->arena, &namer->arena);
+    }
     ls_text_free(&describer->text);
-    ls_activations_free(&describer->activations);
 }
 
 uint64_t ls_mix_string(uint64_t hash, const char *string)
@@ -45,13 +61,16 @@ uint64_t ls_mix_string(uint64_t hash, const char *string)
     return ls_hash_mix(hash, 0);
 }
 
-const char *ls_describer_keep_text(struct ls_describer *describer)
+static const char *keep_text(struct ls_text *text, struct ls_arena *arena)
 {
-    struct ls_text *text = &describer->text;
-    const char *copy =
-        text->failed ? NULL : ls_arena_string(&describer->findings->arena, ls_text_string(text));
+    const char *copy = text->failed ? NULL : ls_arena_string(arena, ls_text_string(text));
     text->length = 0;
     return copy;
+}
+
+const char *ls_describer_keep_text(struct ls_describer *describer)
+{
+    return keep_text(&describer->text, &describer->findings->arena);
 }
 
 /* "block" and "clock" are no locks. */
@@ -65,7 +84,7 @@ bool ls_speaks_of_lock(const char *name)
     return strcasestr(name, "mutex") || strstr(name, "atomic_flag");
 }
 
-static struct ls_error *find_part(struct ls_describer *describer, struct ls_label *label)
+static struct ls_error *find_part(struct ls_namer *namer, struct ls_label *label)
 {
     const struct ls_datum *datum = &label->datum;
     struct ls_path path;
@@ -85,19 +104,19 @@ static struct ls_error *find_part(struct ls_describer *describer, struct ls_labe
     }
     if (!last)
         return NULL;
-    ls_path_put(&path, 0, false, &describer->text);
-    LS_NEED(label->name = ls_describer_keep_text(describer));
+    ls_path_put(&path, 0, false, &namer->text);
+    LS_NEED(label->name = keep_text(&namer->text, &namer->arena));
     label->name += *label->name == '.';
     if (!*label->name)
         label->name = NULL;
     return NULL;
 }
 
-static struct ls_error *fill_label(struct ls_describer *describer, struct ls_label *label)
+static struct ls_error *fill_label(struct ls_namer *namer, struct ls_label *label)
 {
     const struct ls_datum *datum = &label->datum;
-    ls_datum_put(describer->session->data, datum, false, &describer->text);
-    const char *whole = ls_describer_keep_text(describer);
+    ls_datum_put(namer->session->data, datum, false, &namer->text);
+    const char *whole = keep_text(&namer->text, &namer->arena);
     LS_NEED(whole);
 
     label->is_named = datum->variable || datum->type;
@@ -105,12 +124,12 @@ static struct ls_error *fill_label(struct ls_describer *describer, struct ls_lab
     if (label->is_named) {
         label->object_name = datum->variable ? datum->variable : datum->type->name;
         label->full_name = whole;
-        LS_TRY(find_part(describer, label));
+        LS_TRY(find_part(namer, label));
         label->is_lock =
             ls_speaks_of_lock(label->name ? label->name : label->object_name) ||
             (label->type && (label->type->is_lock || ls_speaks_of_lock(label->type->name)));
     }
-    const struct ls_file *file = &describer->session->timeline->files.items[datum->file];
+    const struct ls_file *file = &namer->session->timeline->files.items[datum->file];
     label->object_key = ls_mix_string(0, label->object_name);
     if (datum->variable)
         label->object_key = ls_mix_string(label->object_key, file->short_name);
@@ -120,30 +139,47 @@ static struct ls_error *fill_label(struct ls_describer *describer, struct ls_lab
     return NULL;
 }
 
-const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum)
+static const struct ls_label *find_label(struct ls_namer *namer, const struct ls_datum *datum)
 {
     struct label_key key = {.file = datum->file, .storage = (uint8_t)datum->storage};
     if (datum->variable || datum->type)
         key = (struct label_key){
-            datum->type, datum->variable, datum->reached_by, datum->offset,
-            key.file,    datum->width,    key.storage,       datum->index_unknown};
-    struct known_label *known = ls_hash_put(&describer->labels, &key);
+            datum->type,          datum->variable, datum->reached_by,   datum->declared.path,
+            datum->declared.line, datum->offset,   datum->size,         key.file,
+            datum->width,         key.storage,     datum->index_unknown};
+    struct known_label *known = ls_hash_put(&namer->labels, &key);
     if (!known || known->label)
         return known ? known->label : NULL;
 
-    struct ls_label *label = ls_arena_array(&describer->findings->arena, 1, sizeof(*label));
+    struct ls_label *label = ls_arena_array(&namer->arena, 1, sizeof(*label));
     if (!label)
         return NULL;
-    label->datum = *datum;
-    label->datum.reached_by = key.reached_by;
-    LS_AUTO(ls_error_cleanup) struct ls_error *error = fill_label(describer, label);
+    label->datum = (struct ls_datum){
+        .storage = datum->storage,
+        .file = key.file,
+        .variable = key.variable,
+        .reached_by = key.reached_by,
+        .type = key.type,
+        .declared = {.path = key.declared_path, .line = (uint32_t)key.declared_line},
+        .offset = key.offset,
+        .size = key.size,
+        .index_unknown = key.index_unknown,
+        .width = key.width,
+    };
+    LS_AUTO(ls_error_cleanup) struct ls_error *error = fill_label(namer, label);
     return error ? NULL : (known->label = label);
+}
+
+const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum)
+{
+    return find_label(describer->namers, datum);
 }
 
 struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally)
 {
-    struct ls_datum datum = ls_data_find(describer->session->data, 0, tally->touch);
-    LS_NEED(tally->label = ls_label_of(describer, &datum));
+    unsigned worker = ls_namer_of(describer, tally->touch.code_map, tally->touch.ip);
+    struct ls_datum datum = ls_data_find(describer->session->data, worker, tally->touch);
+    LS_NEED(tally->label = find_label(&describer->namers[worker], &datum));
     tally->touch.width = LS_MAX(tally->touch.width, datum.width);
     tally->atomic |= datum.atomic;
     if (datum.reads && datum.writes)
@@ -169,14 +205,19 @@ static bool is_common(const struct ls_code_site *site)
            (site->function && !fnmatch("__aarch64_*", site->function, 0));
 }
 
-uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mapping,
-                            uint64_t address)
+static uint64_t address_in_file(const struct ls_namer *namer, uint32_t mapping, uint64_t address)
 {
-    struct ls_names *names = describer->session->names;
+    struct ls_names *names = namer->session->names;
     uint64_t linked;
     return ls_names_module(names, mapping, address, &linked)
                ? linked
-               : ls_names_find(names, 0, mapping, address).map_address;
+               : ls_names_find(names, namer->worker, mapping, address).map_address;
+}
+
+uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mapping,
+                            uint64_t address)
+{
+    return address_in_file(describer->namers, mapping, address);
 }
 
 /* Without the symbol's version, and the marks of a compiler's copy, which change between builds. */
@@ -197,12 +238,11 @@ static void put_source_name(struct ls_text *text, const char *symbol)
 
 /* Of the functions inlined at a site, takes the innermost that is the program's own, and its line.
  */
-static bool name_function(struct ls_describer *describer, uint32_t mapping,
-                          struct ls_code_site *site)
+static bool name_function(struct ls_namer *namer, uint32_t mapping, struct ls_code_site *site)
 {
-    struct ls_activations *activations = &describer->activations;
+    struct ls_activations *activations = &namer->activations;
     struct ls_frame frame = {.address = site->ip, .mapping = mapping};
-    if (!ls_activations_find(activations, describer->session->names, 0, &frame, true))
+    if (!ls_activations_find(activations, namer->session->names, namer->worker, &frame, true))
         return false;
     struct ls_activation *chosen = &activations->list.items[activations->list.count - 1];
     chosen->line = site->line;
@@ -213,37 +253,38 @@ static bool name_function(struct ls_describer *describer, uint32_t mapping,
     if (!chosen->function)
         return true;
     site->line = chosen->line;
-    put_source_name(&describer->text, chosen->function);
-    site->function = ls_describer_keep_text(describer);
+    put_source_name(&namer->text, chosen->function);
+    site->function = keep_text(&namer->text, &namer->arena);
     return site->function;
 }
 
 const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
                                        uint64_t ip)
 {
-    size_t count = describer->sites.count;
+    struct ls_namer *namer = &describer->namers[ls_namer_of(describer, mapping, ip)];
+    size_t count = namer->sites.count;
     const struct ls_session *session = describer->session;
     struct ls_code_key code = ls_code_key_of(session->timeline, mapping, ip);
-    struct ls_known_site *known = ls_hash_put(&describer->sites, &code);
+    struct ls_known_site *known = ls_hash_put(&namer->sites, &code);
     if (!known)
         return NULL;
     known->site.ip = ip;
-    if (describer->sites.count == count)
+    if (namer->sites.count == count)
         return known;
 
-    struct ls_name name = ls_names_find(session->names, 0, mapping, ip);
+    struct ls_name name = ls_names_find(session->names, namer->worker, mapping, ip);
     uint32_t file = session->timeline->mappings.items[mapping].file;
     struct ls_code_site *site = &known->site;
     *site = (struct ls_code_site){
         .ip = ip,
         .offset = mapping ? name.map_address : ip,
         .file = session->timeline->files.items[file].short_name,
-        .line = ls_names_line(session->names, 0, mapping, ip),
+        .line = ls_names_line(session->names, namer->worker, mapping, ip),
     };
-    if (!name_function(describer, mapping, site))
+    if (!name_function(namer, mapping, site))
         return NULL;
     if (session->timeline->files.items[file].kind == LS_FILE_REGULAR)
-        site->in_file = ls_address_in_file(describer, mapping, ip);
+        site->in_file = address_in_file(namer, mapping, ip);
     known->is_common = is_common(site);
     uint64_t instruction = ls_hash_mix(ls_mix_string(0, site->file), site->offset);
     known->function_key = site->function ? ls_mix_string(0, site->function) : instruction;

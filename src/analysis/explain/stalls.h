@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "analysis/explain/finding.h"
-#include "analysis/session.h"
+#include "analysis/explain/describe.h"
 
 struct ls_stalls;
 
@@ -21,4 +20,5 @@ LS_MUST_USE struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned wo
                                            const struct ls_batch *batch);
 
 /* Once sharing is found: appends the findings, unranked and without advice. */
-LS_MUST_USE struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *findings);
+LS_MUST_USE struct ls_error *ls_find_stalls(struct ls_stalls *stalls,
+                                            struct ls_describer *describer);

@@ -85,7 +85,7 @@ static struct ls_error *adopt_line(struct ls_sharing *sharing, struct ls_line *l
         struct ls_datum datum = *whole->datum;
         datum.offset = position - whole->start;
         datum.width = use->tally.touch.width;
-        LS_NEED(use->tally.label = ls_label_of(&sharing->describer, &datum));
+        LS_NEED(use->tally.label = ls_label_of(sharing->describer, &datum));
     }
     return NULL;
 }
@@ -96,14 +96,33 @@ static bool lies_far_before(struct ls_place a, struct ls_place b)
                                 : a.offset < b.offset && b.offset - a.offset > REACH;
 }
 
-struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
+static struct ls_error *label_uses(void *context, unsigned worker, size_t namer)
 {
-    LS_AUTO(ls_vector_free) instance_list instances = {0};
+    (void)worker;
+    const struct ls_sharing *sharing = context;
     LS_FOR_EACH(line, &sharing->lines) {
         LS_FOR_EACH_USE(use, line)
-        LS_TRY(ls_label_tally(&sharing->describer, &use->tally));
-        LS_TRY(list_instances(line, &instances));
+        {
+            const struct ls_touch *touch = &use->tally.touch;
+            if (ls_namer_of(sharing->describer, touch->code_map, touch->ip) != namer)
+                continue;
+            LS_TRY(ls_label_tally(sharing->describer, &use->tally));
+            const struct ls_known_site *known =
+                ls_site_of(sharing->describer, touch->code_map, touch->ip);
+            LS_NEED(known);
+            use->function_key = known->function_key;
+            use->in_common_code = known->is_common;
+        }
     }
+    return NULL;
+}
+
+struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
+{
+    LS_TRY(ls_run_namers(sharing->describer, label_uses, sharing));
+    LS_AUTO(ls_vector_free) instance_list instances = {0};
+    LS_FOR_EACH(line, &sharing->lines)
+        LS_TRY(list_instances(line, &instances));
     size_t from = 0, to = 0;
     LS_FOR_EACH(line, &sharing->lines) {
         while (from < instances.count && lies_far_before(instances.items[from].line, line->place))

@@ -50,8 +50,7 @@ static bool is_distinct(const struct ls_datum *datum)
     return datum->variable || (datum->type && datum->type->member_count && !datum->type->is_opaque);
 }
 
-static struct ls_error *count_parts(struct ls_sharing *sharing, const struct ls_line *line,
-                                    enum tie tie, struct ls_hash *parts)
+static struct ls_error *count_parts(const struct ls_line *line, enum tie tie, struct ls_hash *parts)
 {
     bool is_dense = line->samples >= LS_DENSE_SAMPLES;
     LS_FOR_EACH_USE(use, line)
@@ -61,13 +60,10 @@ static struct ls_error *count_parts(struct ls_sharing *sharing, const struct ls_
             continue;
         uint64_t key = tally->label->part_key;
         if (tie != BY_NAME) {
-            const struct ls_known_site *known =
-                ls_site_of(&sharing->describer, tally->touch.code_map, tally->touch.ip);
-            LS_NEED(known);
             /* A sparse line may well have no sample from the code that would tell it apart. */
-            if (is_dense && known->is_common != (tie == BY_COMMON_CODE))
+            if (is_dense && use->in_common_code != (tie == BY_COMMON_CODE))
                 continue;
-            key = ls_hash_mix(key, known->function_key);
+            key = ls_hash_mix(key, use->function_key);
             if (tie == BY_COMMON_CODE && tally->label->datum.storage == LS_STORAGE_FILE)
                 key = ls_hash_mix(key, use->offset);
         }
@@ -85,7 +81,7 @@ static struct ls_error *join_line(struct ls_sharing *sharing, uint32_t index,
     LS_AUTO(ls_hash_free)
     struct ls_hash parts = ls_hash_of(sizeof(uint64_t), sizeof(struct part_count));
     for (enum tie tie = 0; tie < TIES && !parts.count; tie++)
-        LS_TRY(count_parts(sharing, line, tie, &parts));
+        LS_TRY(count_parts(line, tie, &parts));
     for (size_t i = 0; i < parts.count; i++) {
         const struct part_count *part = ls_hash_at(&parts, i);
         if (part->samples * MINOR >= line->samples)

@@ -24,7 +24,6 @@ struct suspect {
 
 static void free_sharing(struct ls_sharing *sharing)
 {
-    ls_describer_free(&sharing->describer);
     ls_vector_free(&sharing->lines);
     free(sharing->uses);
     free(sharing->moments);
@@ -105,8 +104,8 @@ static struct ls_error *add_finding(struct ls_sharing *sharing, const struct sus
     LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
     for (size_t i = 0; i < suspect->count; i++)
         LS_TRY(list_tallies(suspect->lines[(first + i) % suspect->count], &tallies));
-    LS_TRY(ls_describe(&sharing->describer, &tallies, &finding));
-    LS_NEED(LS_PUSH(&sharing->describer.findings->list, finding));
+    LS_TRY(ls_describe(sharing->describer, &tallies, &finding));
+    LS_NEED(LS_PUSH(&sharing->describer->findings->list, finding));
     finding = (struct ls_finding){0};
     return NULL;
 }
@@ -124,14 +123,14 @@ static struct ls_error *add_findings(struct ls_sharing *sharing, uint64_t states
     return NULL;
 }
 
-struct ls_error *ls_find_sharing(struct ls_session *session, const struct ls_pass *rider,
-                                 struct ls_findings *findings)
+struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls_pass *rider)
 {
+    struct ls_session *session = describer->session;
     uint32_t line_size = LS_MAX(session->capture->machine.line_size, (uint32_t)LEAST_LINE_SIZE);
     LS_AUTO(free_sharing)
     struct ls_sharing sharing = {
         .session = session,
-        .describer = ls_describer_of(session, findings),
+        .describer = describer,
         .line_bits = __builtin_ctz(LS_MIN(line_size, (uint32_t)MOST_LINE_SIZE)),
     };
     LS_TRY(ls_sharing_pick(&sharing, rider));

@@ -4,14 +4,12 @@
  */
 #pragma once
 
-#include "analysis/explain/finding.h"
-#include "analysis/session.h"
+#include "analysis/explain/describe.h"
 
 /*
  * Appends findings, complete but for their advice, in the same order on any thread count. `rider`
  * is another analysis's pass, which is made together with the first of this one's two. Its visitor
  * gets whole batches, without auxiliary events, and must not change them.
  */
-LS_MUST_USE struct ls_error *ls_find_sharing(struct ls_session *session,
-                                             const struct ls_pass *rider,
-                                             struct ls_findings *findings);
+LS_MUST_USE struct ls_error *ls_find_sharing(struct ls_describer *describer,
+                                             const struct ls_pass *rider);

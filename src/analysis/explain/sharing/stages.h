@@ -12,14 +12,16 @@ enum {
 /* One thread's accesses to one address, from one instruction, that showed one sign. */
 struct ls_use {
     struct ls_tally tally;
-    struct ls_cost all;  /* the tally's cost is the part of this that suffers */
-    uint32_t thread;     /* a dense number */
-    uint32_t moments;    /* those of its samples whose times were kept */
-    uint32_t concurrent; /* moments at which another thread was using the line */
-    uint32_t contended;  /* those of them at which one of the two was writing it */
-    uint16_t offset;     /* in the line */
-    uint8_t sign;        /* enum ls_sign */
-    bool live;           /* it takes part in the sharing */
+    struct ls_cost all;    /* the tally's cost is the part of this that suffers */
+    uint64_t function_key; /* as in ls_known_site */
+    uint32_t thread;       /* a dense number */
+    uint32_t moments;      /* those of its samples whose times were kept */
+    uint32_t concurrent;   /* moments at which another thread was using the line */
+    uint32_t contended;    /* those of them at which one of the two was writing it */
+    uint16_t offset;       /* in the line */
+    uint8_t sign;          /* enum ls_sign */
+    bool live;             /* it takes part in the sharing */
+    bool in_common_code;
     bool votes_true;
     bool votes_false;
 };
@@ -65,7 +67,7 @@ struct ls_presence {
 
 struct ls_sharing {
     struct ls_session *session;
-    struct ls_describer describer;
+    struct ls_describer *describer;
     unsigned line_bits;
     enum ls_cost_unit unit;
     struct ls_cost total;

@@ -9,12 +9,14 @@ enum {
     FEWEST_SPLIT_LOCKS = 8, /* at any share, since their cost falls on other cores too */
     /* With no width to go by, a misaligned access this near a line's end is taken to cross it. */
     USUAL_VECTOR = 16,
+    AHEAD = 8, /* sites by which a prefetch leads */
 };
 
 /* A site of all workers together. */
 struct site {
     struct ls_stall_site tallied;
     struct ls_tally tally; /* has a label only if the site is in a group */
+    uint64_t function_key;
     size_t group;
 };
 
@@ -33,9 +35,10 @@ struct group {
 struct search {
     struct ls_stalls *stalls;
     struct ls_findings *findings;
-    struct ls_describer describer;
+    struct ls_describer *describer;
     struct group kinds[LS_TSX_ABORTS + 1][LS_STALL_UNITS]; /* no group costs more than its kind */
     struct ls_hash sites;
+    LS_VECTOR(uint32_t) merged; /* the index there of each site of each worker in turn */
     struct ls_hash groups;
     struct ls_hash contended; /* places in the code that are part of a sharing finding */
 };
@@ -49,16 +52,19 @@ static void free_search(struct search *search)
     ls_hash_free(&search->groups);
     ls_hash_free(&search->sites);
     ls_hash_free(&search->contended);
-    ls_describer_free(&search->describer);
+    ls_vector_free(&search->merged);
 }
 
 static struct ls_error *merge_sites(struct search *search, const struct ls_stall_worker *worker)
 {
     for (size_t i = 0; i < worker->sites.count; i++) {
+        const void *ahead = ls_hash_at(&worker->sites, LS_MIN(i + AHEAD, worker->sites.count - 1));
+        ls_hash_prefetch(&search->sites, ls_hash_key(&search->sites, ahead));
         const struct ls_stall_site *part = ls_hash_at(&worker->sites, i);
         struct ls_stall_site *site = ls_hash_put(&search->sites, part);
         LS_NEED(site);
         ls_stall_site_add(site, part);
+        LS_NEED(LS_PUSH(&search->merged, (uint32_t)ls_hash_index(&search->sites, site)));
     }
     return NULL;
 }
@@ -94,15 +100,14 @@ static bool is_split(const struct ls_stall_key *key, unsigned width)
     return width > key->room;
 }
 
-static struct ls_error *add_to_group(struct search *search, struct site *site,
-                                     uint64_t function_key)
+static struct ls_error *add_to_group(struct search *search, struct site *site)
 {
     const struct ls_stall_key *key = &site->tallied.key;
     const struct ls_label *label = site->tally.label;
     struct group *group =
         ls_hash_put(&search->groups,
                     &(struct group_key){(uint64_t)key->kind << 8 | key->unit, label->object_key,
-                                        label->is_named ? 0 : function_key});
+                                        label->is_named ? 0 : site->function_key});
     LS_NEED(group);
     site->group = ls_hash_index(&search->groups, group);
     struct ls_finding *finding = &group->finding;
@@ -133,16 +138,30 @@ static struct ls_error *name_site(struct search *search, struct site *site)
         .writes = is_store,
         .cost = {1},
     };
-    LS_TRY(ls_label_tally(&search->describer, &tally));
+    LS_TRY(ls_label_tally(search->describer, &tally));
     if (key->room && !is_split(key, tally.touch.width))
         return NULL;
-    const struct ls_known_site *code = ls_site_of(&search->describer, key->code_map, key->ip);
+    const struct ls_known_site *code = ls_site_of(search->describer, key->code_map, key->ip);
     LS_NEED(code);
     if (key->flags & LS_STALL_MAY_CONTEND &&
         ls_hash_find(&search->contended, &(uint64_t){place_of(&code->site)}))
         return NULL;
     site->tally = tally;
-    return add_to_group(search, site, code->function_key);
+    site->function_key = code->function_key;
+    return NULL;
+}
+
+static struct ls_error *name_sites(void *context, unsigned worker, size_t namer)
+{
+    (void)worker;
+    struct search *search = context;
+    for (size_t i = 0; i < search->sites.count; i++) {
+        struct site *site = ls_hash_at(&search->sites, i);
+        const struct ls_stall_key *key = &site->tallied.key;
+        if (ls_namer_of(search->describer, key->code_map, key->ip) == namer)
+            LS_TRY(name_site(search, site));
+    }
+    return NULL;
 }
 
 static void judge(const struct ls_stalls *stalls, struct group *group)
@@ -174,11 +193,12 @@ static void judge_kinds(struct search *search)
     }
 }
 
-static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker)
+static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker,
+                                        size_t first)
 {
     LS_AUTO(ls_vector_free) LS_VECTOR(const struct site *) wanted = {0};
     for (size_t i = 0; i < worker->sites.count; i++) {
-        const struct site *site = ls_hash_find(&search->sites, ls_hash_at(&worker->sites, i));
+        const struct site *site = ls_hash_at(&search->sites, search->merged.items[first + i]);
         const struct group *group =
             site->tally.label ? ls_hash_at(&search->groups, site->group) : NULL;
         LS_NEED(LS_PUSH(&wanted, group && group->matters ? site : NULL));
@@ -246,7 +266,7 @@ static struct ls_error *add_findings(struct search *search)
             LS_NEED(LS_PUSH(&tallies, tally));
         LS_NEED(LS_PUSH(&findings->list, group->finding));
         struct ls_finding *finding = &findings->list.items[findings->list.count - 1];
-        LS_TRY(ls_describe(&search->describer, &tallies, finding));
+        LS_TRY(ls_describe(search->describer, &tallies, finding));
         /* A site keeps only one of its addresses, so the instances are unknown. */
         LS_FOR_EACH(object, &finding->objects)
             if (object->storage != LS_STORAGE_GLOBAL)
@@ -255,13 +275,13 @@ static struct ls_error *add_findings(struct search *search)
     return NULL;
 }
 
-struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *findings)
+struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_describer *describer)
 {
     LS_AUTO(free_search)
     struct search search = {
         .stalls = stalls,
-        .findings = findings,
-        .describer = ls_describer_of(stalls->session, findings),
+        .findings = describer->findings,
+        .describer = describer,
         .sites = ls_hash_of(sizeof(struct ls_stall_key), sizeof(struct site)),
         .groups = ls_hash_of(sizeof(struct group_key), sizeof(struct group)),
         .contended = ls_hash_of(sizeof(uint64_t), sizeof(uint64_t)),
@@ -270,11 +290,17 @@ struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_findings *fi
     for (unsigned i = 0; i < stalls->session->threads; i++)
         LS_TRY(merge_sites(&search, &stalls->workers[i]));
     judge_kinds(&search);
-    for (size_t i = 0; i < search.sites.count; i++)
-        LS_TRY(name_site(&search, ls_hash_at(&search.sites, i)));
+    LS_TRY(ls_run_namers(describer, name_sites, &search));
+    for (size_t i = 0; i < search.sites.count; i++) {
+        struct site *site = ls_hash_at(&search.sites, i);
+        if (site->tally.label)
+            LS_TRY(add_to_group(&search, site));
+    }
     for (size_t i = 0; i < search.groups.count; i++)
         judge(stalls, ls_hash_at(&search.groups, i));
-    for (unsigned i = 0; i < stalls->session->threads; i++)
-        LS_TRY(collect_threads(&search, &stalls->workers[i]));
+    for (size_t i = 0, first = 0; i < stalls->session->threads; i++) {
+        LS_TRY(collect_threads(&search, &stalls->workers[i], first));
+        first += stalls->workers[i].sites.count;
+    }
     return add_findings(&search);
 }
