@@ -55,6 +55,17 @@ def test_known_counts(page, linesight, contended):
     assert page("html", contended, "--no-source")["overview"]["sources"] == []
 
 
+def test_the_matrix_keeps_like_threads_apart(page, encode):
+    one_round = "".join(f"sample tid={101 + i} cpu={i} addr=0x1000 {STORE}\n"
+                        f"sample tid={101 + i} cpu={i} addr=0x1000 {HITM} weight=100\n"
+                        for i in range(6))
+    capture = encode(start(names=["worker"] * 6) + one_round * 50)
+    matrix = page("html", capture)["overview"]["contention"]
+    assert [thread["tid"] for thread in matrix["threads"]] == list(range(101, 107))
+    assert [(cell["writer"], cell["victim"], cell["cost"]) for cell in matrix["cells"]] == [
+        (writer, victim, 1000) for writer in range(6) for victim in range(6) if writer != victim]
+
+
 def test_heat_follows_time_and_process(page, encode):
     heat = page("html", encode(
         f"sample pid=7 addr=0x1008 time={1 << 30} step=1 repeat=3 {HIT}\n"

@@ -242,14 +242,29 @@ static struct ls_error *name_code(struct work *work, struct span span, struct ls
     return NULL;
 }
 
+static void add_to_share(const struct work *work, const struct ls_tally *tally,
+                         struct ls_thread_share *share)
+{
+    share->pid = tally->pid;
+    share->tid = tally->tid;
+    share->name = thread_name(work, tally);
+    share->writes += tally->writes;
+    if (tally->is_victim)
+        ls_cost_add(&share->suffered, tally->cost);
+}
+
 static struct ls_error *add_accessor(struct work *work, struct span span, uint32_t threads)
 {
     const struct ls_tally *first = span.from->tally;
+    struct ls_thread_share *share =
+        ls_arena_array(&work->describer->findings->arena, threads, sizeof(*share));
+    LS_NEED(share);
     struct ls_accessor accessor = {
         .pid = first->pid,
         .tid = first->tid,
         .thread = thread_name(work, first),
         .thread_count = threads,
+        .shares = share,
     };
     for (const struct row *row = span.from; row < span.to; row++) {
         accessor.reads += row->tally->reads;
@@ -257,6 +272,8 @@ static struct ls_error *add_accessor(struct work *work, struct span span, uint32
         accessor.atomic |= row->tally->atomic;
         accessor.is_victim |= row->tally->is_victim;
         ls_cost_add(&accessor.cost, row->tally->cost);
+        share += row > span.from && row->tid != row[-1].tid;
+        add_to_share(work, row->tally, share);
     }
     LS_TRY(name_code(work, span, &accessor));
     LS_NEED(LS_PUSH(&work->finding->parts.items[span.from->part].accessors, accessor));

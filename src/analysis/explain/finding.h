@@ -46,12 +46,22 @@ struct ls_code_site {
     struct ls_source_line line;
 };
 
+/* What one of an accessor's threads did. */
+struct ls_thread_share {
+    int32_t pid;
+    int32_t tid;
+    const char *name; /* or NULL */
+    uint64_t writes;
+    struct ls_cost suffered; /* as a victim */
+};
+
 /* One thread's accesses to one part from one place in the code. */
 struct ls_accessor {
     int32_t pid;
     int32_t tid;
     const char *thread;    /* its name, or NULL */
     uint32_t thread_count; /* above 1 when like threads are summed; the ids are then the first's */
+    const struct ls_thread_share *shares; /* one for each thread */
     struct ls_code_site site;
     const struct ls_code_site *callers; /* the commonest recorded chain, innermost first */
     size_t caller_count;

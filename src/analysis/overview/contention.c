@@ -1,28 +1,34 @@
 /* Who stalls whom: each victim's cost in a sharing finding, divided among the finding's writers. */
 #include "analysis/overview/stages.h"
 
-/* A thread, or the like threads that a finding sums. */
+/* A thread that writes or stalls. */
 struct party {
     struct party_key {
         int32_t pid;
         int32_t tid;
-        uint64_t threads;
     } key;
-    const struct ls_accessor *accessor;
-    uint64_t cost;   /* in all findings */
+    const struct ls_thread_share *thread;
+    uint64_t cost;   /* what it suffered and wrote in all findings, which decides if it is shown */
     uint64_t writes; /* these two are in the finding at hand */
     uint64_t suffered;
 };
 
 typedef LS_VECTOR(struct party *) party_list;
 
-static struct party *party_of(struct ls_hash *parties, const struct ls_accessor *accessor)
+static struct ls_error *add_share(struct ls_hash *parties, const struct ls_thread_share *share,
+                                  enum ls_cost_unit unit)
 {
-    struct party_key key = {accessor->pid, accessor->tid, LS_MAX(accessor->thread_count, 1)};
-    struct party *party = ls_hash_put(parties, &key);
-    if (party && !party->accessor)
-        party->accessor = accessor;
-    return party;
+    uint64_t suffered = ls_cost_amount(share->suffered, unit);
+    if (!share->writes && !suffered)
+        return NULL;
+    struct party *party = ls_hash_put(parties, &(struct party_key){share->pid, share->tid});
+    LS_NEED(party);
+    if (!party->thread)
+        party->thread = share;
+    party->cost += suffered + share->writes;
+    party->writes += share->writes;
+    party->suffered += suffered;
+    return NULL;
 }
 
 /* Sets the parties' `writes` and `suffered` to those of one finding. */
@@ -32,18 +38,10 @@ static struct ls_error *weigh(struct ls_hash *parties, const struct ls_finding *
         struct party *party = ls_hash_at(parties, i);
         party->writes = party->suffered = 0;
     }
-    LS_FOR_EACH(part, &finding->parts) {
-        LS_FOR_EACH(accessor, &part->accessors) {
-            if (!accessor->writes && !accessor->is_victim)
-                continue;
-            struct party *party = party_of(parties, accessor);
-            LS_NEED(party);
-            uint64_t cost = ls_cost_amount(accessor->cost, finding->unit);
-            party->cost += cost;
-            party->writes += accessor->writes;
-            party->suffered += accessor->is_victim ? cost : 0;
-        }
-    }
+    LS_FOR_EACH(part, &finding->parts)
+        LS_FOR_EACH(accessor, &part->accessors)
+            for (uint32_t i = 0; i < accessor->thread_count; i++)
+                LS_TRY(add_share(parties, &accessor->shares[i], finding->unit));
     return NULL;
 }
 
@@ -57,8 +55,8 @@ static bool spans_processes(const struct ls_finding *finding)
 
 static uint64_t blame(const struct party *writer, const struct party *victim, bool any_process)
 {
-    bool is_other = writer != victim || victim->key.threads > 1;
-    return is_other && (any_process || writer->key.pid == victim->key.pid) ? writer->writes : 0;
+    return writer != victim && (any_process || writer->key.pid == victim->key.pid) ? writer->writes
+                                                                                   : 0;
 }
 
 static uint64_t sum_blame(const struct ls_hash *parties, const struct party *victim,
@@ -92,7 +90,7 @@ static int compare_ids(const void *left, const void *right)
     const struct party_key *b = *(struct party_key *const *)right;
     if (a->pid != b->pid)
         return LS_COMPARE(a->pid, b->pid);
-    return a->tid != b->tid ? LS_COMPARE(a->tid, b->tid) : LS_COMPARE(a->threads, b->threads);
+    return LS_COMPARE(a->tid, b->tid);
 }
 
 static int compare_costs(const void *left, const void *right)
@@ -128,7 +126,7 @@ struct ls_error *ls_find_contention(const struct ls_findings *findings,
     LS_SORT(&shown, compare_ids);
     contention->left_out = parties.count - shown.count;
     LS_FOR_EACH(party, &shown)
-        LS_NEED(LS_PUSH(&contention->threads, (*party)->accessor));
+        LS_NEED(LS_PUSH(&contention->threads, (*party)->thread));
 
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct ls_finding *finding = &findings->list.items[i];

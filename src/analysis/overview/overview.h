@@ -69,7 +69,7 @@ struct ls_heat_map {
 
 struct ls_contention {
     enum ls_cost_unit unit;
-    LS_VECTOR(const struct ls_accessor *) threads; /* an accessor stands for its thread */
+    LS_VECTOR(const struct ls_thread_share *) threads; /* a share stands for its thread */
     size_t left_out;
     struct ls_contention_cell {
         uint64_t cost;

@@ -127,10 +127,9 @@ static void put_contention(const struct ls_contention *contention, size_t findin
     ls_json_array(json, "threads");
     LS_FOR_EACH(thread, &contention->threads) {
         ls_json_object(json, NULL);
-        ls_json_string(json, "name", (*thread)->thread);
+        ls_json_string(json, "name", (*thread)->name);
         ls_json_signed(json, "pid", (*thread)->pid);
         ls_json_signed(json, "tid", (*thread)->tid);
-        ls_json_unsigned(json, "threads", LS_MAX((*thread)->thread_count, 1));
         ls_json_end_object(json);
     }
     ls_json_end_array(json);
