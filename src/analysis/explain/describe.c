@@ -173,11 +173,8 @@ static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
     ls_cost_add(&part->cost, tally->cost);
     LS_TRY(count_instance(work, tally, part->object));
 
-    const struct ls_known_site *site =
-        ls_site_of(work->describer, tally->touch.code_map, tally->touch.ip);
-    LS_NEED(site);
-    struct row row = {(uint32_t)index, tally->tid, site->key, kin_of(thread_name(work, tally)),
-                      tally};
+    struct row row = {(uint32_t)index, tally->tid, tally->code->key,
+                      kin_of(thread_name(work, tally)), tally};
     LS_NEED(LS_PUSH(&work->rows, row));
     return NULL;
 }
@@ -216,10 +213,8 @@ static struct ls_error *find_commonest_chain(struct work *work, struct span span
 
 static struct ls_error *name_code(struct work *work, struct span span, struct ls_accessor *accessor)
 {
-    const struct ls_touch *touch = &span.from->tally->touch;
-    const struct ls_known_site *known = ls_site_of(work->describer, touch->code_map, touch->ip);
-    LS_NEED(known);
-    accessor->site = known->site;
+    accessor->site = span.from->tally->code->site;
+    accessor->site.ip = span.from->tally->touch.ip;
 
     const struct ls_callers *chain = NULL;
     LS_TRY(find_commonest_chain(work, span, &chain));
@@ -231,9 +226,11 @@ static struct ls_error *name_code(struct work *work, struct span span, struct ls
     for (size_t i = 0; i < chain->count; i++) {
         /* A return address may already belong to the next line. */
         const struct ls_frame *frame = &chain->frames[i];
-        LS_NEED(known = ls_site_of(work->describer, frame->mapping, frame->address - 1));
+        const struct ls_known_site *known =
+            ls_site_of(work->describer, frame->mapping, frame->address - 1);
+        LS_NEED(known);
         callers[i] = known->site;
-        callers[i].ip++;
+        callers[i].ip = frame->address;
         callers[i].offset++;
         callers[i].in_file += callers[i].in_file != 0;
     }
@@ -344,6 +341,8 @@ struct ls_error *ls_describe(struct ls_describer *describer, const ls_tally_list
         .instances = ls_hash_of(3 * sizeof(uint64_t), 3 * sizeof(uint64_t)),
         .chains = ls_hash_of(sizeof(uint64_t), sizeof(struct chain_count)),
     };
+    LS_NEED(LS_RESERVE(&work.rows, tallies->count));
+    ls_prefer_huge_pages(work.rows.items, tallies->count * sizeof(*work.rows.items));
     LS_FOR_EACH(tally, tallies)
         LS_TRY(add_row(&work, *tally));
     LS_TRY(add_accessors(&work));

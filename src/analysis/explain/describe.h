@@ -38,10 +38,19 @@ struct ls_callers {
     struct ls_frame frames[];
 };
 
+/* An instruction's names. The keys are the same in every run. */
+struct ls_known_site {
+    struct ls_code_site site; /* with no ip, which differs between processes */
+    uint64_t key;             /* one for each line of a function, else for each instruction */
+    uint64_t function_key;    /* one for each function, else for each instruction */
+    bool is_common;           /* it serves unrelated data, as a library or a lock does */
+};
+
 /* Accesses by one thread, from one instruction, to one address or to like ones. */
 struct ls_tally {
     struct ls_touch touch;
     const struct ls_label *label;     /* see ls_label_tally */
+    const struct ls_known_site *code; /* likewise */
     const struct ls_callers *callers; /* or NULL */
     int32_t pid;
     int32_t tid;
@@ -91,7 +100,7 @@ static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_
 }
 
 /*
- * Runs one task for each namer, in parallel. A task may call ls_label_tally and ls_site_of for the
+ * Runs one task for each namer, in parallel. A task may call ls_label_tally for the
  * instructions whose namer has the task's number.
  */
 LS_MUST_USE static inline struct ls_error *ls_run_namers(const struct ls_describer *describer,
@@ -113,19 +122,10 @@ uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mappi
 
 /* Cached. NULL when memory runs out. */
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
-/* Sets the label, and adds what the instruction tells of width, direction and atomicity. */
+/* Names data and code, and adds what the instruction tells of width, direction and atomicity. */
 LS_MUST_USE struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally);
 
-/* An instruction's names. The keys are the same in every run. */
-struct ls_known_site {
-    struct ls_code_key code;
-    struct ls_code_site site;
-    uint64_t key;          /* one for each line of a function, else for each instruction */
-    uint64_t function_key; /* one for each function, else for each instruction */
-    bool is_common;        /* it serves unrelated data, as a library or a lock does */
-};
-
-/* Cached, and valid until the next call. NULL when memory runs out. */
+/* Cached. NULL when memory runs out. */
 const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
                                        uint64_t ip);
 

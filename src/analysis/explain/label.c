@@ -24,6 +24,11 @@ struct known_label {
     const struct ls_label *label;
 };
 
+struct cached_site {
+    struct ls_code_key code;
+    const struct ls_known_site *known;
+};
+
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings)
 {
     struct ls_describer describer = {
@@ -36,7 +41,7 @@ struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findin
             .session = session,
             .worker = i,
             .labels = ls_hash_of(sizeof(struct label_key), sizeof(struct known_label)),
-            .sites = ls_hash_of(offsetof(struct ls_known_site, site), sizeof(struct ls_known_site)),
+            .sites = ls_hash_of(sizeof(struct ls_code_key), sizeof(struct cached_site)),
         };
     return describer;
 }
@@ -180,6 +185,7 @@ struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally 
     unsigned worker = ls_namer_of(describer, tally->touch.code_map, tally->touch.ip);
     struct ls_datum datum = ls_data_find(describer->session->data, worker, tally->touch);
     LS_NEED(tally->label = find_label(&describer->namers[worker], &datum));
+    LS_NEED(tally->code = ls_site_of(describer, tally->touch.code_map, tally->touch.ip));
     tally->touch.width = LS_MAX(tally->touch.width, datum.width);
     tally->atomic |= datum.atomic;
     if (datum.reads && datum.writes)
@@ -258,20 +264,12 @@ static bool name_function(struct ls_namer *namer, uint32_t mapping, struct ls_co
     return site->function;
 }
 
-const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
-                                       uint64_t ip)
+static const struct ls_known_site *name_site(struct ls_namer *namer, uint32_t mapping, uint64_t ip)
 {
-    struct ls_namer *namer = &describer->namers[ls_namer_of(describer, mapping, ip)];
-    size_t count = namer->sites.count;
-    const struct ls_session *session = describer->session;
-    struct ls_code_key code = ls_code_key_of(session->timeline, mapping, ip);
-    struct ls_known_site *known = ls_hash_put(&namer->sites, &code);
+    const struct ls_session *session = namer->session;
+    struct ls_known_site *known = ls_arena_array(&namer->arena, 1, sizeof(*known));
     if (!known)
         return NULL;
-    known->site.ip = ip;
-    if (namer->sites.count == count)
-        return known;
-
     struct ls_name name = ls_names_find(session->names, namer->worker, mapping, ip);
     uint32_t file = session->timeline->mappings.items[mapping].file;
     struct ls_code_site *site = &known->site;
@@ -285,6 +283,7 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
         return NULL;
     if (session->timeline->files.items[file].kind == LS_FILE_REGULAR)
         site->in_file = address_in_file(namer, mapping, ip);
+    site->ip = 0;
     known->is_common = is_common(site);
     uint64_t instruction = ls_hash_mix(ls_mix_string(0, site->file), site->offset);
     known->function_key = site->function ? ls_mix_string(0, site->function) : instruction;
@@ -293,4 +292,15 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
         known->key =
             ls_hash_mix(ls_mix_string(known->function_key, site->line.path), site->line.line);
     return known;
+}
+
+const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
+                                       uint64_t ip)
+{
+    struct ls_namer *namer = &describer->namers[ls_namer_of(describer, mapping, ip)];
+    struct ls_code_key code = ls_code_key_of(describer->session->timeline, mapping, ip);
+    struct cached_site *cached = ls_hash_put(&namer->sites, &code);
+    if (cached && !cached->known)
+        cached->known = name_site(namer, mapping, ip);
+    return cached ? cached->known : NULL;
 }

@@ -104,14 +104,8 @@ static struct ls_error *label_uses(void *context, unsigned worker, size_t namer)
         LS_FOR_EACH_USE(use, line)
         {
             const struct ls_touch *touch = &use->tally.touch;
-            if (ls_namer_of(sharing->describer, touch->code_map, touch->ip) != namer)
-                continue;
-            LS_TRY(ls_label_tally(sharing->describer, &use->tally));
-            const struct ls_known_site *known =
-                ls_site_of(sharing->describer, touch->code_map, touch->ip);
-            LS_NEED(known);
-            use->function_key = known->function_key;
-            use->in_common_code = known->is_common;
+            if (ls_namer_of(sharing->describer, touch->code_map, touch->ip) == namer)
+                LS_TRY(ls_label_tally(sharing->describer, &use->tally));
         }
     }
     return NULL;

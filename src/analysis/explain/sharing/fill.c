@@ -18,7 +18,12 @@ struct filling {
     struct ls_harvest *harvests;
     struct ls_hash actors;
     struct card *cards; /* in step with the room for uses */
-    struct ls_error *(*step)(const struct filling *filling, struct ls_line *line);
+};
+
+struct line_visit {
+    const struct ls_sharing *sharing;
+    ls_line_fn *visit;
+    void *context;
 };
 
 static void free_filling(struct filling *filling)
@@ -57,9 +62,12 @@ static struct ls_error *deal_entries(struct filling *filling)
         }
         total += harvest->entries.count;
     }
-    LS_NEED(sharing->presences = calloc(filling->actors.count + 1, sizeof(*sharing->presences)));
+    sharing->thread_count = filling->actors.count;
+    LS_NEED(sharing->presences = calloc(sharing->thread_count * sharing->session->threads + 1,
+                                        sizeof(*sharing->presences)));
     LS_NEED(filling->cards = calloc(total + 1, sizeof(*filling->cards)));
     LS_NEED(sharing->uses = calloc(total + 1, sizeof(*sharing->uses)));
+    ls_prefer_huge_pages(filling->cards, total * sizeof(*filling->cards));
     ls_prefer_huge_pages(sharing->uses, total * sizeof(*sharing->uses));
     struct ls_use *next = sharing->uses;
     LS_FOR_EACH(line, &sharing->lines) {
@@ -98,8 +106,10 @@ static struct ls_use use_of(const struct ls_gathered *entry, size_t thread)
 }
 
 /* Entries of several workers may make one use, which leaves some of the line's room empty. */
-static struct ls_error *make_uses(const struct filling *filling, struct ls_line *line)
+static struct ls_error *make_uses(void *context, unsigned worker, struct ls_line *line)
 {
+    (void)worker;
+    const struct filling *filling = context;
     size_t first = (size_t)(line->uses - filling->sharing->uses), count = line->use_count;
     const struct card *cards = filling->cards + first;
     for (size_t i = 0; i < count; i++) {
@@ -136,6 +146,7 @@ static struct ls_error *deal_moments(const struct filling *filling)
     }
     struct ls_moment *next = sharing->moments = calloc(total + 1, sizeof(*next));
     LS_NEED(next);
+    ls_prefer_huge_pages(next, total * sizeof(*next));
     LS_FOR_EACH(line, &sharing->lines) {
         line->moments = next;
         next += line->moment_count;
@@ -152,8 +163,10 @@ static struct ls_error *deal_moments(const struct filling *filling)
     return NULL;
 }
 
-static struct ls_error *order_moments(const struct filling *filling, struct ls_line *line)
+static struct ls_error *order_moments(void *context, unsigned worker, struct ls_line *line)
 {
+    (void)worker;
+    const struct filling *filling = context;
     size_t kept = 0;
     for (size_t i = 0; i < line->moment_count; i++) {
         struct ls_use *use = &filling->sharing->uses[line->moments[i].use];
@@ -168,23 +181,26 @@ static struct ls_error *order_moments(const struct filling *filling, struct ls_l
 
 static struct ls_error *run_task(void *context, unsigned worker, size_t task)
 {
-    (void)worker;
-    const struct filling *filling = context;
-    size_t end = LS_MIN((task + 1) * LINES_IN_TASK, filling->sharing->lines.count);
+    const struct line_visit *job = context;
+    size_t end = LS_MIN((task + 1) * LINES_IN_TASK, job->sharing->lines.count);
     for (size_t i = task * LINES_IN_TASK; i < end; i++)
-        LS_TRY(filling->step(filling, &filling->sharing->lines.items[i]));
+        LS_TRY(job->visit(job->context, worker, &job->sharing->lines.items[i]));
     return NULL;
+}
+
+struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit, void *context)
+{
+    size_t tasks = (sharing->lines.count + LINES_IN_TASK - 1) / LINES_IN_TASK;
+    return ls_parallel_for(sharing->session->threads, tasks, run_task,
+                           &(struct line_visit){sharing, visit, context});
 }
 
 struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing, struct ls_harvest *harvests)
 {
     LS_AUTO(free_filling)
     struct filling filling = {sharing, harvests, ls_hash_of(sizeof(int64_t), sizeof(int64_t))};
-    size_t tasks = (sharing->lines.count + LINES_IN_TASK - 1) / LINES_IN_TASK;
     LS_TRY(deal_entries(&filling));
-    filling.step = make_uses;
-    LS_TRY(ls_parallel_for(sharing->session->threads, tasks, run_task, &filling));
+    LS_TRY(ls_visit_lines(sharing, make_uses, &filling));
     LS_TRY(deal_moments(&filling));
-    filling.step = order_moments;
-    return ls_parallel_for(sharing->session->threads, tasks, run_task, &filling);
+    return ls_visit_lines(sharing, order_moments, &filling);
 }

@@ -174,12 +174,18 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 {
     const struct gathering *gathering = context;
     const struct ls_sharing *sharing = gathering->sharing;
+    uint16_t rows[LS_BATCH_ROWS];
+    size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
+        uint64_t bit =
+            ls_hash_line(ls_line_of(batch, row, sharing->line_bits)) >> (64 - FILTER_BITS);
+        rows[count] = (uint16_t)row;
+        count += gathering->filter[bit / 64] >> bit % 64 & 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t row = rows[i];
         struct ls_place place = ls_line_of(batch, row, sharing->line_bits);
-        uint64_t hash = ls_hash_line(place), bit = hash >> (64 - FILTER_BITS);
-        if (LS_LIKELY(!(gathering->filter[bit / 64] & LS_BIT(bit % 64))))
-            continue;
-        const void *found = ls_hash_find_hashed(&gathering->places, &place, hash);
+        const void *found = ls_hash_find_hashed(&gathering->places, &place, ls_hash_line(place));
         if (found && ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
             LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,

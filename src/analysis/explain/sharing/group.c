@@ -61,9 +61,9 @@ static struct ls_error *count_parts(const struct ls_line *line, enum tie tie, st
         uint64_t key = tally->label->part_key;
         if (tie != BY_NAME) {
             /* A sparse line may well have no sample from the code that would tell it apart. */
-            if (is_dense && use->in_common_code != (tie == BY_COMMON_CODE))
+            if (is_dense && tally->code->is_common != (tie == BY_COMMON_CODE))
                 continue;
-            key = ls_hash_mix(key, use->function_key);
+            key = ls_hash_mix(key, tally->code->function_key);
             if (tie == BY_COMMON_CODE && tally->label->datum.storage == LS_STORAGE_FILE)
                 key = ls_hash_mix(key, use->offset);
         }

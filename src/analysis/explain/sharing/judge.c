@@ -114,12 +114,13 @@ static void charge_unseen(struct ls_line *line)
     charge(line, LS_LINE_SHARED, LS_BIT(LS_SIGN_PEER) | LS_BIT(LS_SIGN_HITM));
 }
 
-static struct ls_error *judge_alone(struct ls_sharing *sharing, struct ls_line *line)
+static struct ls_error *judge_alone(void *context, unsigned worker, struct ls_line *line)
 {
+    struct ls_sharing *sharing = context;
     if (line->samples < LS_DENSE_SAMPLES) {
         line->state = LS_LINE_SPARSE;
     } else if (has_several_threads(line)) {
-        LS_TRY(ls_find_overlap(sharing, &line, 1));
+        LS_TRY(ls_find_overlap(sharing, worker, &line, 1));
         if (has_concurrent_write(line))
             charge(line, LS_LINE_SHARED, suffering_signs(sharing, line));
     }
@@ -155,7 +156,7 @@ static struct ls_error *judge_pair(struct ls_sharing *sharing, struct ls_line *f
         pair[0]->samples + pair[1]->samples < LS_DENSE_SAMPLES ||
         !(is_disturbed(pair[0]) || is_disturbed(pair[1])))
         return NULL;
-    LS_TRY(ls_find_overlap(sharing, pair, 2));
+    LS_TRY(ls_find_overlap(sharing, 0, pair, 2));
     for (size_t i = 0; i < 2; i++) {
         bool in_use = false;
         LS_FOR_EACH_USE(use, pair[i])
@@ -177,7 +178,7 @@ static struct ls_error *judge_pair(struct ls_sharing *sharing, struct ls_line *f
 static struct ls_error *judge_sparse(struct ls_sharing *sharing, struct ls_line *const *lines,
                                      size_t count)
 {
-    LS_TRY(ls_find_overlap(sharing, lines, count));
+    LS_TRY(ls_find_overlap(sharing, 0, lines, count));
     uint64_t snoops = 0;
     for (size_t i = 0; i < count; i++)
         snoops += ls_line_snoops(lines[i]);
@@ -198,8 +199,8 @@ static struct ls_error *judge_sparse(struct ls_sharing *sharing, struct ls_line 
 
 struct ls_error *ls_sharing_judge(struct ls_sharing *sharing)
 {
+    LS_TRY(ls_visit_lines(sharing, judge_alone, sharing));
     LS_FOR_EACH(line, &sharing->lines) {
-        LS_TRY(judge_alone(sharing, line));
         if (line != sharing->lines.items && ls_are_paired(sharing, line - 1, line))
             LS_TRY(judge_pair(sharing, line - 1));
     }

@@ -19,11 +19,19 @@ enum mark {
     AMONG_WRITERS = 1 << 2,
 };
 
+/* What is needed of a moment's use, copied because the uses lie far apart. */
+struct step {
+    uint32_t thread;
+    bool writes;
+    uint8_t marks;
+};
+
 struct sequence {
     struct ls_sharing *sharing;
+    struct ls_presence *presences;
     const struct ls_moment *moments;
     size_t count;
-    uint8_t *marks;
+    struct step *steps;
 };
 
 static inline int compare_moments(const void *left, const void *right)
@@ -47,7 +55,7 @@ static struct ls_use *use_at(const struct sequence *sequence, size_t index)
 
 static struct ls_presence *presence_at(const struct sequence *sequence, size_t index)
 {
-    return &sequence->sharing->presences[use_at(sequence, index)->thread];
+    return &sequence->presences[sequence->steps[index].thread];
 }
 
 static unsigned bits_of(uint64_t gap)
@@ -58,8 +66,8 @@ static unsigned bits_of(uint64_t gap)
 static void mark_stays(const struct sequence *sequence, bool writes_only)
 {
     for (size_t i = 0; i < sequence->count; i++) {
-        sequence->marks[i] &= ~STAYS;
-        if (writes_only && !use_at(sequence, i)->tally.writes)
+        sequence->steps[i].marks &= ~STAYS;
+        if (writes_only && !sequence->steps[i].writes)
             continue;
         struct ls_presence *presence = presence_at(sequence, i);
         if (presence->count++)
@@ -67,7 +75,7 @@ static void mark_stays(const struct sequence *sequence, bool writes_only)
         presence->last = sequence->moments[i].when;
     }
     for (size_t i = 0; i < sequence->count; i++) {
-        if (writes_only && !use_at(sequence, i)->tally.writes)
+        if (writes_only && !sequence->steps[i].writes)
             continue;
         struct ls_presence *presence = presence_at(sequence, i);
         if (presence->previous) {
@@ -75,7 +83,7 @@ static void mark_stays(const struct sequence *sequence, bool writes_only)
             uint64_t gap = sequence->moments[i].when - sequence->moments[before].when;
             if ((uint64_t)(bits_of(gap) - ABSENT_GAP_BITS) * (presence->count - 1) <=
                 presence->gap_bits)
-                sequence->marks[before] |= STAYS;
+                sequence->steps[before].marks |= STAYS;
         }
         presence->previous = (uint32_t)i + 1;
     }
@@ -90,11 +98,11 @@ static void mark_company(const struct sequence *sequence, enum mark mark)
     for (size_t i = 0; i < sequence->count; i++) {
         struct ls_presence *presence = presence_at(sequence, i);
         if (present > presence->open)
-            sequence->marks[i] |= (uint8_t)mark;
-        if (writes_only && !use_at(sequence, i)->tally.writes)
+            sequence->steps[i].marks |= (uint8_t)mark;
+        if (writes_only && !sequence->steps[i].writes)
             continue;
         present -= presence->open;
-        presence->open = sequence->marks[i] & STAYS;
+        presence->open = sequence->steps[i].marks & STAYS;
         present += presence->open;
     }
     for (size_t i = 0; i < sequence->count; i++)
@@ -114,38 +122,44 @@ static struct ls_error *count_overlap(struct sequence sequence)
     /* Time slices of one CPU interleave too, and only a timer cannot see that they cost nothing. */
     if (sequence.sharing->by_timer && is_on_one_cpu(&sequence))
         return NULL;
-    ls_auto_free uint8_t *marks = sequence.marks = calloc(sequence.count + 1, 1);
-    LS_NEED(marks);
-    if (sequence.sharing->session->capture->timed) {
+    ls_auto_free struct step *steps = sequence.steps = calloc(sequence.count + 1, sizeof(*steps));
+    LS_NEED(steps);
+    bool timed = sequence.sharing->session->capture->timed;
+    for (size_t i = 0; i < sequence.count; i++) {
+        const struct ls_use *use = use_at(&sequence, i);
+        steps[i] = (struct step){use->thread, use->tally.writes != 0,
+                                 timed ? 0 : AMONG_USERS | AMONG_WRITERS};
+    }
+    if (timed) {
         mark_company(&sequence, AMONG_USERS);
         mark_company(&sequence, AMONG_WRITERS);
-    } else {
-        memset(marks, AMONG_USERS | AMONG_WRITERS, sequence.count);
     }
     for (size_t i = 0; i < sequence.count; i++) {
         struct ls_use *use = use_at(&sequence, i);
-        use->concurrent += (marks[i] & (AMONG_USERS | AMONG_WRITERS)) != 0;
-        use->contended += marks[i] & AMONG_WRITERS || (marks[i] & AMONG_USERS && use->tally.writes);
+        unsigned marks = steps[i].marks;
+        use->concurrent += (marks & (AMONG_USERS | AMONG_WRITERS)) != 0;
+        use->contended += marks & AMONG_WRITERS || (marks & AMONG_USERS && steps[i].writes);
     }
     return NULL;
 }
 
-struct ls_error *ls_find_overlap(struct ls_sharing *sharing, struct ls_line *const *lines,
-                                 size_t count)
+struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
+                                 struct ls_line *const *lines, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         LS_FOR_EACH_USE(use, lines[i])
     use->concurrent = use->contended = 0;
+    struct ls_presence *presences = sharing->presences + worker * sharing->thread_count;
     if (count == 1)
         return count_overlap(
-            (struct sequence){sharing, lines[0]->moments, lines[0]->moment_count, NULL});
+            (struct sequence){sharing, presences, lines[0]->moments, lines[0]->moment_count, NULL});
 
     LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_moment) all = {0};
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < lines[i]->moment_count; j++)
             LS_NEED(LS_PUSH(&all, lines[i]->moments[j]));
     LS_TRY(ls_sort_moments(all.items, all.count));
-    return count_overlap((struct sequence){sharing, all.items, all.count, NULL});
+    return count_overlap((struct sequence){sharing, presences, all.items, all.count, NULL});
 }
 
 /* A turn is a thread's coming back to a line that another has used since. */

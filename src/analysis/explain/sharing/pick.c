@@ -9,6 +9,7 @@
 enum {
     MOST_LINES = 1 << 16,
     WORD_BITS = 8,
+    PREFETCHED = 128, /* lines at a time */
     MOST_COUNTED = UINT8_MAX,
     LEAST_SLOW = 4,         /* slow samples that make a line a candidate by themselves */
     TRIVIAL_BITS = 17,      /* and the share of all samples that they must be, as a shift */
@@ -65,6 +66,22 @@ static struct ls_error *add_seen(struct ls_hash *lines, const struct seen_line *
     return NULL;
 }
 
+/* In stages, so that the cache misses overlap. */
+static struct ls_error *add_all_seen(struct ls_hash *lines, const struct seen_line *parts,
+                                     size_t count)
+{
+    for (size_t from = 0; from < count; from += PREFETCHED) {
+        size_t to = LS_MIN(from + PREFETCHED, count);
+        for (size_t i = from; i < to; i++)
+            ls_hash_prefetch(lines, ls_hash_line(parts[i].place));
+        for (size_t i = from; i < to; i++)
+            ls_hash_prefetch_entry(lines, ls_hash_line(parts[i].place));
+        for (size_t i = from; i < to; i++)
+            LS_TRY(add_seen(lines, &parts[i]));
+    }
+    return NULL;
+}
+
 static struct ls_error *note_rows(const struct picking *picking, struct picker *picker,
                                   struct ls_batch *batch, const uint8_t *signs)
 {
@@ -80,11 +97,8 @@ static struct ls_error *note_rows(const struct picking *picking, struct picker *
             .written = ls_is_write(batch->data_src[row]) || batch->traits[row] & LS_ACCESS_ATOMIC,
         };
         picker->snoops += seen[row].snoops;
-        ls_hash_prefetch(&picker->lines, ls_hash_line(seen[row].place));
     }
-    for (size_t row = 0; row < batch->count; row++)
-        LS_TRY(add_seen(&picker->lines, &seen[row]));
-    return NULL;
+    return add_all_seen(&picker->lines, seen, batch->count);
 }
 
 /* As ls_sign_of, without its unpredictable branches. */
@@ -192,8 +206,7 @@ static struct ls_error *conclude(struct picking *picking)
     struct picker *first = picking->pickers;
     for (const struct picker *other = first + 1; other < first + sharing->session->threads;
          other++) {
-        for (size_t i = 0; i < other->lines.count; i++)
-            LS_TRY(add_seen(&first->lines, ls_hash_at(&other->lines, i)));
+        LS_TRY(add_all_seen(&first->lines, (const void *)other->lines.entries, other->lines.count));
         ls_cost_add(&first->totals[0], other->totals[0]);
         ls_cost_add(&first->totals[1], other->totals[1]);
         first->snoops += other->snoops;

@@ -12,16 +12,14 @@ enum {
 /* One thread's accesses to one address, from one instruction, that showed one sign. */
 struct ls_use {
     struct ls_tally tally;
-    struct ls_cost all;    /* the tally's cost is the part of this that suffers */
-    uint64_t function_key; /* as in ls_known_site */
-    uint32_t thread;       /* a dense number */
-    uint32_t moments;      /* those of its samples whose times were kept */
-    uint32_t concurrent;   /* moments at which another thread was using the line */
-    uint32_t contended;    /* those of them at which one of the two was writing it */
-    uint16_t offset;       /* in the line */
-    uint8_t sign;          /* enum ls_sign */
-    bool live;             /* it takes part in the sharing */
-    bool in_common_code;
+    struct ls_cost all;  /* the tally's cost is the part of this that suffers */
+    uint32_t thread;     /* a dense number */
+    uint32_t moments;    /* those of its samples whose times were kept */
+    uint32_t concurrent; /* moments at which another thread was using the line */
+    uint32_t contended;  /* those of them at which one of the two was writing it */
+    uint16_t offset;     /* in the line */
+    uint8_t sign;        /* enum ls_sign */
+    bool live;           /* it takes part in the sharing */
     bool votes_true;
     bool votes_false;
 };
@@ -78,8 +76,9 @@ struct ls_sharing {
     LS_VECTOR(struct ls_line) lines; /* by place */
     struct ls_use *uses;
     struct ls_moment *moments;
-    struct ls_arena arena;         /* for call chains */
-    struct ls_presence *presences; /* for each thread; zero between uses */
+    struct ls_arena arena; /* for call chains */
+    size_t thread_count;
+    struct ls_presence *presences; /* for each worker and thread; zero between uses */
 };
 
 #define LS_PLACE_COLUMNS (LS_COLUMN(ADDR) | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP))
@@ -124,6 +123,11 @@ LS_MUST_USE struct ls_error *ls_sharing_group(struct ls_sharing *sharing);
 /* Sets the lines' states, and which uses are live and what they cost. */
 LS_MUST_USE struct ls_error *ls_sharing_judge(struct ls_sharing *sharing);
 
+typedef struct ls_error *ls_line_fn(void *context, unsigned worker, struct ls_line *line);
+/* Visits every line, in parallel. */
+LS_MUST_USE struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit,
+                                            void *context);
+
 void ls_join_groups(struct ls_sharing *sharing, uint32_t one, uint32_t other);
 /* The lines that are in any of `states`, a set of bits, in order of group and then of place. */
 LS_MUST_USE struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint64_t states,
@@ -133,7 +137,7 @@ size_t ls_group_length(const ls_line_list *lines, size_t first);
 
 LS_MUST_USE struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count);
 /* Takes the lines as one, and counts their uses' concurrent and contended moments anew. */
-LS_MUST_USE struct ls_error *ls_find_overlap(struct ls_sharing *sharing,
+LS_MUST_USE struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
                                              struct ls_line *const *lines, size_t count);
 /* Whether sparse lines pass from thread to thread far less often than chance would have it. */
 bool ls_used_in_turns(const struct ls_sharing *sharing, struct ls_line *const *lines, size_t count);

@@ -16,7 +16,6 @@ enum {
 struct site {
     struct ls_stall_site tallied;
     struct ls_tally tally; /* has a label only if the site is in a group */
-    uint64_t function_key;
     size_t group;
 };
 
@@ -70,9 +69,9 @@ static struct ls_error *merge_sites(struct search *search, const struct ls_stall
 }
 
 /* A line of source, else an instruction. */
-static uint64_t place_of(const struct ls_code_site *site)
+static uint64_t place_of(struct ls_source_line line, uint64_t ip)
 {
-    return site->line.path ? ls_mix_string(site->line.line, site->line.path) : site->ip;
+    return line.path ? ls_mix_string(line.line, line.path) : ip;
 }
 
 /* Until the stall findings are added, all findings are of sharing. */
@@ -85,8 +84,9 @@ static struct ls_error *list_contended(struct search *search)
                 const struct ls_code_site *site = &accessor->site;
                 size_t known = ips.count;
                 LS_NEED(ls_hash_put(&ips, (uint64_t[]){site->ip, (uintptr_t)site->line.path}));
-                LS_NEED(ips.count == known ||
-                        ls_hash_put(&search->contended, &(uint64_t){place_of(site)}));
+                LS_NEED(
+                    ips.count == known ||
+                    ls_hash_put(&search->contended, &(uint64_t){place_of(site->line, site->ip)}));
             }
         }
     }
@@ -107,7 +107,7 @@ static struct ls_error *add_to_group(struct search *search, struct site *site)
     struct group *group =
         ls_hash_put(&search->groups,
                     &(struct group_key){(uint64_t)key->kind << 8 | key->unit, label->object_key,
-                                        label->is_named ? 0 : site->function_key});
+                                        label->is_named ? 0 : site->tally.code->function_key});
     LS_NEED(group);
     site->group = ls_hash_index(&search->groups, group);
     struct ls_finding *finding = &group->finding;
@@ -141,13 +141,10 @@ static struct ls_error *name_site(struct search *search, struct site *site)
     LS_TRY(ls_label_tally(search->describer, &tally));
     if (key->room && !is_split(key, tally.touch.width))
         return NULL;
-    const struct ls_known_site *code = ls_site_of(search->describer, key->code_map, key->ip);
-    LS_NEED(code);
     if (key->flags & LS_STALL_MAY_CONTEND &&
-        ls_hash_find(&search->contended, &(uint64_t){place_of(&code->site)}))
+        ls_hash_find(&search->contended, &(uint64_t){place_of(tally.code->site.line, key->ip)}))
         return NULL;
     site->tally = tally;
-    site->function_key = code->function_key;
     return NULL;
 }
 
