@@ -70,7 +70,8 @@ def test_the_command_keeps_its_streams_and_status(linesight, either_perf):
 
 @pytest.mark.parametrize("name", ["SEGV", "PIPE", "KILL"])
 def test_a_signal_gives_a_shells_status(linesight, either_perf, name):
-    result = linesight("record", "--perf", either_perf, "sh", "-c", f"kill -{name} $$", check=False)
+    result = linesight("record", "--source=timer", "--perf", either_perf, "sh", "-c",
+                       f"kill -{name} $$", check=False)
     assert result.returncode == 128 + signal.Signals["SIG" + name]
     assert_readable(linesight)
 

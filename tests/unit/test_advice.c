@@ -67,8 +67,10 @@ static const struct ls_advice *advise(struct fixture *fixture, const struct ls_t
                                .size = 8,
                                .line_offset = (int64_t)use->offset,
                                .truly_shared = use->writer && use->reader};
-        struct ls_accessor writer = {.tid = use->writer, .writes = 1, .atomic = use->atomic};
-        struct ls_accessor reader = {.tid = use->reader, .reads = 1, .writes = use->atomic};
+        struct ls_accessor writer = {
+            .tid = use->writer, .site.file = "app", .writes = 1, .atomic = use->atomic};
+        struct ls_accessor reader = {
+            .tid = use->reader, .site.file = "app", .reads = 1, .writes = use->atomic};
         assert_true(!use->writer || LS_PUSH(&part.accessors, writer));
         assert_true(!use->reader || LS_PUSH(&part.accessors, reader));
         assert_true(LS_PUSH(&finding->parts, part));
