@@ -58,6 +58,13 @@ static uint64_t samples_of(const struct ls_tally *tally)
     return LS_MAX(LS_MAX(tally->reads, tally->writes), tally->cost.samples);
 }
 
+/* Unless it is inlined first, gcc drops the call. */
+__attribute__((always_inline)) static inline void prefetch_tally(const struct ls_tally *tally)
+{
+    __builtin_prefetch(&tally->touch);
+    __builtin_prefetch(&tally->cost);
+}
+
 static const char *thread_name(const struct work *work, const struct ls_tally *tally)
 {
     return tally->comm ? work->describer->session->timeline->comms.items[tally->comm] : NULL;
@@ -300,9 +307,7 @@ static struct ls_error *add_accessors(struct work *work)
     for (size_t from = 0, to = 0; from < work->rows.count; from = to) {
         while (to < work->rows.count && rows[to].part == rows[from].part &&
                rows[to].site == rows[from].site && rows[to].kin == rows[from].kin) {
-            const struct ls_tally *ahead = rows[LS_MIN(to + AHEAD, work->rows.count - 1)].tally;
-            __builtin_prefetch(&ahead->touch);
-            __builtin_prefetch(&ahead->cost);
+            prefetch_tally(rows[LS_MIN(to + AHEAD, work->rows.count - 1)].tally);
             to++;
         }
         LS_TRY(add_like_accessors(work, (struct span){rows + from, rows + to}));
@@ -343,8 +348,10 @@ struct ls_error *ls_describe(struct ls_describer *describer, const ls_tally_list
     };
     LS_NEED(LS_RESERVE(&work.rows, tallies->count));
     ls_prefer_huge_pages(work.rows.items, tallies->count * sizeof(*work.rows.items));
-    LS_FOR_EACH(tally, tallies)
-        LS_TRY(add_row(&work, *tally));
+    for (size_t i = 0; i < tallies->count; i++) {
+        prefetch_tally(tallies->items[LS_MIN(i + AHEAD, tallies->count - 1)]);
+        LS_TRY(add_row(&work, tallies->items[i]));
+    }
     LS_TRY(add_accessors(&work));
     LS_FOR_EACH(part, &finding->parts)
         LS_SORT(&part->accessors, compare_accessors);

@@ -96,6 +96,9 @@ static struct ls_error *list_data(const struct ls_finding *finding, bool named, 
  */
 static struct ls_error *list_code(const struct ls_finding *finding, candidates *list)
 {
+    /* Summing by address first leaves few names to sort. */
+    LS_AUTO(ls_hash_free)
+    struct ls_hash sums = ls_hash_of(sizeof(const char *), sizeof(struct candidate));
     LS_FOR_EACH(part, &finding->parts) {
         enum ls_storage storage = finding->objects.items[part->object].storage;
         bool files_tell = storage != LS_STORAGE_FILE && storage != LS_STORAGE_KERNEL;
@@ -103,10 +106,15 @@ static struct ls_error *list_code(const struct ls_finding *finding, candidates *
             const char *name = accessor->site.function;
             if (!name && files_tell)
                 name = accessor->site.file;
-            if (name && *name)
-                LS_NEED(LS_PUSH(list, (struct candidate){name, samples_of(accessor)}));
+            if (!name || !*name)
+                continue;
+            struct candidate *sum = ls_hash_put(&sums, (const void *)&name);
+            LS_NEED(sum);
+            sum->samples += samples_of(accessor);
         }
     }
+    for (size_t i = 0; i < sums.count; i++)
+        LS_NEED(LS_PUSH(list, *(const struct candidate *)ls_hash_at(&sums, i)));
     return NULL;
 }
 

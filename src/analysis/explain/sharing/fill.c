@@ -1,4 +1,4 @@
-/* Deals the workers' entries and moments out to their lines, then sorts the lines in parallel. */
+/* Deals the workers' entries and moments out to their lines, then sorts each line. */
 #include "analysis/explain/sharing/gathered.h"
 #include "base/pool.h"
 #include "base/sort.h"
@@ -49,38 +49,67 @@ static struct card card_of(struct ls_gathered *entry)
                          entry};
 }
 
-static struct ls_error *deal_entries(struct filling *filling)
+/* Zeroed, and never empty. NULL when memory runs out. */
+static void *allocate_table(size_t count, size_t size)
+{
+    void *table = calloc(count + 1, size);
+    if (table)
+        ls_prefer_huge_pages(table, count * size);
+    return table;
+}
+
+static struct ls_error *allocate(struct filling *filling)
 {
     struct ls_sharing *sharing = filling->sharing;
-    const struct ls_harvest *end = filling->harvests + sharing->session->threads;
-    size_t total = 0;
-    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
-        for (size_t i = 0; i < harvest->entries.count; i++) {
-            const struct ls_gathered_key *key = ls_hash_at(&harvest->entries, i);
-            sharing->lines.items[key->line].use_count++;
-            LS_NEED(ls_hash_put(&filling->actors, &(int64_t){key->actor}));
-        }
-        total += harvest->entries.count;
+    unsigned threads = sharing->session->threads;
+    size_t entries = 0, moments = 0;
+    for (unsigned worker = 0; worker < threads; worker++) {
+        const struct ls_harvest *harvest = &filling->harvests[worker];
+        for (size_t i = 0; i < harvest->actors.count; i++)
+            LS_NEED(ls_hash_put(&filling->actors, ls_hash_at(&harvest->actors, i)));
+        entries += harvest->entries.count;
+        moments += harvest->moments.count;
     }
+    LS_NEED(LS_MAX(entries, moments) <= UINT32_MAX);
     sharing->thread_count = filling->actors.count;
-    LS_NEED(sharing->presences = calloc(sharing->thread_count * sharing->session->threads + 1,
-                                        sizeof(*sharing->presences)));
-    LS_NEED(filling->cards = calloc(total + 1, sizeof(*filling->cards)));
-    LS_NEED(sharing->uses = calloc(total + 1, sizeof(*sharing->uses)));
-    ls_prefer_huge_pages(filling->cards, total * sizeof(*filling->cards));
-    ls_prefer_huge_pages(sharing->uses, total * sizeof(*sharing->uses));
-    struct ls_use *next = sharing->uses;
-    LS_FOR_EACH(line, &sharing->lines) {
-        line->uses = next;
-        next += line->use_count;
-        line->use_count = 0;
-    }
-    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
-        for (size_t i = 0; i < harvest->entries.count; i++) {
-            struct ls_gathered *entry = ls_hash_at(&harvest->entries, i);
-            struct ls_line *line = &sharing->lines.items[entry->key.line];
-            filling->cards[line->uses - sharing->uses + line->use_count++] = card_of(entry);
+    LS_NEED(sharing->presences =
+                calloc(sharing->thread_count * threads + 1, sizeof(*sharing->presences)));
+    LS_NEED(filling->cards = allocate_table(entries, sizeof(*filling->cards)));
+    LS_NEED(sharing->uses = allocate_table(entries, sizeof(*sharing->uses)));
+    LS_NEED(sharing->moments = allocate_table(moments, sizeof(*sharing->moments)));
+    return NULL;
+}
+
+/* Gives each line its room, and each worker its own part of that. */
+static void lay_out(const struct filling *filling)
+{
+    struct ls_sharing *sharing = filling->sharing;
+    struct ls_portion next = {0};
+    for (size_t i = 0; i < sharing->lines.count; i++) {
+        struct ls_line *line = &sharing->lines.items[i];
+        line->uses = sharing->uses + next.entries;
+        line->moments = sharing->moments + next.moments;
+        for (unsigned worker = 0; worker < sharing->session->threads; worker++) {
+            struct ls_portion *portion = &filling->harvests[worker].portions[i], size = *portion;
+            if (!size.entries)
+                continue;
+            *portion = next;
+            next.entries += size.entries;
+            next.moments += size.moments;
+            line->use_count += size.entries;
+            line->moment_count += size.moments;
         }
+    }
+}
+
+static struct ls_error *deal_entries(void *context, unsigned worker, size_t task)
+{
+    (void)worker;
+    const struct filling *filling = context;
+    const struct ls_harvest *harvest = &filling->harvests[task];
+    for (size_t i = 0; i < harvest->entries.count; i++) {
+        struct ls_gathered *entry = ls_hash_at(&harvest->entries, i);
+        filling->cards[harvest->portions[entry->key.line].entries++] = card_of(entry);
     }
     return NULL;
 }
@@ -132,33 +161,15 @@ static struct ls_error *make_uses(void *context, unsigned worker, struct ls_line
     return NULL;
 }
 
-static struct ls_error *deal_moments(const struct filling *filling)
+static struct ls_error *deal_moments(void *context, unsigned worker, size_t task)
 {
-    struct ls_sharing *sharing = filling->sharing;
-    const struct ls_harvest *end = filling->harvests + sharing->session->threads;
-    size_t total = 0;
-    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
-        LS_FOR_EACH(moment, &harvest->moments) {
-            const struct ls_gathered_key *key = ls_hash_at(&harvest->entries, moment->use);
-            sharing->lines.items[key->line].moment_count++;
-        }
-        total += harvest->moments.count;
-    }
-    struct ls_moment *next = sharing->moments = calloc(total + 1, sizeof(*next));
-    LS_NEED(next);
-    ls_prefer_huge_pages(next, total * sizeof(*next));
-    LS_FOR_EACH(line, &sharing->lines) {
-        line->moments = next;
-        next += line->moment_count;
-        line->moment_count = 0;
-    }
-    for (const struct ls_harvest *harvest = filling->harvests; harvest < end; harvest++) {
-        LS_FOR_EACH(moment, &harvest->moments) {
-            const struct ls_gathered *entry = ls_hash_at(&harvest->entries, moment->use);
-            struct ls_line *line = &sharing->lines.items[entry->key.line];
-            line->moments[line->moment_count++] =
-                (struct ls_moment){moment->when, entry->use, moment->cpu};
-        }
+    (void)worker;
+    const struct filling *filling = context;
+    const struct ls_harvest *harvest = &filling->harvests[task];
+    LS_FOR_EACH(moment, &harvest->moments) {
+        const struct ls_gathered *entry = ls_hash_at(&harvest->entries, moment->use);
+        filling->sharing->moments[harvest->portions[entry->key.line].moments++] =
+            (struct ls_moment){moment->when, entry->use, moment->cpu};
     }
     return NULL;
 }
@@ -199,8 +210,11 @@ struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing, struct ls_har
 {
     LS_AUTO(free_filling)
     struct filling filling = {sharing, harvests, ls_hash_of(sizeof(int64_t), sizeof(int64_t))};
-    LS_TRY(deal_entries(&filling));
+    unsigned threads = sharing->session->threads;
+    LS_TRY(allocate(&filling));
+    lay_out(&filling);
+    LS_TRY(ls_parallel_for(threads, threads, deal_entries, &filling));
     LS_TRY(ls_visit_lines(sharing, make_uses, &filling));
-    LS_TRY(deal_moments(&filling));
+    LS_TRY(ls_parallel_for(threads, threads, deal_moments, &filling));
     return ls_visit_lines(sharing, order_moments, &filling);
 }

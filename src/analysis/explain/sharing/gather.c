@@ -48,6 +48,8 @@ static void free_gathering(struct gathering *gathering)
         struct gatherer *own = &gathering->gatherers[i];
         ls_hash_free(&own->harvest->entries);
         ls_vector_free(&own->harvest->moments);
+        ls_hash_free(&own->harvest->actors);
+        free(own->harvest->portions);
         ls_vector_free(&own->pending);
         ls_hash_free(&own->chains);
         ls_vector_free(&own->frames);
@@ -152,20 +154,30 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
     return NULL;
 }
 
+static struct ls_error *add_access(struct ls_harvest *harvest, const struct access *access)
+{
+    struct ls_gathered *sum = ls_hash_put_hashed(&harvest->entries, &access->entry, access->hash);
+    LS_NEED(sum);
+    struct ls_portion *portion = &harvest->portions[sum->key.line];
+    if (!sum->cost.samples) {
+        portion->entries++;
+        LS_NEED(ls_hash_put(&harvest->actors, &(int64_t){sum->key.actor}));
+    }
+    ls_gathered_add(sum, &access->entry);
+    if (!ls_is_kept(access->entry.when, sum->cost.samples))
+        return NULL;
+    portion->moments++;
+    uint32_t index = (uint32_t)ls_hash_index(&harvest->entries, sum);
+    LS_NEED(LS_PUSH(&harvest->moments, (struct ls_moment){access->entry.when, index, access->cpu}));
+    return NULL;
+}
+
 static struct ls_error *add_pending(struct gatherer *own)
 {
     LS_FOR_EACH(access, &own->pending)
         ls_hash_prefetch_entry(&own->harvest->entries, access->hash);
-    LS_FOR_EACH(access, &own->pending) {
-        struct ls_gathered *sum =
-            ls_hash_put_hashed(&own->harvest->entries, &access->entry, access->hash);
-        LS_NEED(sum);
-        ls_gathered_add(sum, &access->entry);
-        struct ls_moment moment = {
-            access->entry.when, (uint32_t)ls_hash_index(&own->harvest->entries, sum), access->cpu};
-        if (ls_is_kept(moment.when, sum->cost.samples))
-            LS_NEED(LS_PUSH(&own->harvest->moments, moment));
-    }
+    LS_FOR_EACH(access, &own->pending)
+        LS_TRY(add_access(own->harvest, access));
     own->pending.count = 0;
     return NULL;
 }
@@ -174,7 +186,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 {
     const struct gathering *gathering = context;
     const struct ls_sharing *sharing = gathering->sharing;
-    uint16_t rows[LS_BATCH_ROWS];
+    uint16_t rows[LS_BATCH_ROWS] = {0};
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         uint64_t bit =
@@ -203,12 +215,17 @@ static struct ls_error *prepare(struct gathering *gathering)
                 aligned_alloc(_Alignof(struct gatherer), threads * sizeof(struct gatherer)));
     for (unsigned i = 0; i < threads; i++) {
         gathering->harvests[i] = (struct ls_harvest){
-            .entries = ls_hash_of(sizeof(struct ls_gathered_key), sizeof(struct ls_gathered))};
+            .entries = ls_hash_of(sizeof(struct ls_gathered_key), sizeof(struct ls_gathered)),
+            .actors = ls_hash_of(sizeof(int64_t), sizeof(int64_t)),
+        };
         gathering->gatherers[i] = (struct gatherer){
             .harvest = &gathering->harvests[i],
             .chains = ls_hash_of(sizeof(uint64_t), sizeof(struct known_chain)),
         };
     }
+    for (unsigned i = 0; i < threads; i++)
+        LS_NEED(gathering->harvests[i].portions =
+                    calloc(gathering->sharing->lines.count, sizeof(struct ls_portion)));
     LS_NEED(gathering->filter = calloc(LS_BIT(FILTER_BITS) / 64, sizeof(uint64_t)));
     LS_FOR_EACH(line, &gathering->sharing->lines) {
         uint64_t hash = ls_hash_line(line->place), bit = hash >> (64 - FILTER_BITS);

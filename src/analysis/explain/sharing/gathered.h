@@ -38,9 +38,17 @@ struct ls_gathered {
     uint32_t use; /* its index among the uses, once they are made */
 };
 
+/* What one worker has of one line: first how many, and then where the next of each goes. */
+struct ls_portion {
+    uint32_t entries;
+    uint32_t moments;
+};
+
 struct ls_harvest {
     _Alignas(128) struct ls_hash entries;
     LS_VECTOR(struct ls_moment) moments; /* their uses are indices of entries */
+    struct ls_hash actors;
+    struct ls_portion *portions; /* for each line */
 };
 
 static inline bool ls_is_kept(uint64_t when, uint64_t samples)
