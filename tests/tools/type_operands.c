@@ -11,7 +11,7 @@
 static void print_access(struct ls_operand_types *types, struct ls_module *module,
                          const struct ls_symbol *function, uint64_t address)
 {
-    struct ls_typed_operand operand = ls_operand_type(types, module, address, true);
+    struct ls_typed_operand operand = ls_operand_type(types, 0, module, address, true);
     struct ls_source_line line = ls_debug_info_line(ls_module_debug_info(module), 0, address);
     LS_AUTO(ls_text_free) struct ls_text name = {0};
     ls_text_put(&name, operand.type ? operand.type->name : "-");
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
     struct ls_machine_code code;
     if (!module || !ls_module_code(module, &code) || !ls_module_debug_info(module))
         return 1;
-    struct ls_operand_types *types = ls_operand_types_create(0);
+    struct ls_operand_types *types = ls_operand_types_create(1);
     if (!types)
         return 1;
     LS_FOR_EACH(symbol, &module->symtab.symbols)

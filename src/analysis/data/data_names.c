@@ -37,7 +37,6 @@ struct site {
 struct worker {
     _Alignas(CACHE_LINE) struct ls_hash sites;
     struct ls_hash globals;
-    struct ls_operand_types *operands;
 };
 
 struct ls_data_names {
@@ -45,6 +44,7 @@ struct ls_data_names {
     struct ls_names *names;
     unsigned threads;
     bool has_skid;
+    struct ls_operand_types *operands;
     struct worker workers[];
 };
 
@@ -55,7 +55,12 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
         aligned_alloc(CACHE_LINE, sizeof(*data) + threads * sizeof(struct worker));
     if (!data)
         return NULL;
-    *data = (struct ls_data_names){timeline, names, threads, has_skid};
+    *data = (struct ls_data_names){timeline, names, threads, has_skid,
+                                   ls_operand_types_create(threads)};
+    if (!data->operands) {
+        free(data);
+        return NULL;
+    }
     for (unsigned i = 0; i < threads; i++)
         data->workers[i] = (struct worker){
             .sites = ls_hash_of(sizeof(struct site_key), sizeof(struct site)),
@@ -66,28 +71,26 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
 
 void ls_data_names_destroy(struct ls_data_names *data)
 {
-    for (unsigned i = 0; data && i < data->threads; i++) {
+    if (!data)
+        return;
+    for (unsigned i = 0; i < data->threads; i++) {
         ls_hash_free(&data->workers[i].sites);
         ls_hash_free(&data->workers[i].globals);
-        if (data->workers[i].operands)
-            ls_operand_types_destroy(data->workers[i].operands);
     }
+    ls_operand_types_destroy(data->operands);
     free(data);
 }
 
 static struct ls_typed_operand operand_at(struct ls_data_names *data, unsigned worker,
                                           const struct ls_touch *touch)
 {
-    struct ls_operand_types **operands = &data->workers[worker].operands;
-    if (!*operands)
-        *operands = ls_operand_types_create(worker);
     struct ls_machine_code code;
     uint64_t address;
-    if (data->has_skid || !*operands ||
-        !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
+    if (data->has_skid || !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
         return (struct ls_typed_operand){0};
     struct ls_module *module = ls_names_module(data->names, touch->code_map, touch->ip, &address);
-    struct ls_typed_operand operand = ls_operand_type(*operands, module, address, touch->is_store);
+    struct ls_typed_operand operand =
+        ls_operand_type(data->operands, worker, module, address, touch->is_store);
     /* An ip that is not exact may be that of another instruction. */
     return (touch->is_store ? operand.writes : operand.reads) ? operand
                                                               : (struct ls_typed_operand){0};

@@ -4,6 +4,8 @@
 #include "analysis/data/state.h"
 #include "symbols/code.h"
 
+#include <pthread.h>
+
 enum {
     MAX_BLOCKS = 1 << 14,
     JOIN_WORK = 8,
@@ -24,11 +26,23 @@ struct answer {
     bool is_variable;
 };
 
+/* The same for every worker's handle. Offsets repeat among the files of split DWARF. */
+struct function_key {
+    uint64_t module;
+    uint64_t entry_offset;
+    uint64_t start;
+};
+
+struct answers {
+    LS_VECTOR(struct answer) list;
+};
+
 struct ls_operand_types {
-    unsigned worker;
-    struct ls_inlines index;
-    struct ls_hash followed; /* the addresses of the functions' DWARF entries */
-    struct ls_hash answers;  /* only those with a type */
+    pthread_mutex_t lock; /* of the two tables */
+    struct ls_hash followed;
+    struct ls_hash answers; /* only those with a type */
+    unsigned threads;
+    struct ls_inlines indexes[]; /* by worker */
 };
 
 struct block {
@@ -148,7 +162,7 @@ static bool solve(struct solver *solver)
     return true;
 }
 
-static void keep_answers(struct ls_operand_types *types, struct ls_function *function,
+static bool keep_answers(struct answers *answers, struct ls_function *function,
                          const struct ls_basic_block *block, struct ls_state *state)
 {
     for (uint32_t i = block->first; i <= block->last; i++) {
@@ -157,17 +171,17 @@ static void keep_answers(struct ls_operand_types *types, struct ls_function *fun
         for (unsigned n = 0; n < instruction->operand_count; n++) {
             struct ls_value place = ls_state_place(function, state, i, &instruction->operands[n]);
             struct answer_key key = {(uintptr_t)function->module, instruction->address, n};
-            struct answer *answer =
-                ls_value_settle(&place) ? ls_hash_put(&types->answers, &key) : NULL;
-            if (answer)
-                *answer = (struct answer){key,          place.type,   place.name,
-                                          place.offset, place.stride, place.is_variable};
+            if (ls_value_settle(&place) &&
+                !LS_PUSH(&answers->list, (struct answer){key, place.type, place.name, place.offset,
+                                                         place.stride, place.is_variable}))
+                return false;
         }
         ls_state_step(function, state, i);
     }
+    return true;
 }
 
-static void follow(struct ls_operand_types *types, struct ls_function *function)
+static void follow(struct answers *answers, struct ls_function *function)
 {
     const struct ls_flow_graph *graph = &function->graph;
     if (graph->blocks.count > MAX_BLOCKS)
@@ -179,35 +193,68 @@ static void follow(struct ls_operand_types *types, struct ls_function *function)
     if (!blocks || !visits || !sources || !solve(&solver))
         return;
     for (size_t i = 0; i < graph->blocks.count && function->work_left >= 0; i++)
-        if (visits[i].first)
-            keep_answers(types, function, &graph->blocks.items[i], &blocks[i].in);
+        if (visits[i].first &&
+            !keep_answers(answers, function, &graph->blocks.items[i], &blocks[i].in))
+            return;
 }
 
-static void follow_once(struct ls_operand_types *types, struct ls_module *module,
+/* Copies an entry of either table into `entry`, which holds its key. False if there is none. */
+static bool look_up(struct ls_operand_types *types, const struct ls_hash *table, void *entry)
+{
+    pthread_mutex_lock(&types->lock);
+    const void *found = ls_hash_find(table, entry);
+    if (found)
+        memcpy(entry, found, table->entry_size);
+    pthread_mutex_unlock(&types->lock);
+    return found;
+}
+
+static void publish(struct ls_operand_types *types, const struct function_key *key,
+                    const struct answers *answers)
+{
+    pthread_mutex_lock(&types->lock);
+    if (ls_hash_put(&types->followed, key)) {
+        LS_FOR_EACH(answer, &answers->list) {
+            struct answer *kept = ls_hash_put(&types->answers, &answer->key);
+            if (kept)
+                *kept = *answer;
+        }
+    }
+    pthread_mutex_unlock(&types->lock);
+}
+
+/* Workers that meet a function at the same time each follow it, so none has to wait. */
+static void follow_once(struct ls_operand_types *types, unsigned worker, struct ls_module *module,
                         const struct ls_machine_code *code, uint64_t address)
 {
     LS_AUTO(ls_function_free)
-    struct ls_function function = {module, ls_module_debug_info(module), &types->index,
-                                   types->worker};
+    struct ls_function function = {module, ls_module_debug_info(module), &types->indexes[worker],
+                                   worker};
     const Dwarf_Die *found;
-    if (!ls_inlines_function(&types->index, function.info, types->worker, address, &found) ||
-        !found)
+    if (!ls_inlines_function(function.index, function.info, worker, address, &found) || !found)
         return;
     Dwarf_Die entry = *found;
-    uint64_t key = (uintptr_t)entry.addr;
-    if (!ls_hash_find(&types->followed, &key) && ls_hash_put(&types->followed, &key) &&
-        ls_function_load(&function, &entry, code))
-        follow(types, &function);
+    struct function_key key = {(uintptr_t)module, dwarf_dieoffset(&entry)};
+    Dwarf_Addr base;
+    Dwarf_Addr end;
+    if (dwarf_ranges(&entry, 0, &base, &key.start, &end) <= 0 ||
+        look_up(types, &types->followed, &key))
+        return;
+    LS_AUTO(ls_vector_free) struct answers answers = {0};
+    if (ls_function_load(&function, &entry, code))
+        follow(&answers, &function);
+    publish(types, &key, &answers);
 }
 
-struct ls_operand_types *ls_operand_types_create(unsigned worker)
+struct ls_operand_types *ls_operand_types_create(unsigned threads)
 {
-    struct ls_operand_types *types = calloc(1, sizeof(*types));
+    struct ls_operand_types *types = calloc(1, sizeof(*types) + threads * sizeof(*types->indexes));
     if (!types)
         return NULL;
-    types->worker = worker;
-    types->followed = ls_hash_of(sizeof(uint64_t), sizeof(uint64_t));
+    pthread_mutex_init(&types->lock, NULL);
+    types->followed = ls_hash_of(sizeof(struct function_key), sizeof(struct function_key));
     types->answers = ls_hash_of(sizeof(struct answer_key), sizeof(struct answer));
+    types->threads = threads;
     return types;
 }
 
@@ -215,9 +262,11 @@ void ls_operand_types_destroy(struct ls_operand_types *types)
 {
     if (!types)
         return;
-    ls_inlines_free(&types->index);
+    for (unsigned i = 0; i < types->threads; i++)
+        ls_inlines_free(&types->indexes[i]);
     ls_hash_free(&types->followed);
     ls_hash_free(&types->answers);
+    pthread_mutex_destroy(&types->lock);
     free(types);
 }
 
@@ -228,8 +277,8 @@ static unsigned pick_operand(const struct ls_instruction *instruction, bool is_s
     return instruction->operand_count > 1 && !(is_store ? first->writes : first->reads);
 }
 
-struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, struct ls_module *module,
-                                        uint64_t address, bool is_store)
+struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, unsigned worker,
+                                        struct ls_module *module, uint64_t address, bool is_store)
 {
     struct ls_machine_code code;
     if (!ls_module_code(module, &code))
@@ -247,14 +296,14 @@ struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, struct l
                                      .writes = operand->writes,
                                      .atomic = operand->atomic,
                                      .implicit = operand->implicit};
-    follow_once(types, module, &code, address);
-    const struct answer *answer = ls_hash_find(&types->answers, &key);
-    if (answer) {
-        typed.type = answer->type;
-        typed.variable = answer->name;
-        typed.through_pointer = !answer->is_variable;
-        typed.offset = answer->offset;
-        typed.stride = answer->stride;
+    follow_once(types, worker, module, &code, address);
+    struct answer answer = {key};
+    if (look_up(types, &types->answers, &answer)) {
+        typed.type = answer.type;
+        typed.variable = answer.name;
+        typed.through_pointer = !answer.is_variable;
+        typed.offset = answer.offset;
+        typed.stride = answer.stride;
     }
     return typed;
 }

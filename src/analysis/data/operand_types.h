@@ -24,13 +24,13 @@ struct ls_typed_operand {
     bool implicit; /* the stack slot of a push, a pop, a call or a return */
 };
 
-/* One worker's cache of the functions that it has followed. */
+/* A cache of the functions that were followed. Any thread may ask, passing its worker number. */
 struct ls_operand_types;
 
 /* NULL when memory runs out. */
-struct ls_operand_types *ls_operand_types_create(unsigned worker);
+struct ls_operand_types *ls_operand_types_create(unsigned threads);
 void ls_operand_types_destroy(struct ls_operand_types *types);
 
 /* `address` is the instruction's, at link time. `is_store` picks between two operands. */
-struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, struct ls_module *module,
-                                        uint64_t address, bool is_store);
+struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, unsigned worker,
+                                        struct ls_module *module, uint64_t address, bool is_store);
