@@ -1,6 +1,8 @@
 /* The overview's one pass. It counts on integers, and makes no text. */
 #include "analysis/overview/stages.h"
 
+#include <sys/mman.h>
+
 enum {
     AWAITED_ROWS = 128,
     SMALL_GLOBAL = 4096, /* bytes; up to here, its members are told apart */
@@ -30,6 +32,11 @@ static unsigned measures_of(uint64_t traits)
     return measures;
 }
 
+static bool has_data(const struct ls_batch *batch, size_t row)
+{
+    return batch->addr[row] && ls_touches_memory(batch->data_src[row], batch->addr[row]);
+}
+
 static struct ls_origin_key origin_of(const struct ls_session *session, unsigned worker,
                                       const struct ls_batch *batch, size_t row)
 {
@@ -40,7 +47,7 @@ static struct ls_origin_key origin_of(const struct ls_session *session, unsigned
         .function = code.id,
         .code_file = session->timeline->mappings.items[touch.code_map].file,
     };
-    if (!touch.addr || !ls_touches_memory(batch->data_src[row], touch.addr))
+    if (!has_data(batch, row))
         return key;
     struct ls_datum datum = ls_data_find(session->data, worker, touch);
     bool is_large = datum.variable && datum.size > SMALL_GLOBAL;
@@ -57,123 +64,211 @@ static struct ls_origin_key origin_of(const struct ls_session *session, unsigned
     return key;
 }
 
-/* The visits of a batch. They are counted together, so that their cache misses overlap. */
-struct visits {
+/* Puts up to AWAITED_ROWS keys, and gives their indices. Its stages let cache misses overlap. */
+static inline bool put_all(struct ls_hash *table, const void *keys, size_t key_size, size_t count,
+                           uint32_t *indices)
+{
+    if (!ls_hash_reserve(table, table->count + count))
+        return false;
+    /* In a copy the size of a key is a constant, and the loops over its words go away. */
+    struct ls_hash copy = *table;
+    copy.key_words = (uint32_t)(key_size / 8);
+    uint64_t hashes[AWAITED_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = ls_hash_key(&copy, (const char *)keys + i * key_size);
+        ls_hash_prefetch(&copy, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(&copy, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        const char *key = (const char *)keys + i * key_size;
+        uint64_t *slot = ls_hash_probe(&copy, key, hashes[i]);
+        if (!*slot && !ls_hash_put_hashed(table, key, hashes[i]))
+            return false;
+        indices[i] = (uint32_t)*slot - 1;
+    }
+    return true;
+}
+
+/* Some rows of a batch, on their way through the tables. */
+struct stretch {
+    const struct ls_batch *batch;
+    size_t from;
     size_t count;
-    struct ls_visit items[LS_BATCH_ROWS];
+    uint32_t origins[AWAITED_ROWS];
+    unsigned measures[AWAITED_ROWS];
+    uint64_t weights[AWAITED_ROWS];
 };
 
-static struct ls_error *count_visits(struct ls_hash *table, const struct visits *visits)
-{
-    for (size_t i = 0; i < visits->count; i++)
-        ls_hash_prefetch_entry(table, ls_hash_key(table, &visits->items[i]));
-    for (size_t i = 0; i < visits->count; i++) {
-        struct ls_visit *visit = ls_hash_put(table, &visits->items[i]);
-        LS_NEED(visit);
-        ls_cost_add(&visit->cost, visits->items[i].cost);
-    }
-    return NULL;
-}
+/* Those of a stretch's rows that go to one table. */
+struct choice {
+    size_t count;
+    uint32_t members[AWAITED_ROWS]; /* indices into the stretch */
+    uint32_t entries[AWAITED_ROWS]; /* indices into the table */
+};
 
 static void add_sample(struct ls_usage *usage, unsigned measures, uint64_t weight)
 {
     usage->weight += weight;
-    for (; measures; measures &= measures - 1)
-        usage->counts[__builtin_ctz(measures)]++;
+#pragma GCC unroll 8
+    for (int i = 0; i < LS_MEASURES; i++)
+        usage->counts[i] += measures >> i & 1;
 }
 
 /* False if the access's name may depend on all of its address. */
-static bool shortcut_of(const struct ls_batch *batch, size_t row, struct ls_shortcut_key *key)
+static bool shortcut_of(const struct ls_session *session, const struct ls_batch *batch, size_t row,
+                        struct ls_shortcut_key *key)
 {
-    const struct ls_timeline *timeline = batch->locator->timeline;
+    const struct ls_timeline *timeline = session->timeline;
     struct ls_touch touch = ls_touch_of(batch, row);
-    const struct ls_mapping *mapping = &timeline->mappings.items[touch.data_map];
-    *key = (struct ls_shortcut_key){touch.ip, touch.code_map, touch.data_map,
-                                    (uint64_t)touch.width << 8 | (uint64_t)touch.is_store << 4 |
-                                        (touch.addr & 15)};
-    return timeline->files.items[mapping->file].kind == LS_FILE_ANONYMOUS && !mapping->image &&
-           touch.addr && touch.addr < timeline->kernel_start &&
-           ls_touches_memory(batch->data_src[row], touch.addr);
+    const struct ls_mapping *data = &timeline->mappings.items[touch.data_map];
+    *key = (struct ls_shortcut_key){
+        ls_code_key_of(timeline, touch.code_map, touch.ip),
+        (uint64_t)data->file << 32 | (uint64_t)touch.width << 8 | (uint64_t)data->shared << 5 |
+            (uint64_t)touch.is_store << 4 | (touch.addr & 15),
+    };
+    return has_data(batch, row) && touch.addr < timeline->kernel_start && !data->kernel &&
+           timeline->mappings.items[touch.code_map].protection & PROT_EXEC &&
+           ls_names_has_none(session->names, touch.data_map);
 }
 
-/* The indices of some rows' origins. It works in stages, so that cache misses overlap. */
 static struct ls_error *find_origins(struct ls_overview_counts *counts, unsigned worker,
-                                     const struct ls_batch *batch, size_t from, size_t count,
-                                     size_t *origins)
+                                     struct stretch *rows)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
-    struct ls_shortcut_key keys[AWAITED_ROWS];
-    bool is_short[AWAITED_ROWS];
-    uint64_t hashes[AWAITED_ROWS];
-    for (size_t i = 0; i < count; i++)
-        is_short[i] = shortcut_of(batch, from + i, &keys[i]);
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = ls_hash_key(&own->shortcuts, &keys[i]);
-        ls_hash_prefetch(&own->shortcuts, hashes[i]);
+    struct ls_shortcut_key shortcuts[AWAITED_ROWS];
+    struct choice quick = {0};
+    struct choice slow = {0};
+    for (uint32_t i = 0; i < rows->count; i++) {
+        bool is_quick =
+            shortcut_of(counts->session, rows->batch, rows->from + i, &shortcuts[quick.count]);
+        quick.members[quick.count] = slow.members[slow.count] = i;
+        quick.count += is_quick;
+        slow.count += !is_quick;
     }
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(&own->shortcuts, hashes[i]);
-    for (size_t i = 0; i < count; i++) {
-        struct ls_shortcut *shortcut =
-            is_short[i] ? ls_hash_find_hashed(&own->shortcuts, &keys[i], hashes[i]) : NULL;
-        if (shortcut) {
-            origins[i] = shortcut->origin;
-            __builtin_prefetch(&((struct ls_origin *)ls_hash_at(&own->origins, origins[i]))->usage);
-            continue;
+    LS_NEED(put_all(&own->shortcuts, shortcuts, sizeof(*shortcuts), quick.count, quick.entries));
+    for (size_t i = 0; i < quick.count; i++) {
+        struct ls_shortcut *shortcut = ls_hash_at(&own->shortcuts, quick.entries[i]);
+        if (!shortcut->is_known) {
+            struct ls_origin_key key =
+                origin_of(counts->session, worker, rows->batch, rows->from + quick.members[i]);
+            LS_NEED(put_all(&own->origins, &key, sizeof(key), 1, &shortcut->origin));
+            shortcut->is_known = true;
         }
-        struct ls_origin_key key = origin_of(counts->session, worker, batch, from + i);
-        const struct ls_origin *origin = ls_hash_put(&own->origins, &key);
-        LS_NEED(origin);
-        origins[i] = ls_hash_index(&own->origins, origin);
-        if (is_short[i]) {
-            LS_NEED(shortcut = ls_hash_put_hashed(&own->shortcuts, &keys[i], hashes[i]));
-            shortcut->origin = origins[i];
-        }
+        rows->origins[quick.members[i]] = shortcut->origin;
+    }
+
+    struct ls_origin_key keys[AWAITED_ROWS];
+    for (size_t i = 0; i < slow.count; i++)
+        keys[i] = origin_of(counts->session, worker, rows->batch, rows->from + slow.members[i]);
+    LS_NEED(put_all(&own->origins, keys, sizeof(*keys), slow.count, slow.entries));
+    for (size_t i = 0; i < slow.count; i++)
+        rows->origins[slow.members[i]] = slow.entries[i];
+    return NULL;
+}
+
+/* Also sets the rows' measures and weights. */
+static struct ls_error *count_services(const struct ls_overview_counts *counts,
+                                       struct ls_overview_worker *own, struct stretch *rows)
+{
+    const struct ls_batch *batch = rows->batch;
+    struct ls_service_key keys[AWAITED_ROWS];
+    uint64_t latencies[AWAITED_ROWS];
+    for (size_t i = 0, row = rows->from; i < rows->count; i++, row++) {
+        bool is_time = ls_event_weighs_time(counts->session->source, batch->event[row]);
+        uint64_t weight = batch->weight_is_abort[row] ? 0 : batch->weight[row];
+        latencies[i] = is_time ? 0 : weight;
+        rows->weights[i] = is_time == counts->weighs_time ? weight : 0;
+        keys[i] = (struct ls_service_key){batch->data_src[row], bucket_of(latencies[i]),
+                                          batch->addr[row] != 0};
+    }
+    uint32_t entries[AWAITED_ROWS];
+    LS_NEED(put_all(&own->services, keys, sizeof(*keys), rows->count, entries));
+    for (size_t i = 0, row = rows->from; i < rows->count; i++, row++) {
+        struct ls_service *service = ls_hash_at(&own->services, entries[i]);
+        if (!service->measures)
+            service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
+        ls_cost_add(&service->cost, (struct ls_cost){1, latencies[i]});
+        rows->measures[i] = service->measures;
+        __builtin_prefetch(
+            &((struct ls_origin *)ls_hash_at(&own->origins, rows->origins[i]))->usage);
     }
     return NULL;
 }
 
-static struct ls_error *count_row(struct ls_overview_counts *counts, unsigned worker,
-                                  const struct ls_batch *batch, size_t row, size_t origin_index,
-                                  struct visits *visits)
+static struct ls_sighting sighting_of(const struct ls_batch *batch, size_t row)
+{
+    return (struct ls_sighting){batch->addr[row], batch->pid[row], batch->data_map[row]};
+}
+
+static struct ls_error *count_regions(struct ls_grid *grid, const struct stretch *rows)
+{
+    const struct ls_batch *batch = rows->batch;
+    struct ls_place starts[AWAITED_ROWS];
+    struct choice placed = {0};
+    for (uint32_t i = 0; i < rows->count; i++) {
+        starts[placed.count] = ls_grid_start(grid, ls_batch_place(batch, rows->from + i));
+        placed.members[placed.count] = i;
+        placed.count += has_data(batch, rows->from + i);
+    }
+    LS_NEED(put_all(&grid->regions, starts, sizeof(*starts), placed.count, placed.entries));
+    for (size_t i = 0; i < placed.count; i++) {
+        size_t row = rows->from + placed.members[i];
+        ls_grid_add(grid, placed.entries[i], batch->time[row], sighting_of(batch, row));
+    }
+    return NULL;
+}
+
+static struct ls_error *count_lines(const struct ls_overview_counts *counts,
+                                    struct ls_overview_worker *own, const struct stretch *rows)
+{
+    const struct ls_batch *batch = rows->batch;
+    const struct ls_mapping *mappings = counts->session->timeline->mappings.items;
+    struct choice picked = {0};
+    for (uint32_t i = 0; i < rows->count; i++) {
+        size_t row = rows->from + i;
+        /* A shared line may have several addresses, so the scout cannot rule it out. */
+        bool is_shared = mappings[batch->data_map[row]].shared;
+        bool is_picked = ls_scout_picked(counts->scout, batch->addr[row]);
+        picked.members[picked.count] = i;
+        picked.count += has_data(batch, row) && (is_picked || is_shared);
+    }
+    struct ls_place places[AWAITED_ROWS];
+    for (size_t i = 0; i < picked.count; i++) {
+        places[i] = ls_batch_place(batch, rows->from + picked.members[i]);
+        places[i].offset &= -LS_BIT(counts->scout->line_bits);
+    }
+    LS_NEED(put_all(&own->lines, places, sizeof(*places), picked.count, picked.entries));
+
+    struct ls_visit_key visits[AWAITED_ROWS];
+    for (size_t i = 0; i < picked.count; i++) {
+        size_t member = picked.members[i];
+        struct ls_line_usage *line = ls_hash_at(&own->lines, picked.entries[i]);
+        ls_keep_lowest(&line->lowest, line->usage.counts[LS_MEASURE_SAMPLES],
+                       sighting_of(batch, rows->from + member));
+        add_sample(&line->usage, rows->measures[member], rows->weights[member]);
+        visits[i] = (struct ls_visit_key){picked.entries[i], rows->origins[member]};
+    }
+    LS_NEED(put_all(&own->visits, visits, sizeof(*visits), picked.count, picked.entries));
+    for (size_t i = 0; i < picked.count; i++) {
+        struct ls_visit *visit = ls_hash_at(&own->visits, picked.entries[i]);
+        ls_cost_add(&visit->cost, (struct ls_cost){1, rows->weights[picked.members[i]]});
+    }
+    return NULL;
+}
+
+static struct ls_error *count_stretch(struct ls_overview_counts *counts, unsigned worker,
+                                      struct stretch *rows)
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
-    const struct ls_session *session = counts->session;
-    bool is_time = ls_event_weighs_time(session->source, batch->event[row]);
-    uint64_t weight = batch->weight_is_abort[row] ? 0 : batch->weight[row];
-    uint64_t latency = is_time ? 0 : weight;
-    struct ls_service *service = ls_hash_put(
-        &own->services,
-        &(struct ls_service_key){batch->data_src[row], bucket_of(latency), batch->addr[row] != 0});
-    LS_NEED(service);
-    if (!service->measures)
-        service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
-    ls_cost_add(&service->cost, (struct ls_cost){1, latency});
-
-    struct ls_origin *origin = ls_hash_at(&own->origins, origin_index);
-
-    weight = is_time == counts->weighs_time ? weight : 0;
-    add_sample(&origin->usage, service->measures, weight);
-    if (!origin->key.has_data)
-        return NULL;
-
-    struct ls_place place = ls_batch_place(batch, row);
-    struct ls_sighting sighting = {batch->addr[row], batch->pid[row], batch->data_map[row]};
-    LS_NEED(ls_grid_add(&own->grid, place, batch->time[row], sighting));
-    /* A shared line may have several addresses, so the scout cannot rule it out. */
-    if (!ls_scout_picked(counts->scout, sighting.address) &&
-        !session->timeline->mappings.items[sighting.mapping].shared)
-        return NULL;
-    place.offset &= -LS_BIT(counts->scout->line_bits);
-    struct ls_line_usage *line = ls_hash_put(&own->lines, &place);
-    LS_NEED(line);
-    ls_keep_lowest(&line->lowest, line->usage.counts[LS_MEASURE_SAMPLES], sighting);
-    add_sample(&line->usage, service->measures, weight);
-    struct ls_visit *visit = &visits->items[visits->count++];
-    *visit = (struct ls_visit){{(uint32_t)ls_hash_index(&own->lines, line), (uint32_t)origin_index},
-                               {1, weight}};
-    ls_hash_prefetch(&own->visits, ls_hash_key(&own->visits, visit));
-    return NULL;
+    LS_TRY(find_origins(counts, worker, rows));
+    LS_TRY(count_services(counts, own, rows));
+    for (size_t i = 0; i < rows->count; i++) {
+        struct ls_origin *origin = ls_hash_at(&own->origins, rows->origins[i]);
+        add_sample(&origin->usage, rows->measures[i], rows->weights[i]);
+    }
+    LS_TRY(count_regions(&own->grid, rows));
+    return count_lines(counts, own, rows);
 }
 
 __attribute__((flatten)) static struct ls_error *count_batch(void *context, unsigned worker,
@@ -191,16 +286,12 @@ __attribute__((flatten)) static struct ls_error *count_batch(void *context, unsi
     }
     LS_TRY(ls_grid_fit(&own->grid, first_time, last_time));
 
-    struct visits visits;
-    visits.count = 0;
-    for (size_t from = 0; from < batch->count; from += AWAITED_ROWS) {
-        size_t count = LS_MIN(batch->count - from, (size_t)AWAITED_ROWS);
-        size_t origins[AWAITED_ROWS] = {0};
-        LS_TRY(find_origins(counts, worker, batch, from, count, origins));
-        for (size_t i = 0; i < count; i++)
-            LS_TRY(count_row(counts, worker, batch, from + i, origins[i], &visits));
+    struct stretch rows = {batch};
+    for (; rows.from < batch->count; rows.from += AWAITED_ROWS) {
+        rows.count = LS_MIN(batch->count - rows.from, (size_t)AWAITED_ROWS);
+        LS_TRY(count_stretch(counts, worker, &rows));
     }
-    return count_visits(&own->visits, &visits);
+    return NULL;
 }
 
 /* Latencies are preferred where a capture has both them and timer samples. */

@@ -57,15 +57,11 @@ static inline void ls_keep_lowest(struct ls_sighting *lowest, uint64_t samples,
         *lowest = sighting;
 }
 
-/* A time of 0 is none. False when memory runs out. */
-static inline bool ls_grid_add(struct ls_grid *grid, struct ls_place place, uint64_t time,
+/* `index` is that of the sample's ls_grid_start among the regions. A time of 0 is none. */
+static inline void ls_grid_add(struct ls_grid *grid, size_t index, uint64_t time,
                                struct ls_sighting sighting)
 {
-    struct ls_place start = ls_grid_start(grid, place);
-    struct ls_region *region = ls_hash_put(&grid->regions, &start);
-    if (!region)
-        return false;
+    struct ls_region *region = ls_hash_at(&grid->regions, index);
     ls_keep_lowest(&region->lowest, region->samples++, sighting);
     region->cells[(time >> grid->time_bits) % LS_HEAT_COLUMNS] += time != 0;
-    return true;
 }

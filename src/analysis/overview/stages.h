@@ -58,13 +58,12 @@ struct ls_service {
 /* Remembers the origin of accesses to memory that has no symbols. */
 struct ls_shortcut {
     struct ls_shortcut_key {
-        uint64_t ip;
-        uint32_t code_map;
-        uint32_t data_map;
-        uint64_t
-            manner; /* the width, the direction, and the address bits that can rule out a type */
+        struct ls_code_key code;
+        /* The memory's file and sharing, the width, the direction, and the alignment. */
+        uint64_t manner;
     } key;
-    size_t origin;
+    uint32_t origin;
+    bool is_known;
 };
 
 struct ls_overview_worker {
