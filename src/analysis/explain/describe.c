@@ -32,6 +32,7 @@ struct work {
     struct ls_hash found_parts;
     struct ls_hash instances;
     struct ls_hash chains;
+    struct ls_arena arena; /* passes to the findings */
 };
 
 struct found_part {
@@ -51,6 +52,9 @@ static void free_work(struct work *work)
     ls_hash_free(&work->found_parts);
     ls_hash_free(&work->instances);
     ls_hash_free(&work->chains);
+    pthread_mutex_lock(&work->describer->lock);
+    ls_arena_adopt(&work->describer->findings->arena, &work->arena);
+    pthread_mutex_unlock(&work->describer->lock);
 }
 
 static uint64_t samples_of(const struct ls_tally *tally)
@@ -105,10 +109,12 @@ static struct ls_error *add_object(struct work *work, const struct ls_tally *tal
     };
     if (!label->is_named && datum->storage == LS_STORAGE_FILE && work->finding->lines == 1) {
         uint64_t address = tally->touch.addr;
+        pthread_mutex_lock(&work->describer->lock);
         object.name =
-            ls_arena_printf(&work->describer->findings->arena, "%s+0x%" PRIx64, object.name,
+            ls_arena_printf(&work->arena, "%s+0x%" PRIx64, object.name,
                             ls_address_in_file(work->describer, tally->touch.data_map, address) -
                                 offset_in_line(work->finding, address));
+        pthread_mutex_unlock(&work->describer->lock);
         LS_NEED(object.name);
     }
     LS_NEED(LS_PUSH(&work->object_keys, label->object_key));
@@ -218,17 +224,10 @@ static struct ls_error *find_commonest_chain(struct work *work, struct span span
     return NULL;
 }
 
-static struct ls_error *name_code(struct work *work, struct span span, struct ls_accessor *accessor)
+static struct ls_error *name_callers(struct work *work, const struct ls_callers *chain,
+                                     struct ls_accessor *accessor)
 {
-    accessor->site = span.from->tally->code->site;
-    accessor->site.ip = span.from->tally->touch.ip;
-
-    const struct ls_callers *chain = NULL;
-    LS_TRY(find_commonest_chain(work, span, &chain));
-    if (!chain)
-        return NULL;
-    struct ls_code_site *callers =
-        ls_arena_array(&work->describer->findings->arena, chain->count, sizeof(*callers));
+    struct ls_code_site *callers = ls_arena_array(&work->arena, chain->count, sizeof(*callers));
     LS_NEED(callers);
     for (size_t i = 0; i < chain->count; i++) {
         /* A return address may already belong to the next line. */
@@ -257,11 +256,25 @@ static void add_to_share(const struct work *work, const struct ls_tally *tally,
         ls_cost_add(&share->suffered, tally->cost);
 }
 
+static struct ls_error *name_code(struct work *work, struct span span, struct ls_accessor *accessor)
+{
+    accessor->site = span.from->tally->code->site;
+    accessor->site.ip = span.from->tally->touch.ip;
+
+    const struct ls_callers *chain = NULL;
+    LS_TRY(find_commonest_chain(work, span, &chain));
+    if (!chain)
+        return NULL;
+    pthread_mutex_lock(&work->describer->lock);
+    struct ls_error *error = name_callers(work, chain, accessor);
+    pthread_mutex_unlock(&work->describer->lock);
+    return error;
+}
+
 static struct ls_error *add_accessor(struct work *work, struct span span, uint32_t threads)
 {
     const struct ls_tally *first = span.from->tally;
-    struct ls_thread_share *share =
-        ls_arena_array(&work->describer->findings->arena, threads, sizeof(*share));
+    struct ls_thread_share *share = ls_arena_array(&work->arena, threads, sizeof(*share));
     LS_NEED(share);
     struct ls_accessor accessor = {
         .pid = first->pid,
@@ -356,5 +369,8 @@ struct ls_error *ls_describe(struct ls_describer *describer, const ls_tally_list
     LS_FOR_EACH(part, &finding->parts)
         LS_SORT(&part->accessors, compare_accessors);
     LS_SORT(&finding->parts, compare_parts);
-    return ls_name_finding(describer, finding);
+    pthread_mutex_lock(&describer->lock);
+    struct ls_error *error = ls_name_finding(describer, finding);
+    pthread_mutex_unlock(&describer->lock);
+    return error;
 }

@@ -1,6 +1,6 @@
 /*
  * Turns tallies of accesses into a finding's objects, parts, accessors and name. A describer is
- * for one thread, but for ls_run_namers.
+ * for one thread, but for ls_run_namers and ls_describe.
  */
 #pragma once
 
@@ -10,6 +10,8 @@
 #include "analysis/session.h"
 #include "base/hash.h"
 #include "base/pool.h"
+
+#include <pthread.h>
 
 enum {
     LS_MOST_NAMERS = 8, /* each reads DWARF for itself */
@@ -83,6 +85,7 @@ struct ls_describer {
     struct ls_session *session;
     struct ls_findings *findings;
     struct ls_text text;
+    pthread_mutex_t lock; /* ls_describe holds it to use the namers, the text or the arena */
 };
 
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings);
@@ -133,7 +136,7 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
  * Fills in the objects, parts and name of a finding from labelled tallies, which must be in the
  * same order on any thread count. A part takes its offsets from its first tally, so those of the
  * example line go first. With a `line_size`, bytes with no name are parts by their offset in the
- * line. With none, they are one part.
+ * line. With none, they are one part. Several threads may each describe a finding at once.
  */
 LS_MUST_USE struct ls_error *ls_describe(struct ls_describer *describer,
                                          const ls_tally_list *tallies, struct ls_finding *finding);

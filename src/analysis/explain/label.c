@@ -35,6 +35,7 @@ struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findin
         .namer_count = LS_MIN(session->threads, (unsigned)LS_MOST_NAMERS),
         .session = session,
         .findings = findings,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     for (unsigned i = 0; i < describer.namer_count; i++)
         describer.namers[i] = (struct ls_namer){

@@ -22,6 +22,13 @@ struct suspect {
     uint64_t proven;       /* the samples of the cost that are on lines known to be shared */
 };
 
+/* Suspects that are worth telling, in step with the room for their findings. */
+struct telling {
+    const struct ls_sharing *sharing;
+    const struct suspect *suspects;
+    struct ls_finding *findings;
+};
+
 static void free_sharing(struct ls_sharing *sharing)
 {
     ls_vector_free(&sharing->lines);
@@ -81,10 +88,14 @@ static struct ls_error *list_tallies(const struct ls_line *line, ls_tally_list *
     return NULL;
 }
 
-static struct ls_error *add_finding(struct ls_sharing *sharing, const struct suspect *suspect)
+static struct ls_error *make_finding(void *context, unsigned worker, size_t task)
 {
-    LS_AUTO(ls_finding_free)
-    struct ls_finding finding = {
+    (void)worker;
+    const struct telling *telling = context;
+    const struct ls_sharing *sharing = telling->sharing;
+    const struct suspect *suspect = &telling->suspects[task];
+    struct ls_finding *finding = &telling->findings[task];
+    *finding = (struct ls_finding){
         .kind = LS_ADJACENT_LINE_SHARING,
         .unit = sharing->unit,
         .cost = suspect->cost,
@@ -95,32 +106,36 @@ static struct ls_error *add_finding(struct ls_sharing *sharing, const struct sus
     };
     size_t span = suspect->lines[0]->state == LS_LINE_ADJACENT ? 2 : 1;
     if (span == 1)
-        LS_TRY(ls_sharing_kind(sharing, suspect->lines, suspect->count, &finding.kind));
+        LS_TRY(ls_sharing_kind(sharing, suspect->lines, suspect->count, &finding->kind));
     size_t first = suspect->costliest / span * span;
     struct ls_line *const *example = suspect->lines + first;
-    finding.example_line = example[0]->uses->tally.touch.addr - example[0]->uses->offset;
-    finding.neighbours = ls_find_neighbours(example, span);
+    finding->example_line = example[0]->uses->tally.touch.addr - example[0]->uses->offset;
+    finding->neighbours = ls_find_neighbours(example, span);
 
     LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
     for (size_t i = 0; i < suspect->count; i++)
         LS_TRY(list_tallies(suspect->lines[(first + i) % suspect->count], &tallies));
-    LS_TRY(ls_describe(sharing->describer, &tallies, &finding));
-    LS_NEED(LS_PUSH(&sharing->describer->findings->list, finding));
-    finding = (struct ls_finding){0};
-    return NULL;
+    return ls_describe(sharing->describer, &tallies, finding);
 }
 
 static struct ls_error *add_findings(struct ls_sharing *sharing, uint64_t states)
 {
     LS_AUTO(ls_vector_free) ls_line_list lines = {0};
     LS_TRY(ls_lines_by_group(sharing, states, &lines));
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct suspect) suspects = {0};
+    struct ls_findings *findings = sharing->describer->findings;
     for (size_t first = 0, count; first < lines.count; first += count) {
         count = ls_group_length(&lines, first);
         struct suspect suspect = suspect_of(lines.items + first, count);
         if (is_worth_telling(sharing, &suspect))
-            LS_TRY(add_finding(sharing, &suspect));
+            LS_NEED(LS_PUSH(&suspects, suspect) &&
+                    LS_PUSH(&findings->list, (struct ls_finding){0}));
     }
-    return NULL;
+    if (!suspects.count)
+        return NULL;
+    struct telling telling = {sharing, suspects.items,
+                              findings->list.items + findings->list.count - suspects.count};
+    return ls_parallel_for(sharing->session->threads, suspects.count, make_finding, &telling);
 }
 
 struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls_pass *rider)
