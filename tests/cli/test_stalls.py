@@ -12,7 +12,8 @@ __attribute__((naked)) void load8(void) { __asm__("mov (%rdi), %rax; ret"); }
 __attribute__((naked)) void load4(void) { __asm__("mov (%rdi), %eax; ret"); }
 int main(void) { return 0; }
 """
-HEAP = "comm name=app\nmmap2 start=0x400000 size=64K file=/bin/app\nmmap2 start=0x10000000 size=1G\n"
+HEAP = ("comm name=app\nmmap2 start=0x400000 size=64K file=/bin/app\n"
+        "mmap2 start=0x10000000 size=1G\n")
 QUIET = "sample ip=0x400800 addr=0x10000000 weight=5 repeat=200\n"
 
 
