@@ -83,6 +83,13 @@ void ls_json_end_array(struct ls_json *json)
     close_with(json, ']');
 }
 
+bool ls_json_overflows(const struct ls_json *json)
+{
+    const struct ls_json_limits *limits = json->limits;
+    return limits && json->follows_value && json->depth < LS_JSON_LIMITED_DEPTH &&
+           limits->open[json->depth].end > limits->most_length;
+}
+
 static bool is_plain(uint8_t byte)
 {
     return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<';

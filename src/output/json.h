@@ -15,6 +15,7 @@ enum {
 struct ls_json_limits {
     size_t most_bytes; /* a longer string ends in an ellipsis */
     size_t most_items;
+    size_t most_length; /* a longer text will be thrown away */
     uint64_t cut_texts;
     uint64_t cut_items;
     struct ls_json_extent {
@@ -35,6 +36,9 @@ void ls_json_object(struct ls_json *json, const char *key);
 void ls_json_end_object(struct ls_json *json);
 void ls_json_array(struct ls_json *json, const char *key);
 void ls_json_end_array(struct ls_json *json);
+/* Between items: whether those that are kept already pass `most_length`, so that more are no use.
+ */
+bool ls_json_overflows(const struct ls_json *json);
 
 /* Each byte of invalid UTF-8 becomes U+FFFD. */
 void ls_json_bytes(struct ls_json *json, const char *key, const char *bytes, size_t length);

@@ -190,8 +190,9 @@ static struct ls_error *count_services(const struct ls_overview_counts *counts,
             service->measures = measures_of(ls_traits_of(batch->data_src[row], batch->addr[row]));
         ls_cost_add(&service->cost, (struct ls_cost){1, latencies[i]});
         rows->measures[i] = service->measures;
-        __builtin_prefetch(
-            &((struct ls_origin *)ls_hash_at(&own->origins, rows->origins[i]))->usage);
+        const struct ls_origin *origin = ls_hash_at(&own->origins, rows->origins[i]);
+        __builtin_prefetch(origin->usage.counts);
+        __builtin_prefetch(&origin->usage.weight);
     }
     return NULL;
 }

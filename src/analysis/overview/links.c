@@ -109,11 +109,8 @@ static struct ls_error *link_visit(struct work *work, const struct ls_overview_w
 {
     const struct ls_origin *origin = ls_hash_at(&worker->origins, visit->key.origin);
     const struct ls_line_usage *line = ls_hash_at(&worker->lines, visit->key.line);
-    const struct ls_grid *grid = &work->counts->grid;
-    struct ls_place start = ls_grid_start(grid, line->place);
-    const struct ls_region *region = ls_hash_find(&grid->regions, &start);
-    LS_NEED(!region || add_link(work, HEAT_MAP, ls_hash_index(&grid->regions, region),
-                                LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], visit->cost));
+    LS_NEED(add_link(work, HEAT_MAP, line->heat_row, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA],
+                     visit->cost));
     if (line->row == LS_NO_ROW)
         return NULL;
     work->overview->tables[LS_SUBJECT_LINE].rows.items[line->row].findings |= origin->findings;
@@ -129,9 +126,13 @@ static struct ls_error *link_worker(struct work *work, const struct ls_overview_
         LS_NEED(add_link(work, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA], LS_SUBJECT_FUNCTION,
                          origin->rows[LS_SUBJECT_FUNCTION], ls_usage_cost(&origin->usage)));
     }
+    const struct ls_grid *grid = &work->counts->grid;
     for (size_t i = 0; i < worker->lines.count; i++) {
         struct ls_line_usage *line = ls_hash_at(&worker->lines, i);
         line->row = ((const struct ls_line_usage *)ls_hash_find(&work->lines, &line->place))->row;
+        struct ls_place start = ls_grid_start(grid, line->place);
+        const struct ls_region *region = ls_hash_find(&grid->regions, &start);
+        line->heat_row = region ? (uint32_t)ls_hash_index(&grid->regions, region) : LS_NO_ROW;
     }
     for (size_t i = 0; i < worker->visits.count; i++)
         LS_TRY(link_visit(work, worker, ls_hash_at(&worker->visits, i)));

@@ -17,6 +17,8 @@ static struct ls_error *add_batch(void *context, unsigned worker, struct ls_batc
     const struct ls_scout *scout = context;
     uint64_t *counters = scout->counters.items[worker];
     for (size_t row = 0; row < batch->count; row++)
+        __builtin_prefetch(&counters[ls_scout_counter(scout, batch->addr[row])]);
+    for (size_t row = 0; row < batch->count; row++)
         if (batch->addr[row])
             counters[ls_scout_counter(scout, batch->addr[row])] += batch->weight[row] + 1;
     return NULL;

@@ -32,7 +32,9 @@ struct ls_line_usage {
     struct ls_place place;
     struct ls_usage usage;
     struct ls_sighting lowest;
-    uint32_t row; /* once the lines are ranked; or LS_NO_ROW */
+    /* Once the lines are ranked; each may be LS_NO_ROW: */
+    uint32_t row;
+    uint32_t heat_row;
 };
 
 /* One origin's accesses to one such line. Both are indices into the worker's tables. */

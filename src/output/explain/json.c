@@ -277,7 +277,8 @@ void ls_explanation_put_object(const struct ls_explanation *explanation, const c
     ls_verdict_put_json(explanation, path, json);
     ls_json_array(json, "findings");
     LS_FOR_EACH(finding, &explanation->findings.list)
-        ls_finding_put_json(finding, NULL, json);
+        if (!ls_json_overflows(json))
+            ls_finding_put_json(finding, NULL, json);
     ls_json_end_array(json);
     ls_json_end_object(json);
 }

@@ -42,8 +42,10 @@ static void put_data_that_fits(const struct ls_page *page, struct ls_text *text)
     size_t start = text->length;
     for (size_t i = 0; i < LS_COUNT(steps); i++) {
         text->length = start;
-        put_data(page, steps[i], text);
-        if (text->length - start <= MOST_DATA_BYTES)
+        struct ls_json_limits limits = steps[i];
+        limits.most_length = start + MOST_DATA_BYTES;
+        put_data(page, limits, text);
+        if (text->length <= limits.most_length)
             return;
     }
 }
