@@ -251,6 +251,33 @@ struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t m
     return cached->name;
 }
 
+static bool is_empty_source(struct ls_names *names, uint32_t file)
+{
+    const struct ls_symbol_source *source = ls_name_source(&names->sources, file);
+    return !source->module && !source->listing.symtab.symbols.count;
+}
+
+bool ls_names_lack_symbols(struct ls_names *names, uint32_t mapping, uint64_t address)
+{
+    const struct ls_timeline *timeline = names->sources.timeline;
+    const struct ls_mapping *mapped = &timeline->mappings.items[mapping];
+    switch (timeline->files.items[mapped->file].kind) {
+    case LS_FILE_REGULAR:
+    case LS_FILE_VDSO:
+    case LS_FILE_JIT:
+    case LS_FILE_KERNEL:
+    case LS_FILE_KERNEL_SYMBOL:
+        return is_empty_source(names, mapped->file);
+    case LS_FILE_ANONYMOUS:
+        return !mapped->image ||
+               is_empty_source(names, timeline->mappings.items[mapped->image].file);
+    case LS_FILE_MODULE:
+        return false;
+    default:
+        return address < timeline->kernel_start || is_empty_source(names, names->sources.kernel);
+    }
+}
+
 const char *ls_names_text(struct ls_names *names, uint64_t id)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -56,6 +56,11 @@ bool ls_names_has_none(struct ls_names *names, uint32_t mapping);
 /* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,
                              uint64_t address);
+/*
+ * True if there are no symbols for the mapping at all, so ls_names_find gives no name, and the same
+ * file, for all its addresses that lie on the same side of the kernel's start as this one.
+ */
+bool ls_names_lack_symbols(struct ls_names *names, uint32_t mapping, uint64_t address);
 /* The name of a symbol that ls_names_find gave, demangled on first use. `id` is not 0. */
 const char *ls_names_text(struct ls_names *names, uint64_t id);
 

@@ -7,16 +7,19 @@
 static bool name_in_full(struct ls_rows *rows, const struct ls_batch *batch, size_t row)
 {
     const struct ls_session *session = rows->facets.session;
+    struct ls_touch touch = ls_touch_of(batch, row);
+    touch.code_map = rows->code_map[row];
+    touch.data_map = rows->data_map[row];
     struct ls_datum datum = {0};
     if (ls_touches_memory(batch->data_src[row], batch->addr[row]))
-        datum = ls_data_find(session->data, rows->facets.worker, ls_touch_of(batch, row));
+        datum = ls_data_find(session->data, rows->facets.worker, touch);
     struct ls_data_facet data = {
         datum.type, datum.variable, 0, datum.file, datum.width, (uint16_t)datum.storage,
     };
     if (datum.type)
         data.offset = ls_type_in_first_elements(datum.type, datum.offset, datum.width);
     if (datum.type && !datum.variable)
-        data.file = session->timeline->mappings.items[batch->code_map[row]].file;
+        data.file = session->timeline->mappings.items[rows->code_map[row]].file;
     if ((datum.type || datum.variable) && !datum.index_unknown)
         rows->derived.data_offset[row] = datum.offset;
 
@@ -39,12 +42,13 @@ static struct ls_row_operand *operand_of(struct ls_rows *rows, const struct ls_b
 }
 
 /* With the address's file, this is all that such an access's facet depends on. */
-static inline uint64_t region_key(const struct ls_timeline *timeline, const struct ls_batch *batch,
-                                  size_t row, const struct ls_row_operand *operand)
+static inline uint64_t region_key(const struct ls_rows *rows, const struct ls_timeline *timeline,
+                                  const struct ls_batch *batch, size_t row,
+                                  const struct ls_row_operand *operand)
 {
     uint64_t width = batch->width[row] ? batch->width[row] : operand->width;
     uint64_t in_kernel = batch->addr[row] >= timeline->kernel_start;
-    return (uint64_t)batch->data_map[row] << 32 | width << 2 | in_kernel << 1 | 1;
+    return (uint64_t)rows->data_map[row] << 32 | width << 2 | in_kernel << 1 | 1;
 }
 
 static struct ls_row_region *region_of(struct ls_rows *rows, uint64_t key)
@@ -62,23 +66,25 @@ static bool name_row(struct ls_rows *rows, const struct ls_batch *batch, size_t 
     if (!operand->is_known) {
         /* With no address, the answer is what the instruction alone says. */
         struct ls_touch touch = {.ip = batch->ip[row],
-                                 .code_map = batch->code_map[row],
+                                 .code_map = rows->code_map[row],
                                  .is_store = is_store(batch, row)};
         struct ls_datum datum = ls_data_find(session->data, rows->facets.worker, touch);
         *operand = (struct ls_row_operand){true, !datum.type, datum.width};
     }
-    uint32_t mapping = batch->data_map[row];
+    if (!operand->is_untyped)
+        return name_in_full(rows, batch, row);
+    uint32_t mapping = rows->data_map[row];
     struct ls_name name = ls_names_find(session->names, rows->facets.worker, mapping, addr);
-    if (name.is_data || !operand->is_untyped)
+    if (name.is_data)
         return name_in_full(rows, batch, row);
 
-    uint64_t key = region_key(session->timeline, batch, row, operand);
+    uint64_t key = region_key(rows, session->timeline, batch, row, operand);
     struct ls_row_region *region = region_of(rows, key);
     if (region->key != key || region->file != name.file) {
         if (!name_in_full(rows, batch, row))
             return false;
         *region = (struct ls_row_region){key, name.file, rows->ids[LS_FACET_DATA][row],
-                                         ls_mapping_is_nameless(session->timeline, mapping)};
+                                         ls_names_lack_symbols(session->names, mapping, addr)};
     }
     rows->ids[LS_FACET_DATA][row] = region->id;
     return true;
@@ -91,7 +97,7 @@ static size_t name_familiar_rows(struct ls_rows *rows, const struct ls_batch *ba
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         const struct ls_row_operand *operand = operand_of(rows, batch, row);
-        uint64_t key = region_key(timeline, batch, row, operand);
+        uint64_t key = region_key(rows, timeline, batch, row, operand);
         const struct ls_row_region *region = region_of(rows, key);
         rows->ids[LS_FACET_DATA][row] = region->id;
         rows->derived.data_offset[row] = LS_ABSENT;

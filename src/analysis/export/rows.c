@@ -2,6 +2,7 @@
 
 enum {
     FEW_KEYS = 1 << 10, /* a table of no more stays in the cache */
+    SPARSENESS = 8,     /* of such a table, since each collision is a mispredicted branch */
     MAX_KEPT_KEYS = 1 << 17,
 };
 
@@ -12,6 +13,8 @@ enum {
 __attribute__((always_inline)) static inline bool find_ids(struct ls_hash *table, const void *keys,
                                                            size_t size, size_t count, uint32_t *ids)
 {
+    if (!ls_hash_reserve(table, SPARSENESS * LS_MIN(table->count, FEW_KEYS)))
+        return false;
     uint64_t hashes[LS_BATCH_ROWS];
     struct ls_hash sized = *table;
     sized.key_words = (uint32_t)(size / sizeof(uint64_t));
@@ -66,7 +69,7 @@ static bool fill_code(struct ls_rows *rows, const struct ls_batch *batch)
 {
     struct ls_code_facet code[LS_BATCH_ROWS];
     for (size_t row = 0; row < batch->count; row++)
-        code[row] = (struct ls_code_facet){batch->ip[row], batch->code_map[row]};
+        code[row] = (struct ls_code_facet){batch->ip[row], rows->code_map[row]};
     return find_ids(&rows->facets.keys[LS_FACET_CODE], code, sizeof(*code), batch->count,
                     rows->ids[LS_FACET_CODE]);
 }
@@ -120,6 +123,10 @@ static void point_at_values(struct ls_rows *rows, const struct ls_batch *batch)
 
 bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch)
 {
+    const struct ls_timeline *timeline = rows->facets.session->timeline;
+    if (!ls_twins_find(&rows->twins, timeline, batch->code_map, rows->code_map, batch->count) ||
+        !ls_twins_find(&rows->twins, timeline, batch->data_map, rows->data_map, batch->count))
+        return false;
     fill_costs(rows, batch);
     point_at_values(rows, batch);
     return fill_tasks(rows, batch) && fill_code(rows, batch) && ls_rows_fill_data(rows, batch) &&
@@ -129,6 +136,7 @@ bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch)
 void ls_rows_free(struct ls_rows *rows)
 {
     ls_facets_free(&rows->facets);
+    ls_twins_free(&rows->twins);
     ls_vector_free(&rows->operands);
     memset(rows->regions, 0, sizeof(rows->regions));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/export/facets.h"
+#include "analysis/export/twins.h"
 
 #define LS_ROWS_BATCH_COLUMNS                                                                      \
     (LS_CORE_COLUMNS | LS_TOUCH_COLUMNS | LS_COLUMN(COMM) | LS_COLUMN(PHYS_ADDR) |                 \
@@ -23,6 +24,9 @@ struct ls_row_operand {
 /* It starts zeroed, but for ls_facets_init. */
 struct ls_rows {
     struct ls_facets facets;
+    struct ls_twins twins;
+    uint32_t code_map[LS_BATCH_ROWS]; /* these two hold twins of the batch's mappings */
+    uint32_t data_map[LS_BATCH_ROWS];
     uint32_t ids[LS_FACETS][LS_BATCH_ROWS];
     const uint64_t *values[LS_OUT_COLUMNS]; /* for those with no facet; some point into the batch */
     struct {
