@@ -86,7 +86,10 @@ static struct ls_error *present(struct ls_cli *cli, const struct request *reques
         return ls_browse_c2c(c2c, request->full_symbols);
     }
     struct ls_sink *output = ls_cli_output(cli);
-    LS_TRY(ls_c2c_write_text(c2c, request->full_symbols, output));
+    if (cli->format.chosen == LS_FORMAT_TEXT)
+        LS_TRY(ls_c2c_write_text(c2c, request->full_symbols, output));
+    else
+        LS_TRY(ls_c2c_write_data(c2c, ls_format_syntax(&cli->format), output));
     return ls_sink_flush(output);
 }
 
@@ -94,6 +97,7 @@ static struct ls_error *run(struct ls_cli *cli)
 {
     struct request request = {.c2c.calls = ls_call_options_default()};
     cli->session.forget_exited = true;
+    cli->format.offered = true;
     LS_TRY(ls_cli_parse(cli, options, &request));
     ls_call_options_for_c2c(&request.c2c.calls);
     request.c2c.names_data = !request.c2c.no_source && !request.c2c.totals_only;

@@ -147,6 +147,12 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
     if (cli->arguments.count && !cli->command->operands)
         return ls_fail(LS_ERROR_USAGE, "unexpected argument '%s': name the capture with -i",
                        cli->arguments.words[0]);
+    const struct ls_inspection *wanted = &cli->inspection;
+    if (cli->format.chosen != LS_FORMAT_TEXT &&
+        (wanted->header || wanted->header_only || wanted->dump))
+        return ls_fail(LS_ERROR_USAGE, "--header, --header-only and -D print only text: "
+                                       "try `linesight info --format json`");
+    cli->output.colour = ls_format_has_colour(&cli->format, cli->output.fd);
     return NULL;
 }
 

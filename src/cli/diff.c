@@ -46,7 +46,7 @@ static void sides_free(struct sides *sides)
 static struct ls_error *run(struct ls_cli *cli)
 {
     struct request request = {.threshold = DEFAULT_THRESHOLD};
-    cli->format.offered = LS_FORMAT(TEXT) | LS_FORMAT(JSON);
+    cli->format.offered = true;
     LS_TRY(ls_cli_parse(cli, options, &request));
     if (cli->arguments.count != LS_SIDES || cli->session.path)
         return ls_fail(LS_ERROR_USAGE, "diff needs two captures: `linesight diff BEFORE AFTER`");
@@ -80,11 +80,14 @@ static struct ls_error *run(struct ls_cli *cli)
                     &file.sink.text);
     } else if (cli->format.chosen == LS_FORMAT_JSON) {
         ls_diff_put_json(&diff, paths, &file.sink.text);
+    } else if (cli->format.chosen == LS_FORMAT_CSV) {
+        ls_diff_put_csv(&diff, &file.sink.text);
     } else {
-        ls_diff_put_text(&diff, paths, &file.sink.text);
+        ls_diff_put_text(&diff, paths, ls_format_has_colour(&cli->format, file.sink.fd),
+                         &file.sink.text);
     }
     LS_TRY(ls_output_file_commit(&file));
-    bool told_of_missing = !request.html && cli->format.chosen != LS_FORMAT_JSON &&
+    bool told_of_missing = !request.html && cli->format.chosen == LS_FORMAT_TEXT &&
                            (ls_explanation_lacks_binary(&sides.explanations[LS_BEFORE]) ||
                             ls_explanation_lacks_binary(&sides.explanations[LS_AFTER]));
     for (enum ls_side side = 0; side < LS_SIDES; side++) {

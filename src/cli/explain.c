@@ -10,7 +10,7 @@ static const struct ls_option options[] = {
 static struct ls_error *run(struct ls_cli *cli)
 {
     bool all = false;
-    cli->format.offered = LS_FORMAT(TEXT) | LS_FORMAT(JSON);
+    cli->format.offered = true;
     LS_TRY(ls_cli_parse(cli, options, &all));
     LS_TRY(ls_cli_take_capture(cli));
 
@@ -21,10 +21,13 @@ static struct ls_error *run(struct ls_cli *cli)
     struct ls_sink *output = ls_cli_output(cli);
     if (cli->format.chosen == LS_FORMAT_JSON)
         ls_explanation_put_json(&explanation, cli->session.path, &output->text);
+    else if (cli->format.chosen == LS_FORMAT_CSV)
+        ls_explanation_put_csv(&explanation, &output->text);
     else
-        ls_explanation_put_text(&explanation, cli->session.path, all, &output->text);
+        ls_explanation_put_text(&explanation, cli->session.path, all, output->colour,
+                                &output->text);
     LS_TRY(ls_sink_flush(output));
-    if (cli->format.chosen != LS_FORMAT_JSON && ls_explanation_lacks_binary(&explanation))
+    if (cli->format.chosen == LS_FORMAT_TEXT && ls_explanation_lacks_binary(&explanation))
         ls_names_omit_missing(session->names);
     ls_source_warn_of_losses(session->source, &session->log);
     return NULL;

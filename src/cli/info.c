@@ -6,6 +6,7 @@ static struct ls_error *run(struct ls_cli *cli)
 {
     static const struct ls_option options[] = {{0}};
     cli->session.itrace.groups = LS_GROUP_ALL;
+    cli->format.offered = true;
     LS_TRY(ls_cli_parse(cli, options, NULL));
 
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
@@ -14,7 +15,11 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
     LS_TRY(ls_survey_take(session, &survey));
     ls_survey_judge_binaries(&survey);
-    ls_info_put(&survey, &ls_cli_output(cli)->text);
+    struct ls_text *text = &ls_cli_output(cli)->text;
+    if (cli->format.chosen == LS_FORMAT_TEXT)
+        ls_info_put(&survey, text);
+    else
+        ls_info_put_data(&survey, ls_format_syntax(&cli->format), text);
     return NULL;
 }
 

@@ -33,6 +33,10 @@ struct ls_error *ls_cli_inspect(struct ls_cli *cli)
         LS_TRY(ls_dump_write(session->capture, ls_cli_output(cli)));
     LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
     LS_TRY(ls_survey_take(session, &survey));
-    ls_record_stats_put(session->capture, survey.events, &ls_cli_output(cli)->text);
+    struct ls_text *text = &ls_cli_output(cli)->text;
+    if (cli->format.chosen == LS_FORMAT_TEXT)
+        ls_record_stats_put(session->capture, survey.events, text);
+    else
+        ls_record_stats_put_data(&survey, ls_format_syntax(&cli->format), text);
     return NULL;
 }

@@ -77,6 +77,8 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_TRY(ls_cli_parse(cli, options, &mem));
     if (ls_cli_only_inspects(cli))
         return ls_cli_inspect(cli);
+    if (mem.dump && cli->format.chosen != LS_FORMAT_TEXT)
+        return ls_fail(LS_ERROR_USAGE, "-D prints only text: try `linesight export`");
     if (mem.dump)
         return dump(&mem, &request, cli);
 

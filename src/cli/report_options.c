@@ -161,7 +161,6 @@ static const struct ls_option options[] = {
     {"show-ref-call-graph", 0, LS_OPTION_REFUSED},
     {"skip-empty", 0, LS_OPTION_REFUSED},
     {"socket-filter", 0, LS_OPTION_REFUSED},
-    {"stdio-color", 0, LS_OPTION_REFUSED},
     {"stitch-lbr", 0, LS_OPTION_REFUSED},
     {"switch-off", 0, LS_OPTION_REFUSED},
     {"switch-on", 0, LS_OPTION_REFUSED},
@@ -183,6 +182,7 @@ void ls_report_request_init(struct ls_report_request *request, enum ls_report_mo
         .children = true,
     };
     cli->inspection.offered = true;
+    cli->format.offered = true;
     cli->family = (struct ls_option_group){"Report:", options, request};
 }
 
@@ -220,6 +220,9 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
         ls_console_hold(console);
         return ls_browse_report(session, report);
     }
+    if (cli->format.chosen != LS_FORMAT_TEXT)
+        return ls_report_write_data(report, session->threads, ls_format_syntax(&cli->format),
+                                    ls_cli_output(cli));
     request->format.threads = session->threads;
     return ls_report_write(report, &request->format, ls_cli_output(cli));
 }

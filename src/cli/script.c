@@ -2,6 +2,7 @@
 #include "output/script.h"
 #include "analysis/frames.h"
 #include "cli/cli.h"
+#include "output/export/export.h"
 
 #define MEMBER(name) offsetof(struct ls_script_options, name)
 #define X(NAME, name, needs, excused) " " name
@@ -73,6 +74,20 @@ static const struct ls_option options[] = {
     {0},
 };
 
+/* A row for each access, as `export` writes them. */
+static struct ls_error *write_rows(struct ls_cli *cli)
+{
+    if (!cli->itrace_given)
+        cli->session.itrace.groups = LS_GROUP_MEMORY;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_cli_open(cli, &session));
+    ls_export_fn *write = cli->format.chosen == LS_FORMAT_CSV ? ls_export_csv : ls_export_jsonl;
+    LS_TRY(write(session, &(struct ls_export_options){session->capture->machine.hostname},
+                 ls_cli_output(cli)));
+    ls_source_warn_of_losses(session->source, &session->log);
+    return NULL;
+}
+
 static struct ls_error *run(struct ls_cli *cli)
 {
     struct ls_script_options script = {.inlines = true, .max_stack = LS_DEFAULT_MAX_STACK};
@@ -80,9 +95,12 @@ static struct ls_error *run(struct ls_cli *cli)
     cli->session.small_chunks = true;
     cli->session.forget_exited = true;
     cli->inspection.offered = true;
+    cli->format.offered = true;
     LS_TRY(ls_cli_parse(cli, options, &script));
     if (ls_cli_only_inspects(cli))
         return ls_cli_inspect(cli);
+    if (cli->format.chosen != LS_FORMAT_TEXT)
+        return write_rows(cli);
 
     cli->session.as_sampled = !ls_script_request_names_accesses(&script.fields);
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;

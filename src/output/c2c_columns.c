@@ -1,5 +1,7 @@
 #include "output/c2c_columns.h"
 
+#include "output/colour.h"
+
 #define GAP "  "
 
 static void put_right(struct ls_text *text, const char *string, int width)
@@ -122,14 +124,16 @@ static void put_cell(const struct ls_cell *cell, int width, bool last, struct ls
         ls_text_align(text, start, width);
 }
 
-void ls_c2c_put_row(const struct ls_table *table, unsigned worker, size_t row,
-                    struct ls_text *scratch, struct ls_text *text)
+void ls_c2c_put_row(const struct ls_table *table, size_t row, bool colour, struct ls_draft *draft)
 {
+    struct ls_text *text = &draft->text;
     for (size_t i = 0; i < table->column_count; i++) {
-        scratch->length = 0;
-        struct ls_cell cell = table->cell(table, worker, row, i, scratch);
+        draft->scratch.length = 0;
+        struct ls_cell cell = table->cell(table, draft->worker, row, i, &draft->scratch);
         ls_text_put(text, GAP);
+        size_t start = text->length;
         put_cell(&cell, table->columns[i].width, i + 1 == table->column_count, text);
+        if (colour && cell.kind == LS_CELL_PERCENT)
+            ls_colour_since(text, start, ls_percent_colour(cell.real));
     }
-    text->failed |= scratch->failed;
 }

@@ -1,7 +1,6 @@
 #include "output/c2c_text.h"
 
 #include "analysis/c2c/tables.h"
-#include "base/pool.h"
 #include "output/c2c_columns.h"
 #include "output/call_graph.h"
 
@@ -12,30 +11,14 @@
 #define LINE_RULE "  ----------------------------------------------------------------------\n"
 #define LABEL "  %-34s: "
 
-enum {
-    TASKS_A_THREAD = 16,
-    MOST_LINES_A_TASK = 256,
-};
-
 /* The column in which the heading of each offset table has its line's number. */
 static const struct ls_table_column number_column = {.title = "Num", .width = 5};
 
-struct writing;
-typedef struct ls_error *put_line_fn(const struct writing *writing, unsigned worker, size_t line);
-
-/* Workers format runs of lines, and write them in order. */
 struct writing {
     const struct ls_c2c *c2c;
     bool full_symbols;
     struct ls_sink *sink;
     struct ls_c2c_table lines;
-    put_line_fn *put_line;
-    size_t lines_a_task;
-    struct writer {
-        _Alignas(128) struct ls_text text;
-        struct ls_text scratch;
-        struct ls_call_tree tree;
-    } * writers;
 };
 
 static void put_totals(const struct ls_table *table, struct ls_text *text)
@@ -84,10 +67,10 @@ static void put_summary(const struct ls_c2c *c2c, struct ls_text *text)
     put_details(c2c, text);
 }
 
-static struct ls_error *put_line_row(const struct writing *writing, unsigned worker, size_t line)
+static struct ls_error *put_line_row(const void *context, size_t line, struct ls_draft *own)
 {
-    struct writer *own = &writing->writers[worker];
-    ls_c2c_put_row(&writing->lines.table, worker, line, &own->scratch, &own->text);
+    const struct writing *writing = context;
+    ls_c2c_put_row(&writing->lines.table, line, writing->sink->colour, own);
     ls_text_char(&own->text, '\n');
     return NULL;
 }
@@ -101,7 +84,7 @@ static size_t cell_length(const struct ls_table *table, unsigned worker, size_t 
 
 /* perf's last column has no fixed width, so the names line up after the line's widest cell. */
 static void put_data(const struct ls_table *table, unsigned worker, size_t row, size_t widest,
-                     struct writer *own)
+                     struct ls_draft *own)
 {
     size_t column = table->column_count - 1;
     struct ls_cell name = table->cell(table, worker, row, column, &own->scratch);
@@ -113,9 +96,11 @@ static void put_data(const struct ls_table *table, unsigned worker, size_t row, 
     ls_text_printable(&own->text, name.text.bytes, name.text.length);
 }
 
-static struct ls_error *put_offsets(const struct writing *writing, unsigned worker, size_t line)
+static struct ls_error *put_offsets(const void *context, size_t line, struct ls_draft *own)
 {
-    struct writer *own = &writing->writers[worker];
+    const struct writing *writing = context;
+    unsigned worker = own->worker;
+    bool colour = writing->sink->colour;
     struct ls_c2c_table offsets;
     ls_c2c_offset_table(writing->c2c, line, writing->full_symbols, &offsets);
     bool has_data = writing->c2c->has_data_names;
@@ -134,48 +119,30 @@ static struct ls_error *put_offsets(const struct writing *writing, unsigned work
                             &own->text);
 
     ls_text_put(&own->text, LINE_RULE);
-    LS_TRY(put_line_row(writing, worker, line));
+    LS_TRY(put_line_row(writing, line, own));
     ls_text_put(&own->text, LINE_RULE);
 
     for (size_t row = 0; row < offsets.table.row_count; row++) {
         ls_text_repeat(&own->text, ' ', 2 + number_column.width);
-        ls_c2c_put_row(&perfs, worker, row, &own->scratch, &own->text);
+        ls_c2c_put_row(&perfs, row, colour, own);
         if (has_data)
             put_data(&offsets.table, worker, row, widest, own);
         ls_text_char(&own->text, '\n');
         if (writing->c2c->chains) {
             LS_TRY(ls_c2c_call_tree(writing->c2c, worker, line, row, &own->tree));
-            ls_call_graph_put(&own->tree, &(struct ls_call_graph_format){0}, &own->text);
+            ls_call_graph_put(&own->tree, &(struct ls_call_graph_format){.colour = colour},
+                              &own->text);
         }
     }
     return NULL;
 }
 
-static struct ls_error *format_run(void *context, unsigned worker, size_t task)
+static struct ls_error *write_lines(const struct writing *writing, ls_put_row_fn *put_line)
 {
-    const struct writing *writing = context;
-    writing->writers[worker].text.length = 0;
-    size_t end = LS_MIN((task + 1) * writing->lines_a_task, writing->c2c->lines.count);
-    for (size_t line = task * writing->lines_a_task; line < end; line++)
-        LS_TRY(writing->put_line(writing, worker, line));
-    return NULL;
-}
-
-static struct ls_error *write_run(void *context, unsigned worker, size_t task)
-{
-    (void)task;
-    const struct writing *writing = context;
-    return ls_sink_write(writing->sink, &writing->writers[worker].text);
-}
-
-static struct ls_error *write_lines(struct writing *writing, put_line_fn *put_line)
-{
-    unsigned threads = writing->c2c->session->threads;
-    size_t count = writing->c2c->lines.count;
-    writing->put_line = put_line;
-    writing->lines_a_task = LS_MIN(count / threads / TASKS_A_THREAD + 1, MOST_LINES_A_TASK);
-    size_t tasks = (count + writing->lines_a_task - 1) / writing->lines_a_task;
-    return ls_parallel_ordered(threads, tasks, format_run, write_run, writing);
+    const struct ls_c2c *c2c = writing->c2c;
+    return ls_drafts_write(&(struct ls_drafting){c2c->session->threads, c2c->lines.count,
+                                                 LS_ROWS_HEAVY, put_line, writing},
+                           writing->sink);
 }
 
 static struct ls_error *write_tables(struct writing *writing)
@@ -197,19 +164,5 @@ struct ls_error *ls_c2c_write_text(const struct ls_c2c *c2c, bool full_symbols,
     put_summary(c2c, &sink->text);
     if (c2c->options.totals_only)
         return NULL;
-
-    unsigned threads = c2c->session->threads;
-    ls_auto_free struct writer *writers =
-        aligned_alloc(_Alignof(struct writer), threads * sizeof(*writers));
-    LS_NEED(writers);
-    memset(writers, 0, threads * sizeof(*writers));
-
-    struct writing writing = {c2c, full_symbols, sink, .writers = writers};
-    struct ls_error *error = write_tables(&writing);
-    for (unsigned i = 0; i < threads; i++) {
-        ls_text_free(&writers[i].text);
-        ls_text_free(&writers[i].scratch);
-        ls_call_tree_free(&writers[i].tree);
-    }
-    return error;
+    return write_tables(&(struct writing){c2c, full_symbols, sink});
 }

@@ -1,5 +1,7 @@
 #include "output/call_graph.h"
 
+#include "output/colour.h"
+
 enum {
     MARGIN = 12,
     TRUNK_INDENT = 3,
@@ -12,6 +14,7 @@ enum {
 struct printer {
     const struct ls_call_tree *tree;
     struct ls_text *text;
+    bool colour;
     /*
      * What a line begins with: the margin, then a column for each level of the tree, which holds
      * '|' while more branches of that level follow.
@@ -28,12 +31,16 @@ static void put_label(const struct printer *printer, size_t index)
 static void put_value(const struct printer *printer, struct ls_call_weight weight, uint64_t whole)
 {
     enum ls_call_value value = printer->tree->options->value;
-    if (value == LS_CALLS_PERCENT)
-        ls_text_printf(printer->text, "%.2f%%",
-                       whole ? (double)weight.period * 100.0 / (double)whole : 0.0);
-    else
+    if (value != LS_CALLS_PERCENT) {
         ls_text_unsigned(printer->text, value == LS_CALLS_COUNT ? weight.count : weight.period, 0,
                          ' ');
+        return;
+    }
+    size_t start = printer->text->length;
+    double percent = whole ? (double)weight.period * 100.0 / (double)whole : 0.0;
+    ls_text_printf(printer->text, "%.2f%%", percent);
+    if (printer->colour)
+        ls_colour_since(printer->text, start, ls_percent_colour(percent));
 }
 
 /* How many of `count` branches, chains or trunk frames the print limit lets through. */
@@ -178,8 +185,8 @@ void ls_call_graph_put(const struct ls_call_tree *tree, const struct ls_call_gra
 {
     if (!tree->nodes.items[0].child_count)
         return;
-    struct printer printer = {.tree = tree, .text = text};
     enum ls_call_style style = tree->options->style;
+    struct printer printer = {tree, text, format->colour && style != LS_CALLS_FOLDED};
     if (style == LS_CALLS_GRAPH || style == LS_CALLS_FRACTAL)
         put_graph(&printer, format);
     for (size_t i = 0; i < within_limit(&printer, tree->ends.count); i++) {

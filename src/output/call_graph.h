@@ -7,6 +7,7 @@ struct ls_call_graph_format {
     const char *separator; /* between folded frames: -x's value, or NULL for ";" */
     /* The first sort key is the symbol and there is no -F, so a trunk's first frame is left out. */
     bool row_names_symbol;
+    bool colour;
 };
 
 /* Appends whole lines, or nothing. Call it after the row's own line has been ended. */

@@ -11,6 +11,7 @@ struct ls_report_view {
     const struct ls_report *report;
     const struct ls_report_format *format;
     const struct ls_report_table *table;
+    bool colour;
 };
 
 /* What stands before all tables. */

@@ -1,3 +1,4 @@
+#include "output/colour.h"
 #include "output/report_parts.h"
 
 enum {
@@ -22,14 +23,17 @@ static struct ls_cell cell_at(const struct line *line, size_t column)
     return table->cell(table, line->worker, line->row, column, line->scratch);
 }
 
-static void put_numbers(const struct line *line, const struct ls_report_item *item)
+/* Returns how many of the bytes take no room. */
+static size_t put_numbers(const struct line *line, const struct ls_report_item *item)
 {
+    size_t hidden = 0;
     bool breakdown = item->style == LS_STYLE_BREAKDOWN;
     bool tight = line->view->format->separator && !breakdown;
     for (size_t column = item->first_column; column < item->first_column + item->column_count;
          column++) {
         struct ls_cell cell = cell_at(line, column);
         int width = tight ? 0 : line->view->table->table.columns[column].width - 1;
+        size_t start = line->text->length;
         ls_text_char(line->text, ' ');
         if (cell.kind == LS_CELL_COUNT) {
             ls_text_unsigned(line->text, cell.count, width, ' ');
@@ -40,8 +44,11 @@ static void put_numbers(const struct line *line, const struct ls_report_item *it
         } else {
             ls_text_fixed(line->text, cell.real, width - 1, breakdown ? 1 : 2);
             ls_text_char(line->text, '%');
+            if (line->view->colour)
+                hidden += ls_colour_since(line->text, start, ls_percent_colour(cell.real));
         }
     }
+    return hidden;
 }
 
 static bool is_clipped(enum ls_report_style style, const char *bytes, size_t length)
@@ -101,7 +108,7 @@ static void put_key(const struct line *line, const struct ls_report_item *item)
             text->bytes[i] = '.';
 }
 
-/* Returns where the item's text starts. */
+/* Returns where the item's text starts, or would without its colours. */
 static size_t put_item(const struct line *line, const struct ls_report_item *item, bool is_first)
 {
     if (!is_first || !line->view->format->separator)
@@ -110,7 +117,7 @@ static size_t put_item(const struct line *line, const struct ls_report_item *ite
     if (ls_item_is_key(item))
         put_key(line, item);
     else
-        put_numbers(line, item);
+        start += put_numbers(line, item);
     return start;
 }
 

@@ -8,6 +8,7 @@ struct ls_sink {
     int fd;
     const char *name; /* for messages */
     struct ls_text text;
+    bool colour; /* text reports may use it */
 };
 
 /* Writes the text out if there is enough of it to be worth a system call. */

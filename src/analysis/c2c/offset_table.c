@@ -287,11 +287,17 @@ static const char *node_title(const struct ls_c2c_options *options)
                                            : "Node{cpus %hitms %stores}";
 }
 
+void ls_c2c_bare_offset_table(const struct ls_c2c *c2c, size_t line, struct ls_c2c_table *table)
+{
+    size_t rows = line < c2c->lines.count ? c2c->lines.items[line].row_count : 0;
+    ls_c2c_table_init(table, c2c, columns, LS_COUNT(columns), rows);
+    table->line = line;
+}
+
 void ls_c2c_offset_table(const struct ls_c2c *c2c, size_t line, bool full_symbols,
                          struct ls_c2c_table *table)
 {
-    ls_c2c_table_init(table, c2c, columns, LS_COUNT(columns), c2c->lines.items[line].row_count);
-    table->line = line;
+    ls_c2c_bare_offset_table(c2c, line, table);
 
     LS_AUTO(ls_text_free) struct ls_text scratch = {0};
     struct ls_c2c_query query = {c2c, line, .scratch = &scratch};

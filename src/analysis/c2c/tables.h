@@ -31,3 +31,5 @@ void ls_c2c_heading_table(const struct ls_c2c *c2c, struct ls_c2c_table *table);
  */
 void ls_c2c_offset_table(const struct ls_c2c *c2c, size_t line, bool full_symbols,
                          struct ls_c2c_table *table);
+/* The same with no widths measured. A line past the last has no rows. */
+void ls_c2c_bare_offset_table(const struct ls_c2c *c2c, size_t line, struct ls_c2c_table *table);

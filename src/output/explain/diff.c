@@ -1,5 +1,6 @@
 #include "output/explain/diff.h"
 
+#include "output/colour.h"
 #include "output/explain/explain.h"
 #include "output/explain/parts.h"
 #include "output/explain/words.h"
@@ -13,13 +14,14 @@ enum {
 static const struct {
     const char *name;
     const char *title;
+    enum ls_colour colour;
 } statuses[LS_STATUSES] = {
-    [LS_STATUS_NEW] = {"new", "New"},
-    [LS_STATUS_WORSE] = {"worse", "Worse"},
-    [LS_STATUS_FIXED] = {"fixed", "Fixed"},
-    [LS_STATUS_BETTER] = {"better", "Better"},
-    [LS_STATUS_UNCHANGED] = {"unchanged", "Unchanged"},
-    [LS_STATUS_INCONCLUSIVE] = {"inconclusive", "Inconclusive"},
+    [LS_STATUS_NEW] = {"new", "New", LS_COLOUR_RED},
+    [LS_STATUS_WORSE] = {"worse", "Worse", LS_COLOUR_RED},
+    [LS_STATUS_FIXED] = {"fixed", "Fixed", LS_COLOUR_GREEN},
+    [LS_STATUS_BETTER] = {"better", "Better", LS_COLOUR_GREEN},
+    [LS_STATUS_UNCHANGED] = {"unchanged", "Unchanged", LS_COLOUR_BOLD},
+    [LS_STATUS_INCONCLUSIVE] = {"inconclusive", "Inconclusive", LS_COLOUR_BOLD},
 };
 
 static const char *const side_names[LS_SIDES] = {"before", "after"};
@@ -70,14 +72,16 @@ static void put_remarks(struct ls_text *words, const struct ls_change *change)
     words->length -= words->length > 0;
 }
 
-static void put_change(struct ls_text *text, const struct ls_change *change)
+static void put_change(struct ls_text *text, const struct ls_change *change, bool colour)
 {
     const struct ls_finding *subject = ls_change_subject(change);
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     ls_text_char(text, '\n');
     ls_text_printf(&words, "%s: ", statuses[change->status].title);
     ls_put_title(&words, subject, LS_SCREEN_WIDTH - words.length);
+    size_t start = text->length;
     ls_put_paragraph(text, &words, 0, INDENT);
+    ls_colour_since(text, start, colour ? statuses[change->status].colour : LS_COLOUR_NONE);
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
         put_side(&words, change, side);
         ls_put_paragraph(text, &words, INDENT, 2 * INDENT);
@@ -87,7 +91,7 @@ static void put_change(struct ls_text *text, const struct ls_change *change)
     if (change->status != LS_STATUS_NEW && change->status != LS_STATUS_WORSE)
         return;
     ls_put_parts(text, subject, false);
-    ls_put_fix(text, subject);
+    ls_put_fix(text, subject, colour);
 }
 
 static void put_summary(struct ls_text *words, const struct ls_diff *diff)
@@ -106,7 +110,8 @@ static void put_summary(struct ls_text *words, const struct ls_diff *diff)
                            "compared; record both in the same way.");
 }
 
-void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, struct ls_text *text)
+void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, bool colour,
+                      struct ls_text *text)
 {
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
@@ -121,10 +126,12 @@ void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, stru
         ls_put_needs(text, explanation, indent);
     }
     LS_FOR_EACH(change, &diff->changes)
-        put_change(text, change);
+        put_change(text, change, colour);
     ls_text_char(text, '\n');
     put_summary(&words, diff);
+    size_t start = text->length;
     ls_put_paragraph(text, &words, 0, 0);
+    ls_colour_since(text, start, colour ? LS_COLOUR_BOLD : LS_COLOUR_NONE);
 }
 
 static void put_change_json(const struct ls_change *change, struct ls_json *json)
@@ -175,4 +182,26 @@ void ls_diff_put_object(const struct ls_diff *diff, const char *const *paths, co
 void ls_diff_put_json(const struct ls_diff *diff, const char *const *paths, struct ls_text *text)
 {
     ls_diff_put_object(diff, paths, NULL, &(struct ls_json){text, LINE_DEPTH});
+}
+
+void ls_diff_put_csv(const struct ls_diff *diff, struct ls_text *text)
+{
+    struct ls_csv csv = {text};
+    ls_csv_string(&csv, "status");
+    ls_finding_put_csv_header(&csv);
+    ls_text_put(text, ",before_cost,before_samples,before_share,after_cost,after_samples,"
+                      "after_share,factor,reason");
+    ls_csv_end_row(&csv);
+    LS_FOR_EACH(change, &diff->changes) {
+        ls_csv_string(&csv, statuses[change->status].name);
+        ls_finding_put_csv(ls_change_subject(change), &csv);
+        for (enum ls_side side = 0; side < LS_SIDES; side++)
+            ls_finding_put_csv_cost(change->findings[side], &csv);
+        if (change->factor > 0)
+            ls_csv_real(&csv, change->factor);
+        else
+            ls_csv_field(&csv);
+        ls_csv_string(&csv, change->reason);
+        ls_csv_end_row(&csv);
+    }
 }

@@ -110,16 +110,22 @@ static const char *name_of(const struct ls_finding *finding, size_t index, bool 
     return part->full_name ? part->full_name : finding->objects.items[part->object].name;
 }
 
+const char *ls_new_part_name(const struct ls_finding *finding, size_t part, bool full)
+{
+    const char *name = name_of(finding, part, full);
+    bool is_new = name && *name;
+    for (size_t j = part; is_new && j--;)
+        is_new = !name_of(finding, j, full) || strcmp(name_of(finding, j, full), name) != 0;
+    return is_new ? name : NULL;
+}
+
 static void put_names(const struct ls_finding *finding, const char *key, bool full,
                       struct ls_json *json)
 {
     ls_json_array(json, key);
     for (size_t i = 0; i < finding->parts.count; i++) {
-        const char *name = name_of(finding, i, full);
-        bool is_new = name && *name;
-        for (size_t j = i; is_new && j--;)
-            is_new = !name_of(finding, j, full) || strcmp(name_of(finding, j, full), name) != 0;
-        if (is_new)
+        const char *name = ls_new_part_name(finding, i, full);
+        if (name)
             ls_json_string(json, NULL, name);
     }
     ls_json_end_array(json);

@@ -1,3 +1,4 @@
+#include "output/colour.h"
 #include "output/explain/explain.h"
 #include "output/explain/parts.h"
 #include "output/explain/words.h"
@@ -60,10 +61,12 @@ static void put_inferred(struct ls_text *words, const struct ls_finding *finding
 }
 
 static void put_finding(struct ls_text *text, const struct ls_finding *finding, size_t number,
-                        bool all)
+                        bool all, bool colour)
 {
     ls_text_char(text, '\n');
+    size_t start = text->length;
     put_heading(text, finding, number);
+    ls_colour_since(text, start, colour ? LS_COLOUR_BOLD : LS_COLOUR_NONE);
     ls_put_parts(text, finding, all);
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     if (finding->measured.samples)
@@ -72,7 +75,7 @@ static void put_finding(struct ls_text *text, const struct ls_finding *finding, 
         put_inferred(&words, finding);
     ls_text_char(&words, '.');
     ls_put_paragraph(text, &words, LS_FINDING_INDENT, LS_HANGING_INDENT);
-    ls_put_fix(text, finding);
+    ls_put_fix(text, finding, colour);
 }
 
 static size_t count_lines(const struct ls_text *text, size_t start)
@@ -84,12 +87,13 @@ static size_t count_lines(const struct ls_text *text, size_t start)
 }
 
 /* Returns how many fit on the screen. The first always does. */
-static size_t put_findings(struct ls_text *text, const struct ls_findings *findings, bool all)
+static size_t put_findings(struct ls_text *text, const struct ls_findings *findings, bool all,
+                           bool colour)
 {
     size_t top = text->length;
     for (size_t i = 0; i < findings->list.count; i++) {
         size_t start = text->length;
-        put_finding(text, &findings->list.items[i], i + 1, all);
+        put_finding(text, &findings->list.items[i], i + 1, all, colour);
         if (i && !all && count_lines(text, top) > SCREEN_LINES) {
             text->length = start;
             return i;
@@ -99,13 +103,13 @@ static size_t put_findings(struct ls_text *text, const struct ls_findings *findi
 }
 
 void ls_explanation_put_text(const struct ls_explanation *explanation, const char *path, bool all,
-                             struct ls_text *text)
+                             bool colour, struct ls_text *text)
 {
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     ls_put_capture(&words, explanation, path);
     ls_put_paragraph(text, &words, 0, 2);
     size_t more =
-        explanation->findings.list.count - put_findings(text, &explanation->findings, all);
+        explanation->findings.list.count - put_findings(text, &explanation->findings, all, colour);
     if (more || explanation->reason || explanation->needed.count)
         ls_text_char(text, '\n');
     if (more) {

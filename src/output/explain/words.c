@@ -1,5 +1,7 @@
 #include "output/explain/words.h"
 
+#include "output/colour.h"
+
 enum {
     PATH_WIDTH = 40,
     NEEDS_SHOWN = 3,
@@ -160,12 +162,14 @@ void ls_put_paragraph(struct ls_text *text, struct ls_text *words, int first, in
     words->length = 0;
 }
 
-void ls_put_fix(struct ls_text *text, const struct ls_finding *finding)
+void ls_put_fix(struct ls_text *text, const struct ls_finding *finding, bool colour)
 {
+    size_t start = text->length;
     LS_AUTO(ls_text_free) struct ls_text words = {0};
     if (finding->advice.text)
         ls_text_printf(&words, "Fix: %s", finding->advice.text);
     ls_put_paragraph(text, &words, LS_FINDING_INDENT, LS_HANGING_INDENT);
+    ls_colour_since(text, start, colour ? LS_COLOUR_GREEN : LS_COLOUR_NONE);
 }
 
 void ls_put_absence(struct ls_text *words, const struct ls_explanation *explanation)

@@ -30,7 +30,7 @@ void ls_put_capture(struct ls_text *text, const struct ls_explanation *explanati
 /* Writes `words` as whole lines, with the first indented by `first`, and empties it. */
 void ls_put_paragraph(struct ls_text *text, struct ls_text *words, int first, int indent);
 /* Whole lines, if there is advice. */
-void ls_put_fix(struct ls_text *text, const struct ls_finding *finding);
+void ls_put_fix(struct ls_text *text, const struct ls_finding *finding, bool colour);
 /* The sentence that says why there are no findings. */
 void ls_put_absence(struct ls_text *words, const struct ls_explanation *explanation);
 /* Says which binaries would give more names, if any would. */
