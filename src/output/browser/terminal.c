@@ -16,7 +16,7 @@ enum {
     SIGNAL_STACK_BYTES = 1 << 16,
 };
 
-/* ncurses itself handles SIGTSTP and SIGWINCH. */
+/* ncurses itself handles SIGWINCH. */
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2,
                                     SIGXCPU, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGTRAP};
 
@@ -26,6 +26,8 @@ static struct {
     char farewell[FAREWELL_BYTES];
     size_t farewell_length;
     struct sigaction actions[LS_COUNT(fatal_signals)];
+    struct sigaction stop_action;
+    volatile sig_atomic_t wants_stop;
     stack_t former_stack;
     char stack[SIGNAL_STACK_BYTES];
 } rescue; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
@@ -46,6 +48,27 @@ static void release_signals(void)
 {
     for (size_t i = 0; i < LS_COUNT(fatal_signals); i++)
         sigaction(fatal_signals[i], &rescue.actions[i], NULL);
+    sigaction(SIGTSTP, &rescue.stop_action, NULL);
+}
+
+/* ncurses's own handler for Ctrl-Z allocates memory, which a handler may not. */
+static void note_stop(int number)
+{
+    (void)number;
+    rescue.wants_stop = true;
+}
+
+static void stop_if_asked(void)
+{
+    if (!rescue.wants_stop)
+        return;
+    rescue.wants_stop = false;
+    endwin();
+    struct sigaction ours;
+    sigaction(SIGTSTP, &rescue.stop_action, &ours);
+    raise(SIGTSTP);
+    sigaction(SIGTSTP, &ours, NULL);
+    doupdate();
 }
 
 static void leave_on_signal(int number)
@@ -69,6 +92,9 @@ static void catch_signals(void)
         if (rescue.actions[i].sa_handler != SIG_IGN)
             sigaction(fatal_signals[i], &action, NULL);
     }
+    sigaction(SIGTSTP, NULL, &rescue.stop_action);
+    if (rescue.stop_action.sa_handler != SIG_IGN)
+        signal(SIGTSTP, note_stop);
 }
 
 static int add_to_farewell(int byte)
@@ -140,15 +166,14 @@ void ls_terminal_close(SCREEN **screen)
     setlocale(LC_CTYPE, "C");
 }
 
-/*
- * After Ctrl-Z, ncurses turns the arrow keys on again only when wgetch next starts. So the waiting
- * is done in poll, which every signal ends. Its timeout catches a signal that came just before.
- */
+/* It waits in poll, which every signal ends. The timeout catches one that came just before. */
 int ls_terminal_key(void)
 {
     int key = wgetch(stdscr);
-    for (bool ready = false; key == ERR && !ready; key = wgetch(stdscr))
+    for (bool ready = false; key == ERR && !ready; key = wgetch(stdscr)) {
         ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, WAIT_MILLISECONDS) > 0;
+        stop_if_asked();
+    }
     return key == '\r' || key == KEY_ENTER ? '\n' : key;
 }
 
