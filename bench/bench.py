@@ -1,4 +1,4 @@
-"""Times linesight and perf on the same generated captures. docs/testing.md describes it."""
+"""Times linesight and perf on the same generated captures. docs/benchmarks.md describes it."""
 
 import argparse
 import os

@@ -2,7 +2,7 @@
 #include "record/source.h"
 
 /* A prime, so that it keeps no step with a program's own timers. docs/record.md has its cost. */
-#define DEFAULT_FREQUENCY "4001"
+#define DEFAULT_FREQUENCY "1999"
 
 static const char *const registers[] = {
     [LS_HOST_X86] = "ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15",

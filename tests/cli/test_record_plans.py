@@ -11,7 +11,7 @@ SPE = "ts_enable=1,pa_enable=1,load_filter=1,store_filter=1"
 FULL = "-d -W --phys-data --sample-cpu"
 HASWELL = "-e cpu/mem-loads,ldlat=30/P -e cpu/mem-stores/P"
 TIMER = ("-e cpu-clock:u --user-regs=ax,bx,cx,dx,si,di,bp,sp,ip,flags,r8,r9,r10,r11,r12,r13,r14,r15"
-         " -F 4001 -d --sample-cpu")
+         " -F 1999 -d --sample-cpu")
 NO_PEBS = {PMUS + "cpu/caps/max_precise": "0"}
 OLD_KERNEL = {RELEASE: "5.15.0-91-generic"}
 NAMESPACE = {"proc/self/uid_map": "0 1000 1"}
