@@ -127,9 +127,18 @@ static inline uint32_t ls_batch_data_map_in_mode(const struct ls_batch *batch, s
     return batch->mode[row] == (kernel ? LS_MODE_KERNEL : LS_MODE_USER) ? id : 0;
 }
 
-/* Needs SPACE, DATA_MAP and ADDR. */
+/* What ls_batch_place and ls_batch_line need. */
+#define LS_PLACE_COLUMNS (LS_COLUMN(ADDR) | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP))
+
 static inline struct ls_place ls_batch_place(const struct ls_batch *batch, size_t row)
 {
     return ls_place_of(batch->locator->timeline, batch->space[row], batch->data_map[row],
                        batch->addr[row]);
+}
+
+/* The place where an access's cache line starts. */
+static inline struct ls_place ls_batch_line(const struct ls_batch *batch, size_t row, unsigned bits)
+{
+    struct ls_place place = ls_batch_place(batch, row);
+    return (struct ls_place){place.memory, place.offset >> bits << bits};
 }

@@ -123,3 +123,8 @@ static inline struct ls_place ls_place_of(const struct ls_timeline *timeline, ui
         return (struct ls_place){0, address};
     return (struct ls_place){(uint64_t)space << 32 | mapping->memory, address};
 }
+
+static inline uint64_t ls_hash_place(struct ls_place place)
+{
+    return ls_hash_mix(ls_hash_mix(place.memory, 0), place.offset);
+}

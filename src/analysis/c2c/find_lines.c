@@ -3,7 +3,6 @@
 
 /* perf hides a line with less than this share of the contended loads. */
 #define LEAST_SHARE 0.001
-#define PLACE_COLUMNS (LS_COLUMN(ADDR) | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP))
 
 struct search {
     const struct ls_c2c *c2c;
@@ -28,13 +27,13 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     if (!count)
         return NULL;
     ls_batch_keep(batch, rows, count);
-    ls_batch_locate(batch, PLACE_COLUMNS);
+    ls_batch_locate(batch, LS_PLACE_COLUMNS);
 
     struct ls_hash *lines = &search->finders[worker].lines;
     struct ls_place places[LS_BATCH_ROWS];
     for (size_t row = 0; row < count; row++) {
         places[row] = ls_c2c_line_of(batch, row, search->c2c->line_bits);
-        ls_hash_prefetch(lines, ls_c2c_hash_line(places[row]));
+        ls_hash_prefetch(lines, ls_hash_place(places[row]));
     }
     for (size_t row = 0; row < count; row++) {
         uint64_t word = batch->data_src[row];
@@ -43,7 +42,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         if (!shared && !every_line)
             continue;
         struct ls_c2c_found_line *line =
-            ls_hash_put_hashed(lines, &places[row], ls_c2c_hash_line(places[row]));
+            ls_hash_put_hashed(lines, &places[row], ls_hash_place(places[row]));
         LS_NEED(line);
         line->shared |= shared;
         for (traits &= search->c2c->contention; traits; traits &= traits - 1)
@@ -56,8 +55,7 @@ static struct ls_error *merge(struct ls_hash *into, const struct ls_hash *from)
 {
     for (size_t i = 0; i < from->count; i++) {
         const struct ls_c2c_found_line *part = ls_hash_at(from, i);
-        struct ls_c2c_found_line *line =
-            ls_hash_put_hashed(into, part, ls_c2c_hash_line(part->place));
+        struct ls_c2c_found_line *line = ls_hash_put_hashed(into, part, ls_hash_place(part->place));
         LS_NEED(line);
         line->shared |= part->shared;
         line->contended += part->contended;
@@ -98,7 +96,7 @@ struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found)
     struct search search = {c2c, c2c->options.show_all && !c2c->options.totals_only, finders};
     struct ls_pass pass = {
         .stage = "Finding shared lines",
-        .columns = LS_COLUMN(DATA_SRC) | ls_columns_to_decode(PLACE_COLUMNS),
+        .columns = LS_COLUMN(DATA_SRC) | ls_columns_to_decode(LS_PLACE_COLUMNS),
         .visit = visit,
         .context = &search,
         .skips_auxiliary = true,

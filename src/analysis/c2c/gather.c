@@ -222,7 +222,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         word->unmapped += is_unmapped(batch, row);
 
         struct ls_place line = ls_c2c_line_of(batch, row, line_bits);
-        uint64_t hash = ls_c2c_hash_line(line);
+        uint64_t hash = ls_hash_place(line);
         uint64_t bit = hash >> gathering->filter_shift;
         candidates[count] = (struct candidate){line, hash, (uint32_t)row, index};
         count += gathering->filter[bit / 64] >> bit % 64 & 1;
@@ -239,7 +239,7 @@ static uint64_t *make_filter(const struct ls_hash *found, unsigned *shift)
     uint64_t *filter = calloc(LS_BIT(bits) / 64, sizeof(*filter));
     for (size_t i = 0; filter && i < found->count; i++) {
         const struct ls_c2c_found_line *line = ls_hash_at(found, i);
-        uint64_t bit = ls_c2c_hash_line(line->place) >> *shift;
+        uint64_t bit = ls_hash_place(line->place) >> *shift;
         filter[bit / 64] |= LS_BIT(bit % 64);
     }
     return filter;

@@ -86,14 +86,8 @@ LS_MUST_USE struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
 static inline struct ls_place ls_c2c_line_of(const struct ls_batch *batch, size_t row,
                                              unsigned line_bits)
 {
-    struct ls_place place = ls_batch_place(batch, row);
-    return (struct ls_place){batch->addr[row] ? place.memory : 0,
-                             place.offset >> line_bits << line_bits};
-}
-
-static inline uint64_t ls_c2c_hash_line(struct ls_place line)
-{
-    return ls_hash_mix(ls_hash_mix(line.memory, 0), line.offset);
+    struct ls_place line = ls_batch_line(batch, row, line_bits);
+    return (struct ls_place){batch->addr[row] ? line.memory : 0, line.offset};
 }
 
 /* The sum, over the given traits, of the row's accesses that have each. */

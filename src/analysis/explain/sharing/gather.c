@@ -190,14 +190,14 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         uint64_t bit =
-            ls_hash_line(ls_line_of(batch, row, sharing->line_bits)) >> (64 - FILTER_BITS);
+            ls_hash_place(ls_batch_line(batch, row, sharing->line_bits)) >> (64 - FILTER_BITS);
         rows[count] = (uint16_t)row;
         count += gathering->filter[bit / 64] >> bit % 64 & 1;
     }
     for (size_t i = 0; i < count; i++) {
         size_t row = rows[i];
-        struct ls_place place = ls_line_of(batch, row, sharing->line_bits);
-        const void *found = ls_hash_find_hashed(&gathering->places, &place, ls_hash_line(place));
+        struct ls_place place = ls_batch_line(batch, row, sharing->line_bits);
+        const void *found = ls_hash_find_hashed(&gathering->places, &place, ls_hash_place(place));
         if (found && ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
             LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,
@@ -228,7 +228,7 @@ static struct ls_error *prepare(struct gathering *gathering)
                     calloc(gathering->sharing->lines.count, sizeof(struct ls_portion)));
     LS_NEED(gathering->filter = calloc(LS_BIT(FILTER_BITS) / 64, sizeof(uint64_t)));
     LS_FOR_EACH(line, &gathering->sharing->lines) {
-        uint64_t hash = ls_hash_line(line->place), bit = hash >> (64 - FILTER_BITS);
+        uint64_t hash = ls_hash_place(line->place), bit = hash >> (64 - FILTER_BITS);
         LS_NEED(ls_hash_put_hashed(&gathering->places, &line->place, hash));
         gathering->filter[bit / 64] |= LS_BIT(bit % 64);
     }

@@ -55,7 +55,7 @@ static uint8_t add_counts(unsigned a, unsigned b)
 
 static struct ls_error *add_seen(struct ls_hash *lines, const struct seen_line *part)
 {
-    struct seen_line *line = ls_hash_put_hashed(lines, part, ls_hash_line(part->place));
+    struct seen_line *line = ls_hash_put_hashed(lines, part, ls_hash_place(part->place));
     LS_NEED(line);
     line->several |= part->several || (line->actor && line->actor != part->actor);
     line->written |= part->written;
@@ -73,9 +73,9 @@ static struct ls_error *add_all_seen(struct ls_hash *lines, const struct seen_li
     for (size_t from = 0; from < count; from += PREFETCHED) {
         size_t to = LS_MIN(from + PREFETCHED, count);
         for (size_t i = from; i < to; i++)
-            ls_hash_prefetch(lines, ls_hash_line(parts[i].place));
+            ls_hash_prefetch(lines, ls_hash_place(parts[i].place));
         for (size_t i = from; i < to; i++)
-            ls_hash_prefetch_entry(lines, ls_hash_line(parts[i].place));
+            ls_hash_prefetch_entry(lines, ls_hash_place(parts[i].place));
         for (size_t i = from; i < to; i++)
             LS_TRY(add_seen(lines, &parts[i]));
     }
@@ -89,7 +89,7 @@ static struct ls_error *note_rows(const struct picking *picking, struct picker *
     ls_batch_locate(batch, LS_PLACE_COLUMNS);
     for (size_t row = 0; row < batch->count; row++) {
         seen[row] = (struct seen_line){
-            .place = ls_line_of(batch, row, picking->sharing->line_bits),
+            .place = ls_batch_line(batch, row, picking->sharing->line_bits),
             .actor = ls_actor_of(batch, row),
             .samples = 1,
             .snoops = signs[row] >= LS_SIGN_PEER,
@@ -193,7 +193,7 @@ static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash 
             LS_NEED(LS_PUSH(&sharing->lines, (struct ls_line){.place = *place}));
     LS_FOR_EACH(line, &sharing->lines) {
         const struct seen_line *known =
-            ls_hash_find_hashed(seen, &line->place, ls_hash_line(line->place));
+            ls_hash_find_hashed(seen, &line->place, ls_hash_place(line->place));
         line->is_busy = known && known->samples == MOST_COUNTED;
     }
     return NULL;

@@ -81,19 +81,6 @@ struct ls_sharing {
     struct ls_presence *presences; /* for each worker and thread; zero between uses */
 };
 
-#define LS_PLACE_COLUMNS (LS_COLUMN(ADDR) | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP))
-
-static inline struct ls_place ls_line_of(const struct ls_batch *batch, size_t row, unsigned bits)
-{
-    struct ls_place place = ls_batch_place(batch, row);
-    return (struct ls_place){place.memory, place.offset >> bits << bits};
-}
-
-static inline uint64_t ls_hash_line(struct ls_place line)
-{
-    return ls_hash_mix(ls_hash_mix(line.memory, 0), line.offset);
-}
-
 #define LS_FOR_EACH_USE(use, line)                                                                 \
     for (struct ls_use * (use) = (line)->uses; (use) != (line)->uses + (line)->use_count; (use)++)
 
