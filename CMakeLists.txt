@@ -3,6 +3,7 @@ project(linesight VERSION 0.1.0 LANGUAGES C)
 
 option(LINESIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(LINESIGHT_TESTS "Build the tests and the test encoder" ON)
+option(LINESIGHT_COVERAGE "Count the lines that run, for gcov" OFF)
 set(LINESIGHT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -24,6 +25,11 @@ if(LINESIGHT_SANITIZE)
   add_compile_options(-fsanitize=${LINESIGHT_SANITIZE} -fno-sanitize-recover=all -O1 -g
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LINESIGHT_SANITIZE})
+endif()
+if(LINESIGHT_COVERAGE)
+  # Without atomic counters, threads lose counts and gcov derives wrong ones from the rest.
+  add_compile_options(--coverage -fprofile-update=atomic -Og)
+  add_link_options(--coverage)
 endif()
 
 find_package(Threads REQUIRED)

@@ -9,7 +9,7 @@ BENCH_FLAGS ?=
 compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 
-.PHONY: all demo test lint bench clean
+.PHONY: all demo test coverage lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -26,6 +26,14 @@ test:
 	$(call compile,ON,all)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
+
+coverage:
+	@scripts/install-packages coverage
+	rm -rf $(BUILD)-coverage/report && mkdir -p $(BUILD)-coverage/report
+	find $(BUILD)-coverage -name '*.gcda' -delete
+	$(MAKE) test BUILD=$(BUILD)-coverage CMAKE_FLAGS="$(CMAKE_FLAGS) -DLINESIGHT_COVERAGE=ON"
+	gcovr -j $(JOBS) --filter src/ --fail-under-line 90 --txt --html-details \
+		$(BUILD)-coverage/report/index.html $(BUILD)-coverage
 
 lint:
 	@scripts/install-packages build encoder lint
