@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
 project(linesight VERSION 0.1.0 LANGUAGES C)
+include(GNUInstallDirs)
 
 option(LINESIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(LINESIGHT_TESTS "Build the tests and the test encoder" ON)
@@ -81,6 +82,8 @@ target_link_libraries(engine PUBLIC ${NCURSES} ${TINFO})
 add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linesight PRIVATE engine)
+
+include(cmake/install.cmake)
 
 if(LINESIGHT_TESTS)
   enable_testing()
