@@ -57,6 +57,10 @@ def test_symbols_of_a_binary(perf, encode, compile_c):
     "server records=3000",
     "server records=3000 switches layouts=5 mixed padding=50 burst=8",
     "server records=3000 source=pebs depth=4 burst=8",
+    "server records=3000 source=pebs respawn cpus=4 burst=100",
+    "server records=3000 sweeping=50 fighting=50",
+    "server records=3000 source=pebs burst=16\nform as=zstd",
+    "server records=3000 source=pebs burst=16\nform as=pipe",
     "spe-random records=3000 like_perf",
 ])
 def test_generated_records_all_arrive_with_a_thread(perf, encode, scenario):

@@ -1,6 +1,7 @@
 #include "container.h"
 
 #include "events.h"
+#include "forms.h"
 #include "sections.h"
 
 enum {
@@ -63,7 +64,7 @@ static uint64_t data_offset(const struct encoder *encoder)
 /* The header, each event's id, and the attributes. */
 static void put_head(const struct encoder *encoder, uint64_t features, struct ls_text *out)
 {
-    put64(out, UINT64_C(0x32454c4946524550)); /* "PERFILE2" */
+    put64(out, MAGIC);
     put64(out, HEADER_BYTES);
     put64(out, attr_entry_size(encoder));
     put64(out, attrs_offset(encoder));
@@ -115,8 +116,14 @@ void write_capture(struct encoder *encoder, FILE *file)
     uint64_t features = present_features(encoder);
     LS_AUTO(ls_text_free) struct ls_text head = {0};
     LS_AUTO(ls_text_free) struct ls_text tail = {0};
-    put_head(encoder, features, &head);
-    put_tail(encoder, features, &tail);
+    if (encoder->form == FORM_ZSTD)
+        compress_data(encoder);
+    if (encoder->form == FORM_PIPE) {
+        put_pipe_head(encoder, features, &head);
+    } else {
+        put_head(encoder, features, &head);
+        put_tail(encoder, features, &tail);
+    }
     write_text(&head, file);
     write_text(&encoder->data, file);
     write_text(&tail, file);

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#define MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" */
+
 /* Returns the record's start, for end_record(). */
 size_t begin_record(struct ls_text *out, uint32_t type, unsigned misc);
 void end_record(struct ls_text *out, size_t start);

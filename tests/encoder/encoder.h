@@ -81,7 +81,14 @@ struct spe {
     LS_VECTOR(struct buffer_place) index; /* within `data` */
 };
 
+enum form {
+    FORM_FILE,
+    FORM_PIPE,
+    FORM_ZSTD
+};
+
 struct encoder {
+    enum form form;
     struct ls_arena arena;
     struct machine machine;
     LS_VECTOR(struct event) events;

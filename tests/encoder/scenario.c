@@ -3,6 +3,7 @@
 #include "binary.h"
 #include "container.h"
 #include "events.h"
+#include "forms.h"
 #include "machine.h"
 #include "samples.h"
 #include "server.h"
@@ -31,6 +32,7 @@ static const struct {
     {"ksymbol", ksymbol_directive},
     {"build-id", build_id_directive},
     {"binary", binary_directive},
+    {"form", form_directive},
     {"round", round_directive},
     {"record", record_directive},
     {"sample", sample_directive},

@@ -201,6 +201,15 @@ static void put_line_size(const struct encoder *encoder, struct ls_text *out)
     put32(out, encoder->machine.line_size);
 }
 
+static void put_compression(const struct encoder *encoder, struct ls_text *out)
+{
+    (void)encoder;
+    const uint32_t version = 0, zstd = 1, level = 1, ratio = 1, buffer_bytes = 528384;
+    const uint32_t words[] = {version, zstd, level, ratio, buffer_bytes};
+    for (size_t i = 0; i < LS_COUNT(words); i++)
+        put32(out, words[i]);
+}
+
 static const struct {
     const char *name;
     void (*put)(const struct encoder *encoder, struct ls_text *out);
@@ -220,6 +229,7 @@ static const struct {
     [LS_FEATURE_AUXTRACE] = {"auxtrace", put_buffer_index},
     [LS_FEATURE_CACHE] = {"cache", put_cache},
     [LS_FEATURE_MEM_TOPOLOGY] = {"mem_topology", put_memory_topology},
+    [LS_FEATURE_COMPRESSED] = {"compressed", put_compression},
     [LS_FEATURE_PMU_CAPS] = {"pmu_caps", put_pmu_caps},
     [LS_FEATURE_CLN_SIZE] = {"cln_size", put_line_size},
 };
@@ -251,6 +261,8 @@ uint64_t present_features(const struct encoder *encoder)
         bits &= ~LS_BIT(LS_FEATURE_PMU_CAPS);
     if (!encoder->spe.enabled)
         bits &= ~LS_BIT(LS_FEATURE_AUXTRACE);
+    if (encoder->form != FORM_ZSTD)
+        bits &= ~LS_BIT(LS_FEATURE_COMPRESSED);
     return bits & ~encoder->machine.omitted;
 }
 

@@ -189,7 +189,14 @@ void server_directive(struct encoder *encoder, struct line *line)
     uint64_t records = line_number(line, "records", 200000);
     uint64_t cpus = server.workload.cpus;
     uint64_t round = cpus * line_within(line, "burst", spe ? 2048 : 512, 1, UINT32_MAX);
+    bool respawn = line_flag(line, "respawn");
     for (uint64_t first = 0; first < records; first += round) {
+        if (respawn && first) {
+            /* Records are timed by their number, from the clock. */
+            encoder->clock += (first + 1) * SLOT;
+            workload_respawn(encoder, line, &server.workload);
+            encoder->clock -= first * SLOT;
+        }
         uint64_t end = LS_MIN(first + round, records);
         for (uint64_t cpu = 0; cpu < cpus; cpu++)
             for (uint64_t number = first + cpu; number < end; number += cpus)

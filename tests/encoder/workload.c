@@ -23,8 +23,9 @@ enum {
 
 struct origin workload_thread(const struct workload *workload, uint32_t cpu, uint32_t slot)
 {
-    return (struct origin){.pid = FIRST_PID + (cpu + slot) % workload->processes,
-                           .tid = FIRST_PID + workload->processes + cpu * THREADS_PER_CPU + slot,
+    return (struct origin){.pid = workload->first_pid + (cpu + slot) % workload->processes,
+                           .tid = workload->first_pid + workload->processes +
+                                  cpu * THREADS_PER_CPU + slot,
                            .cpu = cpu};
 }
 
@@ -54,6 +55,19 @@ static void start_process(struct encoder *encoder, struct line *line,
         pid, shared_of(pid), REGION_BYTES);
 }
 
+static void start_processes(struct encoder *encoder, struct line *line,
+                            const struct workload *workload)
+{
+    for (uint32_t i = 0; i < workload->processes; i++)
+        start_process(encoder, line, workload, workload->first_pid + i);
+    for (uint32_t i = 0; i < workload->cpus * THREADS_PER_CPU; i++) {
+        struct origin thread = workload_thread(workload, i / THREADS_PER_CPU, i % THREADS_PER_CPU);
+        run(encoder, line, "fork pid=%u tid=%u", thread.pid, thread.tid);
+        run(encoder, line, "mmap2 pid=%u tid=%u start=%" PRIu64 " size=%d", thread.pid, thread.tid,
+            stack_of(thread.tid), STACK_BYTES);
+    }
+}
+
 static void choose_code(struct encoder *encoder, struct line *line, struct workload *workload)
 {
     LS_AUTO(ls_vector_free) LS_VECTOR(struct symbol) functions = {0};
@@ -77,6 +91,9 @@ struct workload workload_start(struct encoder *encoder, struct line *line, uint6
         .random = line_number(line, "seed", 1),
         .cpus = encoder->machine.cpu_count,
         .processes = (uint32_t)line_within(line, "processes", 6, 1, 100000),
+        .first_pid = FIRST_PID,
+        .sweeping = line_within(line, "sweeping", 0, 0, 100),
+        .fighting = line_within(line, "fighting", 0, 0, 100),
         .contended_lines = line_within(line, "contended", 256, 1, REGION_BYTES / LINE),
         .code_count = line_within(line, "code", 4096, 1, 1 << 24),
         .kernel_text = kernel_text,
@@ -87,16 +104,21 @@ struct workload workload_start(struct encoder *encoder, struct line *line, uint6
     NEED(workload.sweeps);
 
     run(encoder, line, "kernel start=%" PRIu64, kernel_text);
-    for (uint32_t i = 0; i < workload.processes; i++)
-        start_process(encoder, line, &workload, FIRST_PID + i);
-    for (uint32_t i = 0; i < workload.cpus * THREADS_PER_CPU; i++) {
-        struct origin thread = workload_thread(&workload, i / THREADS_PER_CPU, i % THREADS_PER_CPU);
-        run(encoder, line, "fork pid=%u tid=%u", thread.pid, thread.tid);
-        run(encoder, line, "mmap2 pid=%u tid=%u start=%" PRIu64 " size=%d", thread.pid, thread.tid,
-            stack_of(thread.tid), STACK_BYTES);
-    }
+    start_processes(encoder, line, &workload);
     choose_code(encoder, line, &workload);
     return workload;
+}
+
+void workload_respawn(struct encoder *encoder, struct line *line, struct workload *workload)
+{
+    for (uint32_t i = 0; i < workload->cpus * THREADS_PER_CPU; i++) {
+        struct origin thread = workload_thread(workload, i / THREADS_PER_CPU, i % THREADS_PER_CPU);
+        run(encoder, line, "exit pid=%u tid=%u", thread.pid, thread.tid);
+    }
+    for (uint32_t i = 0; i < workload->processes; i++)
+        run(encoder, line, "exit pid=%u", workload->first_pid + i);
+    workload->first_pid += workload->processes + workload->cpus * THREADS_PER_CPU;
+    start_processes(encoder, line, workload);
 }
 
 /* Each page has a fixed frame. `owner` is 0 for memory that all processes share. */
@@ -149,7 +171,7 @@ static void use_heap(struct workload *workload, struct origin thread, bool sweep
 {
     const uint64_t prime = 2654435761;
     uint64_t *random = &workload->random;
-    uint64_t rank = sweep ? workload->sweeps[thread.pid - FIRST_PID]++
+    uint64_t rank = sweep ? workload->sweeps[thread.pid - workload->first_pid]++
                           : random_skewed(random, workload->heap_lines);
     uint64_t line = workload->contended_lines + rank * prime % workload->heap_lines;
     place(access, thread.pid, HEAP + line * LINE + random_below(random, 8) * 8);
@@ -171,6 +193,10 @@ struct access workload_access(struct workload *workload, struct origin thread)
     };
     uint64_t offset = random_skewed(random, REGION_BYTES / 8) * 8;
     uint64_t percentile = random_below(random, 100);
+    if (workload->sweeping && random_percent(random, workload->sweeping))
+        percentile = 0;
+    if (workload->fighting && random_percent(random, workload->fighting))
+        percentile = 99;
     if (percentile < 72) {
         use_heap(workload, thread, percentile < 30, &access);
     } else if (percentile < 82) {
