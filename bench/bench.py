@@ -1,4 +1,4 @@
-"""Times linesight and perf on the same generated captures. docs/benchmarks.md describes it."""
+"""Times linesight beside perf, and prints Markdown tables. docs/benchmarks.md describes it."""
 
 import argparse
 import os
@@ -6,23 +6,22 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from measure import Capture, Cost, median, read_seconds, run
+from shapes import SHAPES, Store
+
+Rows = Iterator[list[str]]
 
 
 @dataclass(frozen=True)
 class Case:
     command: str
+    in_perf: bool = True
     share: float = 1  # of the records that were asked for
-    exports: bool = False  # perf has no such command, so the rate is shown instead
-    yardstick: str = ""  # a case of our own to compare with, where perf has no such command
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    mebibytes: float
+    program: str = "linesight"
 
 
 CASES = {
@@ -31,81 +30,134 @@ CASES = {
     "mem-default": Case("mem report --stdio", share=0.25),
     "report": Case("report --stdio"),
     "script": Case("script --itrace=M -F comm,tid,cpu,time,addr,data_src,weight,ip,sym"),
-    "parquet": Case("export --format parquet -o -", exports=True),
-    "csv": Case("export --format csv -o -", share=0.25, exports=True),
-    "jsonl": Case("export --format jsonl -o -", share=0.25, exports=True),
-    "explain": Case("explain", yardstick="c2c"),
-    "html": Case("html -o /dev/null", yardstick="explain"),
+    "script-default": Case("script"),
+    "explain": Case("explain", in_perf=False),
+    "diff": Case("diff {} {}", in_perf=False),
+    "html": Case("html -o -", in_perf=False),
+    **{name: Case(f"export --format {name} -o -", in_perf=False)
+       for name in ("parquet", "csv", "jsonl", "pprof", "folded")},
+    "library": Case("", in_perf=False, program="linesight-iterate"),
 }
-
-SHAPES = {
-    "spe": "source=spe",
-    "pebs": "source=pebs",
-    "spe-mixed": "source=spe layouts=5 mixed padding=30",
-    "spe-unknown": "source=spe midr=unknown",
-    "spe-switches": "source=spe switches",
-    "pebs-chains": "source=pebs depth=16",
-}
-
-ROW = "{:<13}{:<12}{:>10}{:>8}{:>11}{:>8}{:>9}{:>11}{:>8}{:>8}"
+HEADLINE = ["c2c", "mem", "mem-default", "script"]
+ON_ANY_CAPTURE = ["c2c", "mem", "mem-default", "report", "script-default"]
 
 
-def generate(build: Path, shape: str, records: int, path: Path) -> None:
-    scenario = f'server {SHAPES[shape]} records={records} binary="{build / "linesight"}"'
-    command = [str(build / "linesight-encode"), "-", "-o", str(path)]
-    subprocess.run(command, input=scenario, text=True, check=True)
+@dataclass(frozen=True)
+class Bench:
+    options: argparse.Namespace
+    perf: str
+    store: Store
+
+    def cases(self, usual: list[str]) -> list[str]:
+        return self.options.cases or usual
+
+    def shapes(self, usual: tuple[str, ...] = ("spe", "pebs")) -> list[str]:
+        return self.options.shapes or list(usual)
+
+    def capture(self, shape: str, name: str, times: int = 1) -> Capture:
+        return self.store.capture(shape, int(self.options.records * CASES[name].share) * times)
+
+    def ours(self, name: str, capture: Capture, more: str = "") -> Cost:
+        case = CASES[name]
+        cost = median(f"{case.command} {more}", str(self.store.build / case.program), capture,
+                      self.options.runs)
+        if cost.failure:
+            sys.exit(f"{case.command} failed on {capture.path}: {cost.failure}")
+        return cost
+
+    def theirs(self, name: str, capture: Capture, ours: Cost) -> Cost:
+        """perf is stopped when it has taken --patience times as long as linesight."""
+        return run(CASES[name].command, self.perf, capture, ours.seconds * self.options.patience)
 
 
-def read_seconds(path: Path) -> float:
-    buffer = bytearray(1 << 20)
-    start = time.perf_counter()
-    with path.open("rb", buffering=0) as file:
-        while file.readinto(buffer):
-            pass
-    return time.perf_counter() - start
+def ratio(ours: Cost, theirs: Cost) -> str:
+    if theirs.failure:
+        return "perf fails"
+    times = theirs.seconds / ours.seconds
+    return f">{int(times)}x" if theirs.stopped else f"{times:.{int(times < 20)}f}x"
 
 
-def measure(tool: str, case: Case, capture: Path) -> Cost:
-    """GNU time starts the tool, since a child of Python inherits Python's peak memory."""
-    report = capture.with_name("peak")
-    command = [tool, *case.command.split(), "-i", str(capture)]
-    start = time.perf_counter()
-    result = subprocess.run(
-        ["time", "-f", "%M", "-o", str(report), *command],
-        env={"PATH": os.environ["PATH"], "HOME": str(capture.parent)},
-        stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    seconds = time.perf_counter() - start
-    if result.returncode:
-        sys.exit(f"{' '.join(command)} failed with status {result.returncode}\n{result.stderr}")
-    return Cost(seconds, int(report.read_text()) / 1024)
+def headline(bench: Bench) -> Rows:
+    yield ["Case", "Capture", "Read", "linesight", "perf", "Faster by", "Our memory", "perf's"]
+    for name in bench.cases(HEADLINE):
+        for shape in bench.shapes():
+            capture = bench.capture(shape, name)
+            read = read_seconds(capture.path)
+            ours = bench.ours(name, capture)
+            theirs = run(CASES[name].command, bench.perf, capture)
+            yield [name, shape, f"{read:.3f} s", f"{ours.seconds:.3f} s", f"{theirs.seconds:.1f} s",
+                   ratio(ours, theirs), f"{ours.mebibytes:,.0f} MiB",
+                   f"{theirs.mebibytes:,.0f} MiB"]
 
 
-def median(tool: str, case: Case, capture: Path, runs: int) -> Cost:
-    costs = sorted((measure(tool, case, capture) for _ in range(runs)),
-                   key=lambda cost: cost.seconds)
-    return costs[runs // 2]
+def commands(bench: Bench) -> Rows:
+    yield ["Case", "Capture", "Time", "Times the read", "Memory"]
+    for name in bench.cases([name for name, case in CASES.items() if not case.in_perf]):
+        for shape in bench.shapes():
+            capture = bench.capture(shape, name)
+            read = read_seconds(capture.path)
+            ours = bench.ours(name, capture)
+            yield [name, shape, f"{ours.seconds:.3f} s", f"{ours.seconds / read:.0f}",
+                   f"{ours.mebibytes:,.0f} MiB"]
 
 
-def count_rows(linesight: str, capture: Path) -> int:
-    command = [linesight, "script", "--itrace=M", "-G", "-F", "tid", "-i", str(capture)]
-    return subprocess.check_output(command).count(b"\n")
+def shapes(bench: Bench) -> Rows:
+    def cell(shape: str, name: str) -> str:
+        if shape == "timer" and name == "c2c":
+            return "neither reads it"
+        capture = bench.capture(shape, name)
+        ours = bench.ours(name, capture)
+        beside = ratio(ours, bench.theirs(name, capture, ours)) if bench.options.patience else ""
+        return f"{ours.seconds:.2f} s, {beside or f'{ours.mebibytes:,.0f} MiB'}"
+
+    names = bench.cases(ON_ANY_CAPTURE)
+    yield ["Capture", "Read", *names]
+    for shape in bench.shapes(tuple(SHAPES)):
+        read = read_seconds(bench.capture(shape, names[0]).path)
+        yield [shape, f"{read:.2f} s", *(cell(shape, name) for name in names)]
 
 
-def compare(linesight: str, perf: str, case: Case, capture: Path, runs: int) -> list[str]:
-    read = read_seconds(capture)
-    ours = median(linesight, case, capture, runs)
-    alone = [f"{read:.3f}", f"{ours.seconds:.3f}", "", "", f"{ours.mebibytes:.0f}", "", ""]
-    if case.yardstick:
-        own = median(linesight, CASES[case.yardstick], capture, runs)
-        return [*alone, f"  {ours.seconds / own.seconds:.1f} times as long as our {case.yardstick}"]
-    if case.exports:
-        rate = count_rows(linesight, capture) / ours.seconds / 1e6
-        return [*alone, f"  {rate:.1f} million rows a second"]
-    theirs = measure(perf, case, capture)
-    return [f"{read:.3f}",
-            f"{ours.seconds:.3f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}x",
-            f"{ours.mebibytes:.0f}", f"{theirs.mebibytes:.0f}",
-            f"{theirs.mebibytes / ours.mebibytes:.1f}x"]
+def small(bench: Bench) -> Rows:
+    def cell(capture: Capture, name: str) -> str:
+        ours, theirs = (median(CASES[name].command, tool, capture, 7, memory=False)
+                        for tool in (str(bench.store.build / "linesight"), bench.perf))
+        return "refused" if ours.failure else f"{ours.seconds * 1e3:.1f} ms, {ratio(ours, theirs)}"
+
+    names = bench.cases(ON_ANY_CAPTURE)
+    yield ["Capture", *names]
+    real = os.environ.get("LINESIGHT_CAPTURES")
+    if not real:
+        print("LINESIGHT_CAPTURES is not set, so no real capture is timed.", file=sys.stderr)
+    for path in sorted(Path(real).glob(bench.options.real)) if real else []:
+        yield [path.stem, *(cell(Capture(path), name) for name in names)]
+
+
+def threads(bench: Bench) -> Rows:
+    yield ["Case", "Capture", "1 thread", "2 threads", "Faster by", "Serial share",
+           "Estimate for 64 cores"]
+    for name in bench.cases(HEADLINE):
+        for shape in bench.shapes():
+            one, two, many = (bench.ours(name, bench.capture(shape, name), f"-j{count}")
+                              for count in (1, 2, 64))
+            serial = max(0, 2 * two.seconds - two.cpu_seconds)
+            estimate = serial + (many.cpu_seconds - serial) / 64
+            yield [name, shape, f"{one.seconds:.3f} s", f"{two.seconds:.3f} s",
+                   f"{one.seconds / two.seconds:.2f}x", f"{serial / two.cpu_seconds:.1%}",
+                   f"{one.seconds / estimate:.0f}x"]
+
+
+def scale(bench: Bench) -> Rows:
+    yield ["Case", "Capture", "Time", "On ten times the records", "Ratio", "Memory there"]
+    for name in bench.cases(["c2c"]):
+        for shape in bench.shapes():
+            usual, large = (bench.ours(name, bench.capture(shape, name, times))
+                            for times in (1, 10))
+            yield [name, shape, f"{usual.seconds:.3f} s", f"{large.seconds:.2f} s",
+                   f"{large.seconds / usual.seconds:.1f}", f"{large.mebibytes:,.0f} MiB"]
+
+
+SUITES: dict[str, Callable[[Bench], Rows]] = {
+    suite.__name__: suite for suite in (headline, commands, shapes, small, threads, scale)}
 
 
 def positive(text: str) -> int:
@@ -117,12 +169,27 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=["spe", "pebs"])
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--cases", nargs="+", choices=CASES, help="in place of each suite's own")
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, help="in place of each suite's own")
     parser.add_argument("--records", type=positive, default=4_000_000)
     parser.add_argument("--runs", type=positive, default=3,
                         help="runs of linesight, of which the median is shown; perf runs once")
+    parser.add_argument("--patience", type=float, default=10,
+                        help="in the shapes suite, stop perf at this many times linesight's time; "
+                             "0 leaves perf out")
+    parser.add_argument("--real", default="memory/*.data", metavar="PATTERN",
+                        help="the captures under $LINESIGHT_CAPTURES that the small suite reads")
+    parser.add_argument("--keep", type=Path, metavar="DIR",
+                        help="keep the captures here, for the next run")
     return parser.parse_args()
+
+
+def print_table(rows: Rows) -> None:
+    for number, row in enumerate(rows):
+        print("|", " | ".join(row), "|", flush=True)
+        if number == 0:
+            print("|---" * len(row) + "|")
 
 
 def main() -> None:
@@ -132,18 +199,13 @@ def main() -> None:
     if not perf:
         sys.exit("perf was not found: install it, or set PERF to its path")
     version = subprocess.check_output([perf, "version"], text=True).strip()
-    print(f"{version}, {len(os.sched_getaffinity(0))} CPUs\n")
-    print(ROW.format("", "", "", "read", *["linesight", "perf", "times"] * 2))
-    print(ROW.format("capture", "case", "records", "s", "s", "s", "faster", "MiB", "MiB", "less"))
-    for shape in options.shapes:
-        with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as folder:
-            for name in options.cases:
-                records = int(options.records * CASES[name].share)
-                capture = Path(folder, f"{records}.data")
-                if not capture.exists():
-                    generate(build, shape, records, capture)
-                cells = compare(str(build / "linesight"), perf, CASES[name], capture, options.runs)
-                print(ROW.format(shape, name, f"{records:,}", *cells[:7]), *cells[7:], flush=True)
+    print(f"{version}, {len(os.sched_getaffinity(0))} CPUs, {options.records:,} records")
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=build) as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for suite in options.suites:
+            print(f"\n## {suite}\n")
+            print_table(SUITES[suite](Bench(options, perf, Store(folder, build))))
 
 
 if __name__ == "__main__":

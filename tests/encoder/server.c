@@ -12,8 +12,9 @@
 #define ARM_KERNEL_TEXT UINT64_C(0xffff800080000000)
 
 enum {
-    SLOT = 400,       /* nanoseconds; each record has its own, so that no two times are equal */
-    TIME_SLICE = 256, /* records between a CPU's switches, on average */
+    SLOT = 400,        /* nanoseconds; each record has its own, so that no two times are equal */
+    TIME_SLICE = 256,  /* records between a CPU's switches, on average */
+    FIXED_LAYOUTS = 2, /* the first of the layouts, which pad every record to 64 bytes */
 };
 
 static const char *const layout_names[] = {"neoverse", "neoverse-el1", "model", "wide", "plain"};
@@ -116,12 +117,13 @@ static void put_pebs(struct server *server, struct origin origin, const struct a
 
 static void start_spe(struct server *server, struct line *line)
 {
-    server->layout_count = line_within(line, "layouts", 3, 1, LS_COUNT(layout_names));
+    size_t first = line_flag(line, "unpadded") ? FIXED_LAYOUTS : 0;
+    server->layout_count = line_within(line, "layouts", 3, 1, LS_COUNT(layout_names) - first);
     server->padding = line_within(line, "padding", 2, 0, 100);
     server->mixed = line_flag(line, "mixed");
     struct spe_slot pad = parse_layout(line, "pad").slots[0];
     for (size_t i = 0; i < server->layout_count; i++) {
-        struct spe_layout layout = parse_layout(line, layout_names[i]);
+        struct spe_layout layout = parse_layout(line, layout_names[first + i]);
         struct spe_layout *padded = &server->layouts[i][1];
         server->layouts[i][0] = layout;
         *padded = (struct spe_layout){.slots = {pad}, .count = layout.count + 1};
