@@ -70,7 +70,7 @@ def run(command: str, tool: str, capture: Capture, limit: float | None = None,
         if process.returncode:
             return Cost(seconds, failure=errors.strip() or f"status {process.returncode}")
         peak = int((home / "peak").read_text()) / 1024 if memory else 0
-        return Cost(seconds, children_cpu_seconds() - cpu_start, peak)
+    return Cost(seconds, children_cpu_seconds() - cpu_start, peak)
 
 
 def median(command: str, tool: str, capture: Capture, runs: int, memory: bool = True) -> Cost:
