@@ -49,15 +49,16 @@ static struct ls_error *parse_no_call_graph(void *calls, const char *value)
 
 static const struct ls_option options[] = {
     {"display", 'd', LS_OPTION_PARSED, MEMBER(c2c.display), "KIND",
-     "What counts as contention: tot, lcl or rmt HITMs, or peer (default: peer on Arm, else tot)",
+     "What counts as contention: {tot}, {lcl} or {rmt} HITMs, or {peer} (default: peer on Arm, "
+     "else tot)",
      parse_display},
     {"coalesce", 'c', LS_OPTION_PARSED, MEMBER(c2c.coalesce), "KEYS",
-     "What splits an offset into rows: pid, tid, iaddr, dso (default: iaddr)", parse_coalesce},
+     "What splits an offset into rows: {pid}, {tid}, {iaddr}, {dso} (default: iaddr)",
+     parse_coalesce},
     {"node-info", 'N', LS_OPTION_COUNTER, MEMBER(c2c.node_detail), NULL,
      "Show each node's share of a row; twice, its CPUs"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(c2c.calls), "STYLE",
-     "How to show call chains, or none (with no value: " LS_CALL_GRAPH_DEFAULT ")",
-     parse_call_graph},
+     LS_CALL_GRAPH_HELP " (with no value: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
     {"no-call-graph", 0, LS_OPTION_PARSED, MEMBER(c2c.calls), NULL, NULL, parse_no_call_graph},
     {"stats", 0, LS_OPTION_FLAG, MEMBER(c2c.totals_only), NULL, "Print only the totals"},
     {"show-all", 0, LS_OPTION_FLAG, MEMBER(c2c.show_all), NULL,
@@ -125,5 +126,7 @@ const struct ls_command ls_c2c_report_command = {
     .examples = "  linesight c2c report -i perf.data\n"
                 "  linesight c2c report -c tid,iaddr -NN -g none\n"
                 "  linesight c2c report -d rmt --double-cl --comms postgres\n",
+    .description = "As `perf c2c report`, for a capture from hardware. On a terminal it opens a\n"
+                   "browser, in which ? lists the keys.\n",
     .run = run,
 };

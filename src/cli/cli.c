@@ -1,9 +1,11 @@
 #include "cli/cli.h"
 
 #include "base/pool.h"
+#include "cli/complete.h"
+#include "cli/help.h"
+#include "cli/manual.h"
 #include "output/inspect/inspect.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
 #define DEFAULT_INPUT "perf.data"
@@ -39,13 +41,13 @@ static const struct ls_option input_options[] = {
     {"input", 'i', LS_OPTION_TEXT, SESSION(path), "FILE",
      "The capture, or - for standard input (default: " DEFAULT_INPUT ")"},
     {"raw", 0, LS_OPTION_PARSED, SESSION(raw), "FORMAT",
-     "The input is bare hardware data: spe, pebs1, pebs2, pebs3 or pebs-adaptive", parse_raw},
+     "The input is bare hardware data: {spe}, {pebs1}, {pebs2}, {pebs3} or {pebs-adaptive}",
+     parse_raw},
     {"cpu-model", 0, LS_OPTION_TEXT, SESSION(cpu_model), "MODEL",
      "The core that wrote the --raw data, such as neoverse-n1, a MIDR, skylakex or 6-55"},
     {"itrace", 0, LS_OPTION_PARSED_ATTACHED, 0, "GROUPS",
-     "Arm SPE groups: M memory, f L1, m last level, t TLB, a remote, b branches; l adds branch "
-     "stacks; iNi keeps every "
-     "Nth record",
+     "Arm SPE groups: {M} memory, {f} L1, {m} last level, {t} TLB, {a} remote, {b} branches; "
+     "{l} adds branch stacks; iNi keeps every Nth record",
      parse_itrace},
     {"threads", 'j', LS_OPTION_PARSED, SESSION(threads), "N",
      "Work on N threads (default: one for each CPU)", parse_threads},
@@ -103,47 +105,38 @@ void ls_cli_free(struct ls_cli *cli)
     ls_sink_free(&cli->output);
 }
 
-struct ls_error *ls_cli_flush_help(void)
+struct ls_error *ls_cli_parse_groups(struct ls_cli *cli, const struct ls_option_group *groups,
+                                     const bool *help)
 {
-    return fflush(stdout) || ferror(stdout) ? ls_fail_errno("cannot write to standard output")
-                                            : NULL;
-}
-
-struct ls_error *ls_cli_print_help(const struct ls_command *command,
-                                   const struct ls_option_group *groups)
-{
-    printf("%s.\n\nExamples:\n%s\nUsage: linesight %s", command->summary, command->examples,
-           command->name);
-    if (command->subcommand)
-        printf(" %s", command->subcommand);
-    printf(" [OPTION...]");
-    if (command->operands)
-        printf(" %s", command->operands);
-    printf("\n\n");
-    LS_TRY(ls_options_print(groups));
-    return ls_cli_flush_help();
+    if (cli->purpose == LS_PURPOSE_COMPLETION) {
+        LS_TRY(ls_complete_arguments(cli->command, groups, cli->arguments));
+    } else if (cli->purpose == LS_PURPOSE_MANUAL) {
+        LS_TRY(ls_manual_print(cli->command, groups, NULL));
+    } else {
+        LS_TRY(ls_options_parse(groups, &cli->arguments));
+        if (!*help)
+            return NULL;
+        LS_TRY(ls_help_print(cli->command, groups, NULL));
+    }
+    exit(EXIT_SUCCESS);
 }
 
 struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options, void *target)
 {
-    static const struct ls_option help_options[] = {{"help", 'h', LS_OPTION_FLAG}, {0}};
+    static const struct ls_option help_options[] = {{"help", 'h', .help = "Print this help"}, {0}};
     bool help = false;
     const struct ls_option_group groups[] = {
         {"Options:", options, target},
+        {NULL, help_options, &help},
         cli->family,
         {"Output:", cli->format.offered ? ls_format_options : no_options, &cli->format},
         {"The capture itself:", cli->inspection.offered ? ls_inspection_options : no_options, cli},
         {"Input:", input_options, cli},
         {"Filters:", filter_options, cli},
         {"Names:", name_options, cli},
-        {NULL, help_options, &help},
         {0},
     };
-    LS_TRY(ls_options_parse(groups, &cli->arguments));
-    if (help) {
-        LS_TRY(ls_cli_print_help(cli->command, groups));
-        exit(EXIT_SUCCESS);
-    }
+    LS_TRY(ls_cli_parse_groups(cli, groups, &help));
     if (cli->arguments.count && !cli->command->operands)
         return ls_fail(LS_ERROR_USAGE, "unexpected argument '%s': name the capture with -i",
                        cli->arguments.words[0]);

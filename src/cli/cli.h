@@ -13,12 +13,19 @@
 
 struct ls_cli;
 
+struct ls_exit_status {
+    const char *number;
+    const char *meaning;
+};
+
 struct ls_command {
     const char *name;
-    const char *subcommand; /* "report" in `c2c report`, or NULL */
-    const char *summary;    /* one line, with no full stop */
-    const char *examples;   /* whole lines, indented by two spaces */
-    const char *operands;   /* for the usage line; NULL if it takes none */
+    const char *subcommand;                /* "report" in `c2c report`, or NULL */
+    const char *summary;                   /* one line, with no full stop */
+    const char *examples;                  /* whole lines, indented by two spaces */
+    const char *description;               /* whole lines, of up to 80 characters */
+    const struct ls_exit_status *statuses; /* those beyond 0, 1 and 2, up to a row of zeros */
+    const char *operands;                  /* for the usage line; NULL if it takes none */
     struct ls_error *(*run)(struct ls_cli *cli);
 };
 
@@ -35,7 +42,15 @@ extern const struct ls_command ls_record_command;
 extern const struct ls_command ls_report_command;
 extern const struct ls_command ls_script_command;
 
+/* What is wanted of a command. For all but the first, it gets no further than its options. */
+enum ls_purpose {
+    LS_PURPOSE_RUN,
+    LS_PURPOSE_MANUAL,
+    LS_PURPOSE_COMPLETION,
+};
+
 struct ls_cli {
+    enum ls_purpose purpose;
     const struct ls_command *command;
     struct ls_arguments arguments; /* after parsing, the operands */
     /* What the shared options fill. Without --itrace, it selects the memory group. */
@@ -63,10 +78,16 @@ void ls_cli_free(struct ls_cli *cli);
 /*
  * Parses the command's own options, which fill `target`, and those that all readers of a capture
  * share. Only -i, -f, -k, -j and -v have letters of their own: give others with LS_OPTION_LETTER.
- * For --help, it prints and exits.
+ * Like ls_cli_parse_groups, it may exit.
  */
 LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
                                           void *target);
+/*
+ * For a command that reads no capture. One of its options must be --help, which sets
+ * `*help`. For that, the manual or completion, it prints and exits.
+ */
+LS_MUST_USE struct ls_error *
+ls_cli_parse_groups(struct ls_cli *cli, const struct ls_option_group *groups, const bool *help);
 /* After parsing: takes the one operand, if there is one, as the capture. */
 LS_MUST_USE struct ls_error *ls_cli_take_capture(struct ls_cli *cli);
 /* Opens an output file that is not the capture. Call it first, so that a bad path fails at once. */
@@ -77,11 +98,6 @@ LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session *
 /* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
  */
 struct ls_sink *ls_cli_output(struct ls_cli *cli);
-/* The help of a command that reads no capture, and so parses its options itself. */
-LS_MUST_USE struct ls_error *ls_cli_print_help(const struct ls_command *command,
-                                               const struct ls_option_group *groups);
-/* Flushes help that was printed through stdio. */
-LS_MUST_USE struct ls_error *ls_cli_flush_help(void);
 
 extern const struct ls_option ls_inspection_options[];
 /* Whether --header-only, --stats or -D was given. The command then only calls ls_cli_inspect. */

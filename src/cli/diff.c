@@ -104,6 +104,9 @@ const struct ls_command ls_diff_command = {
     .examples = "  linesight diff before.data after.data\n"
                 "  linesight diff --html -o change.html before.data after.data\n"
                 "  linesight diff --fail-on-regression --binaries ./builds main.data change.data\n",
+    .description = "Runs `explain` on both captures, and matches their findings by name. A change\n"
+                   "counts only if it is beyond both the threshold and the noise of sampling.\n",
     .operands = "BEFORE AFTER",
+    .statuses = (const struct ls_exit_status[]){{"3", "--fail-on-regression found one"}, {0}},
     .run = run,
 };

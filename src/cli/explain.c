@@ -39,6 +39,9 @@ const struct ls_command ls_explain_command = {
     .examples = "  linesight explain -i perf.data\n"
                 "  linesight explain --all --binaries ./build\n"
                 "  linesight perf.data --format json\n",
+    .description = "Ranks data by the time lost on it. For each finding it says what is wrong,\n"
+                   "such as false or true sharing, which threads and source lines take part, and\n"
+                   "what to change. The names of members need debug information (-g).\n",
     .operands = "[FILE]",
     .run = run,
 };

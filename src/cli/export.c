@@ -28,7 +28,7 @@ static const struct ls_option options[] = {
     {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, path), "FILE",
      "The file to write, or - for standard output"},
     {"format", 0, LS_OPTION_TEXT, offsetof(struct request, format), "FORMAT",
-     "parquet, csv, jsonl, pprof or folded (default: by the file's extension)"},
+     "{parquet}, {csv}, {jsonl}, {pprof} or {folded} (default: by the file's extension)"},
     {"host", 0, LS_OPTION_TEXT, offsetof(struct request, options.host), "NAME",
      "What the host column says (default: the recorded machine's name)"},
     {"comms", 'c', LS_OPTION_LETTER},
@@ -95,5 +95,7 @@ const struct ls_command ls_export_command = {
                 "  linesight export -i other.data --comms postgres -o postgres.csv\n"
                 "  linesight export -o latency.pb.gz && go tool pprof -top latency.pb.gz\n"
                 "  linesight export --format jsonl -o - | jq .latency\n",
+    .description = "Parquet, CSV and JSON Lines have a row for each access, with the names of its\n"
+                   "code and data. pprof and folded stacks are for profile viewers.\n",
     .run = run,
 };

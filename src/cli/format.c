@@ -2,16 +2,18 @@
 
 #include <strings.h>
 
-static struct ls_error *parse_format(void *chosen, const char *value)
+static struct ls_error *parse_format(void *target, const char *value)
 {
     static const char *const names[LS_FORMATS] = {
         [LS_FORMAT_TEXT] = "text",
         [LS_FORMAT_JSON] = "json",
         [LS_FORMAT_CSV] = "csv",
     };
+    struct ls_format_choice *choice = target;
     for (enum ls_format format = 0; format < LS_FORMATS; format++) {
         if (!strcmp(value, names[format])) {
-            *(enum ls_format *)chosen = format;
+            choice->chosen = format;
+            choice->given = true;
             return NULL;
         }
     }
@@ -36,10 +38,11 @@ static struct ls_error *parse_colour(void *colour, const char *value)
 }
 
 const struct ls_option ls_format_options[] = {
-    {"format", 0, LS_OPTION_PARSED, offsetof(struct ls_format_choice, chosen), "FORMAT",
-     "text (the default), json or csv", parse_format},
+    {"format", 0, LS_OPTION_PARSED, 0, "FORMAT", "{text} (the default), {json} or {csv}",
+     parse_format},
     {"stdio-color", 0, LS_OPTION_PARSED_OPTIONAL, offsetof(struct ls_format_choice, colour), "WHEN",
-     "always, never or auto (the default: on a terminal, unless NO_COLOR is set)", parse_colour},
+     "{always}, {never} or {auto} (the default: on a terminal, unless NO_COLOR is set)",
+     parse_colour},
     {0},
 };
 

@@ -19,6 +19,7 @@ enum ls_colour_mode {
 
 struct ls_format_choice {
     bool offered;
+    bool given;
     enum ls_format chosen;
     enum ls_colour_mode colour;
 };

@@ -44,6 +44,8 @@ const struct ls_command ls_html_command = {
     .summary = "Write the findings and an overview as one self-contained web page",
     .examples = "  linesight html -i perf.data -o report.html\n"
                 "  linesight html --no-source --binaries ./build\n",
+    .description = "The page needs no network and no other file. It holds names from the capture,\n"
+                   "and lines of your source unless you give --no-source.\n",
     .operands = "[FILE]",
     .run = run,
 };

@@ -28,5 +28,7 @@ const struct ls_command ls_info_command = {
     .summary = "Say what a capture holds, and which analyses it can support",
     .examples = "  linesight info -i perf.data\n"
                 "  linesight info --binaries ./build\n",
+    .description = "Lists the recorded machine, the events and the binaries. Run it first on a\n"
+                   "capture from elsewhere, or when a report is empty.\n",
     .run = run,
 };

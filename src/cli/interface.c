@@ -19,7 +19,7 @@ struct ls_error *ls_interface_parse_tui(void *interface, const char *value)
 struct ls_error *ls_interface_settle(const struct ls_cli *cli, bool shapes_text,
                                      enum ls_interface *interface)
 {
-    if (shapes_text || cli->inspection.header || cli->format.chosen != LS_FORMAT_TEXT)
+    if (shapes_text || cli->inspection.header || cli->format.given)
         *interface = LS_INTERFACE_TEXT;
     if (*interface == LS_INTERFACE_TEXT)
         return NULL;

@@ -1,5 +1,7 @@
 /* Finds the command, runs it, and turns its error into one line and an exit status. */
-#include "cli/cli.h"
+#include "cli/complete.h"
+#include "cli/help.h"
+#include "cli/manual.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -10,32 +12,29 @@ enum {
 };
 
 static const struct ls_command *const commands[] = {
-    &ls_explain_command,    &ls_diff_command,       &ls_html_command,   &ls_record_command,
-    &ls_c2c_record_command, &ls_mem_record_command, &ls_info_command,   &ls_c2c_report_command,
-    &ls_mem_report_command, &ls_report_command,     &ls_script_command, &ls_export_command,
+    &ls_explain_command,
+    &ls_diff_command,
+    &ls_html_command,
+    &ls_record_command,
+    &ls_c2c_record_command,
+    &ls_mem_record_command,
+    &ls_info_command,
+    &ls_c2c_report_command,
+    &ls_mem_report_command,
+    &ls_report_command,
+    &ls_script_command,
+    &ls_export_command,
+    NULL,
 };
 
 /* Lists the commands called `name`, or all of them for NULL. */
 static struct ls_error *print_overview(const char *name)
 {
-    printf("linesight says which data is slow, from the memory samples in a perf.data file.\n\n"
-           "Examples:\n"
-           "  linesight record -- ./program         Record its memory accesses to ./perf.data\n"
-           "  linesight                             Slow data in ./perf.data, and the fix\n"
-           "  linesight c2c report                  Contended cache lines in ./perf.data\n"
-           "  linesight mem report -s mem,sym       Where loads were served from, by function\n"
-           "  linesight script -i other.data        Every sample, in time order\n\n"
-           "Usage: linesight COMMAND [OPTION...]\n"
-           "       linesight [FILE] [OPTION...]     The same as `linesight explain`\n\n"
-           "Commands:\n");
-    for (size_t i = 0; i < LS_COUNT(commands); i++) {
-        const struct ls_command *command = commands[i];
-        if (!name || !strcmp(name, command->name))
-            printf("  %s %-*s %s\n", command->name, 12 - (int)strlen(command->name),
-                   command->subcommand ? command->subcommand : "", command->summary);
-    }
-    printf("\n`linesight COMMAND --help` lists a command's options.\n");
-    return ls_cli_flush_help();
+    const struct ls_command *listed[LS_COUNT(commands)] = {0};
+    for (size_t i = 0, count = 0; commands[i]; i++)
+        if (!name || !strcmp(name, commands[i]->name))
+            listed[count++] = commands[i];
+    return ls_help_print(&ls_program, ls_program_options, listed);
 }
 
 static bool is_help(const char *word)
@@ -60,7 +59,7 @@ static const struct ls_command *choose_command(struct ls_cli *cli)
     struct ls_arguments *arguments = &cli->arguments;
     const struct ls_command *namesake = NULL;
     int earliest = arguments->count;
-    for (size_t i = 0; i < LS_COUNT(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         if (strcmp(commands[i]->name, arguments->words[0]) != 0)
             continue;
         namesake = commands[i];
@@ -115,31 +114,90 @@ static struct ls_error *run_command(struct ls_cli *cli)
                    namesake->subcommand);
 }
 
+/* The last of the arguments is the word to complete, which so takes no part in choosing. */
+static struct ls_error *complete(struct ls_cli *cli)
+{
+    struct ls_arguments *arguments = &cli->arguments;
+    const char *word = arguments->words[arguments->count - 1];
+    if (arguments->count == 1 && *word != '-')
+        return ls_complete_command(commands, NULL, word);
+    if (arguments->count == 1 && !strchr(word, '='))
+        return ls_complete_arguments(&ls_program, ls_program_options,
+                                     (struct ls_arguments){arguments->words - 1, 2});
+    arguments->count--;
+    const struct ls_command *namesake = choose_command(cli);
+    arguments->count++;
+    if (cli->command)
+        return run_chosen(cli);
+    return namesake ? ls_complete_command(commands, namesake->name, word) : run_default(cli);
+}
+
+static struct ls_error *list_commands(void)
+{
+    for (const struct ls_command *const *command = commands; *command; command++) {
+        const char *subcommand = (*command)->subcommand;
+        printf("%s%s%s\n", (*command)->name, subcommand ? " " : "", subcommand ? subcommand : "");
+    }
+    return ls_help_flush();
+}
+
+/* Takes away what perf allows before a command. The last `spared` words stay. */
+static void take_perfs_options(struct ls_cli *cli, int spared)
+{
+    struct ls_arguments *arguments = &cli->arguments;
+    for (; arguments->count > spared; arguments->words++, arguments->count--) {
+        if (!strcmp(*arguments->words, "--buildid-dir") && arguments->count > spared + 1) {
+            cli->session.symbols.build_id_cache = *++arguments->words;
+            arguments->count--;
+        } else if (strcmp(*arguments->words, "--no-pager") != 0) {
+            return;
+        }
+    }
+}
+
+/* Takes away the first word, if it is `word`. */
+static bool take_word(struct ls_arguments *arguments, const char *word)
+{
+    if (!arguments->count || strcmp(*arguments->words, word) != 0)
+        return false;
+    arguments->words++;
+    arguments->count--;
+    return true;
+}
+
 /* Handles what may stand before the command. */
 static struct ls_error *run(struct ls_cli *cli)
 {
     struct ls_arguments *arguments = &cli->arguments;
-    for (; arguments->count > 0; arguments->words++, arguments->count--) {
-        char **words = arguments->words;
-        if (!strcmp(*words, "--version") || !strcmp(*words, "-v") || !strcmp(*words, "version")) {
-            printf("linesight %s\n", LINESIGHT_VERSION);
-            return ls_cli_flush_help();
-        }
-        if (is_help(*words)) {
-            if (arguments->count == 1 || is_help(words[1]))
-                return print_overview(NULL);
-            memmove(words, words + 1, (arguments->count - 1) * sizeof(*words));
-            words[arguments->count - 1] = (char *)"--help";
-            return run_command(cli);
-        }
-        if (!strcmp(*words, "--buildid-dir") && arguments->count > 1) {
-            cli->session.symbols.build_id_cache = *++arguments->words;
-            arguments->count--;
-        } else if (strcmp(*words, "--no-pager") != 0) {
-            return run_command(cli);
-        }
+    if (arguments->count > 1 && take_word(arguments, "--complete")) {
+        cli->purpose = LS_PURPOSE_COMPLETION;
+        take_perfs_options(cli, 1);
+        if (arguments->count > 1 && is_help(*arguments->words))
+            take_word(arguments, *arguments->words);
+        return complete(cli);
     }
-    return run_default(cli);
+    if (take_word(arguments, "--manual")) {
+        cli->purpose = LS_PURPOSE_MANUAL;
+        return arguments->count ? run_command(cli)
+                                : ls_manual_print(&ls_program, ls_program_options, commands);
+    }
+    take_perfs_options(cli, 0);
+    if (!arguments->count)
+        return run_default(cli);
+    char **words = arguments->words;
+    if (!strcmp(*words, "--list-cmds"))
+        return list_commands();
+    if (!strcmp(*words, "--version") || !strcmp(*words, "-v") || !strcmp(*words, "version")) {
+        printf("linesight %s\n", LINESIGHT_VERSION);
+        return ls_help_flush();
+    }
+    if (is_help(*words)) {
+        if (arguments->count == 1 || is_help(words[1]))
+            return print_overview(NULL);
+        memmove(words, words + 1, (arguments->count - 1) * sizeof(*words));
+        words[arguments->count - 1] = (char *)"--help";
+    }
+    return run_command(cli);
 }
 
 int main(int argc, char **argv)

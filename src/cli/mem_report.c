@@ -24,7 +24,7 @@ static struct ls_error *parse_type(void *stores_only, const char *value)
 
 static const struct ls_option options[] = {
     {"type", 't', LS_OPTION_PARSED, MEMBER(stores_only), "LIST",
-     "load, store or both: chooses the default keys, and filters nothing", parse_type},
+     "{load}, {store} or both: chooses the default keys, and filters nothing", parse_type},
     {"phys-data", 'p', LS_OPTION_FLAG, MEMBER(phys_addr), NULL, "Add the physical address"},
     {"data-page-size", 0, LS_OPTION_FLAG, MEMBER(data_page_size), NULL, "Add the data's page size"},
     {"type-profile", 'T', LS_OPTION_FLAG, MEMBER(types), NULL, "Group by the data's type"},
@@ -97,5 +97,7 @@ const struct ls_command ls_mem_report_command = {
                 "  linesight mem report -s data,mem\n"
                 "  linesight mem report -s sym,srcline -F overhead,cache,mem,snoop\n"
                 "  linesight mem report -H -s comm,dso,sym --percent-limit 1\n",
+    .description = "As `perf mem report`. On a terminal it opens a browser, in which ? lists the\n"
+                   "keys.\n",
     .run = run,
 };

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/vector.h"
 
 enum ls_option_kind {
@@ -31,7 +32,11 @@ struct ls_passed_options {
     struct ls_arena arena;
 };
 
-/* A table of these ends with a row of zeros. */
+/*
+ * A table of these ends with a row of zeros. Help, the manual and completion are all made from it.
+ * Completion offers paths for a value called FILE, PROGRAM or DIR, and otherwise the words that
+ * `help` has in {braces}. A value called LIST, KEYS, FIELDS or STYLE has commas.
+ */
 struct ls_option {
     const char *name;
     char letter; /* or 0 */
@@ -40,6 +45,7 @@ struct ls_option {
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;  /* NULL leaves it out of the help */
     struct ls_error *(*parse)(void *member, const char *value);
+    void (*put_values)(struct ls_text *help); /* if set, it ends the help from another table */
 };
 
 /* A list of these ends with a row of zeros. Of two options with one name or letter, the first wins.
@@ -54,13 +60,13 @@ struct ls_arguments {
     char **words; /* words[0] is not parsed */
     int count;
     bool ends_at_operand; /* what follows the first operand is not parsed either */
+    /* If set, the groups for options after `--`, where letters mean what they do to perf. */
+    const struct ls_option_group *passed;
 };
 
 /* Applies the options, and leaves only the other words, from words[0] on, in `arguments`. */
 LS_MUST_USE struct ls_error *ls_options_parse(const struct ls_option_group *groups,
                                               struct ls_arguments *arguments);
-/* Lists the options on standard output. */
-LS_MUST_USE struct ls_error *ls_options_print(const struct ls_option_group *groups);
 
 /* Reads a decimal option value. `name` is the option's long name. */
 LS_MUST_USE struct ls_error *ls_option_number(const char *name, const char *value, unsigned least,

@@ -8,7 +8,7 @@
 #define OPTIONAL(name, letter) {name, letter, LS_OPTION_PASSED_ATTACHED, 0, "VALUE"}
 
 const struct ls_option ls_perf_record_options[] = {
-    {"call-graph", 0, LS_OPTION_PASSED, 0, "MODE", "Call chains by fp, dwarf or lbr"},
+    {"call-graph", 0, LS_OPTION_PASSED, 0, "MODE", "Call chains by {fp}, {dwarf} or {lbr}"},
     {"compression-level", 'z', LS_OPTION_PASSED_ATTACHED, 0, "LEVEL", "Compress the file"},
     {"data-page-size", 0, LS_OPTION_PASSED, 0, NULL, "The size of the data's page"},
     {"mmap-pages", 'm', LS_OPTION_PASSED, 0, "PAGES", "The size of each CPU's buffer"},

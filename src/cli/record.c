@@ -121,7 +121,7 @@ static const struct ls_option planned_options[] = {
      "Physical addresses too, where they are permitted"},
     {"sample-weight", 'W', LS_OPTION_IGNORED}, /* it is asked for wherever there is one */
     {"dry-run", 0, LS_OPTION_FLAG, MEMBER(dry_run), NULL, "Print the perf command, and stop"},
-    {"help", 'h', LS_OPTION_FLAG, MEMBER(help)},
+    {"help", 'h', LS_OPTION_FLAG, MEMBER(help), NULL, "Print this help"},
     {0},
 };
 
@@ -129,13 +129,14 @@ static const struct ls_option own_options[] = {
     {"duration", 0, LS_OPTION_PARSED, REQUEST(seconds), "SECONDS",
      "Stop after this long, and end the command", parse_duration},
     {"source", 0, LS_OPTION_PARSED, REQUEST(source), "NAME",
-     "spe, pebs, ibs, power or timer (default: the best that this machine has)", parse_source},
-    {"event", 'e', LS_OPTION_PARSED, 0, "LIST", "Only these memory events; `-e list` lists them",
+     "{spe}, {pebs}, {ibs}, {power} or {timer} (default: the best that this machine has)",
+     parse_source},
+    {"event", 'e', LS_OPTION_PARSED, 0, "LIST", "Only these memory events; {list} lists them",
      parse_event},
     {"ldlat", 0, LS_OPTION_PARSED, MEMBER(request), "CYCLES", "Only loads at least this slow",
      parse_latency},
     {"weight", 0, LS_OPTION_PARSED, REQUEST(weight), "KIND",
-     "latency (default), or abort for the cost of TSX aborts", parse_weight},
+     "{latency} (default), or {abort} for the cost of TSX aborts", parse_weight},
     {"perf", 0, LS_OPTION_TEXT, REQUEST(perf), "PROGRAM",
      "The perf to run (default: $LINESIGHT_PERF, or perf on PATH)"},
     {0},
@@ -149,7 +150,7 @@ static const struct ls_option c2c_options[] = {
 };
 
 static const struct ls_option mem_options[] = {
-    {"type", 't', LS_OPTION_PARSED, MEMBER(request), "LIST", "load, store or both (default)",
+    {"type", 't', LS_OPTION_PARSED, MEMBER(request), "LIST", "{load}, {store} or both (default)",
      parse_type},
     {"all-user", 'U', LS_OPTION_LETTER},
     {"all-kernel", 'K', LS_OPTION_LETTER},
@@ -171,15 +172,8 @@ static struct ls_error *parse(struct ls_cli *cli, const struct ls_option *comman
     };
     struct ls_arguments *arguments = &cli->arguments;
     arguments->ends_at_operand = true;
-    LS_TRY(ls_options_parse(groups, arguments));
-    /* After `--`, letters mean what they do to perf record. */
-    if (arguments->count && arguments->words[0][0] == '-') {
-        arguments->words--;
-        arguments->count++;
-        LS_TRY(ls_options_parse(groups + 2, arguments));
-    }
-    if (options->help)
-        return ls_cli_print_help(cli->command, groups);
+    arguments->passed = groups + 2;
+    LS_TRY(ls_cli_parse_groups(cli, groups, &options->help));
 
     struct ls_record_request *request = &options->request;
     request->command = arguments->words;
@@ -238,8 +232,6 @@ static struct ls_error *record(struct ls_cli *cli, const struct ls_option *comma
 {
     LS_AUTO(free_options) struct record_options options = {.request = defaults};
     LS_TRY(parse(cli, commands_options, &options));
-    if (options.help)
-        return NULL;
     LS_AUTO(ls_host_free) struct ls_host host = {0};
     LS_TRY(ls_record_read_host(&options.request, &host));
     if (options.dry_run || options.list_events)
@@ -270,13 +262,24 @@ static struct ls_error *run_mem_record(struct ls_cli *cli)
     return record(cli, mem_options, (struct ls_record_request){.perfs_defaults = true});
 }
 
+static const struct ls_exit_status statuses[] = {
+    {"126", "The command cannot be run"},
+    {"127", "The command was not found"},
+    {"128+N", "Signal N ended the command"},
+    {"any", "Once the command has run, the status is its own"},
+    {0},
+};
+
 const struct ls_command ls_record_command = {
     .name = "record",
     .summary = "Record memory accesses with the best source that this machine has",
     .examples = "  linesight record -- ./server --port 80\n"
                 "  linesight record -g -p 1234 --duration 10 -o server.data\n"
                 "  linesight record --dry-run -a\n",
+    .description = "Chooses Arm SPE, Intel PEBS, AMD IBS or POWER's sampling, or a timer where\n"
+                   "there is none, and runs `perf record`. So perf must be installed.\n",
     .operands = "[--] [COMMAND...]",
+    .statuses = statuses,
     .run = run_record,
 };
 
@@ -286,7 +289,10 @@ const struct ls_command ls_c2c_record_command = {
     .summary = "Record, with the options of perf c2c record",
     .examples = "  linesight c2c record -u --ldlat 50 ./server\n"
                 "  linesight c2c record -- -g -a sleep 10\n",
+    .description = "As `linesight record`, but with the letters and defaults of\n"
+                   "`perf c2c record`. Options after -- are those of `perf record`.\n",
     .operands = PERFS_OPERANDS,
+    .statuses = statuses,
     .run = run_c2c_record,
 };
 
@@ -296,6 +302,9 @@ const struct ls_command ls_mem_record_command = {
     .summary = "Record, with the options of perf mem record",
     .examples = "  linesight mem record -t load ./server\n"
                 "  linesight mem record -- -p 1234 sleep 10\n",
+    .description = "As `linesight record`, but with the letters and defaults of\n"
+                   "`perf mem record`. Options after -- are those of `perf record`.\n",
     .operands = PERFS_OPERANDS,
+    .statuses = statuses,
     .run = run_mem_record,
 };

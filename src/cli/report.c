@@ -40,5 +40,7 @@ const struct ls_command ls_report_command = {
     .examples = "  linesight report -n -s dso,sym\n"
                 "  linesight report --no-children -g folded\n"
                 "  linesight report --itrace=fm -s sym,srcline\n",
+    .description = "As `perf report`: a table for each event, with call graphs if chains were\n"
+                   "recorded. On a terminal it opens a browser, in which ? lists the keys.\n",
     .run = run,
 };

@@ -1,5 +1,7 @@
 #include "cli/report_options.h"
 
+#include "analysis/report/field.h"
+#include "analysis/report/key.h"
 #include "output/browser/browser.h"
 
 #include <ctype.h>
@@ -77,23 +79,54 @@ static struct ls_error *parse_separator(void *separator, const char *value)
     return NULL;
 }
 
+/* A field and a key may have one name. */
+static void put_name(struct ls_text *help, const char *name)
+{
+    size_t start = help->length;
+    ls_text_printf(help, " {%s}", name);
+    if (!help->failed && memmem(help->bytes, start, help->bytes + start, help->length - start))
+        help->length = start;
+}
+
+static void put_names(struct ls_text *help, bool with_fields, bool for_memory)
+{
+    for (const struct ls_field *field = ls_fields; with_fields && field->name; field++)
+        if ((field->kind == LS_FIELD_BREAKDOWN) == for_memory)
+            put_name(help, field->name);
+    for (const struct ls_key *const *list = ls_key_lists; *list; list++)
+        for (const struct ls_key *key = *list; key->name; key++)
+            if ((*list == ls_memory_keys) == for_memory)
+                put_name(help, key->name);
+}
+
+static void put_choices(struct ls_text *help, bool with_fields)
+{
+    put_names(help, with_fields, false);
+    ls_text_put(help, "; for memory, also");
+    put_names(help, with_fields, true);
+}
+
+static void put_keys(struct ls_text *help)
+{
+    put_choices(help, false);
+}
+
+static void put_fields(struct ls_text *help)
+{
+    put_choices(help, true);
+}
+
 static const struct ls_option options[] = {
     {"sort", 's', LS_OPTION_TEXT, MEMBER(report.keys), "KEYS",
-     "What makes a row, or +KEYS to add to the default: pid tid tgid comm cpu socket time dso sym "
-     "srcline srcfile symoff symbol_size "
-     "addr code_page_size [local_]weight [local_]ins_lat [local_]p_stage_cyc "
-     "[local_]retire_lat; for memory, also mem snoop tlb locked blocked symbol_daddr dso_daddr "
-     "symbol_iaddr dcacheline phys_daddr data_page_size"},
+     "What makes a row, or +KEYS to add to the default: {tid}", .put_values = put_keys},
     {"fields", 'F', LS_OPTION_TEXT, MEMBER(report.fields), "FIELDS",
-     "The columns, or +FIELDS to add some: any key, overhead overhead_children overhead_sys "
-     "overhead_us latency "
-     "sample period weight1 weight2 weight3; for memory, also op cache mem snoop dtlb"},
+     "The columns, or +FIELDS to add some:", .put_values = put_fields},
     {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), NULL,
      "Nest the rows, a level for each key"},
     {"percent-limit", 0, LS_OPTION_PARSED, MEMBER(report), "PERCENT",
      "Leave out the rows below this share", parse_percent_limit},
     {"percentage", 0, LS_OPTION_PARSED, MEMBER(report.relative), "BASE",
-     "absolute (the default), or relative to what the filters leave", parse_percentage},
+     "{absolute} (the default), or {relative} to what the filters leave", parse_percentage},
     {"hide-unresolved", 'U', LS_OPTION_FLAG, MEMBER(report.hide_unresolved), NULL,
      "Only code that has a name"},
     {"show-nr-samples", 'n', LS_OPTION_FLAG, MEMBER(report.show_samples), NULL,
@@ -103,7 +136,7 @@ static const struct ls_option options[] = {
     {"show-cpu-utilization", 0, LS_OPTION_FLAG, MEMBER(report.show_modes), NULL,
      "Show the kernel's and the user's share of each row"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(report.calls), "STYLE",
-     "How to show call chains, or none (default: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
+     LS_CALL_GRAPH_HELP " (default: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
     {"children", 0, LS_OPTION_FLAG, MEMBER(children), NULL,
      "Count samples towards their callers too, except by latency, and put callers first in call "
      "graphs (the default; --no-children does neither)"},

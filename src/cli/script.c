@@ -5,7 +5,7 @@
 #include "output/export/export.h"
 
 #define MEMBER(name) offsetof(struct ls_script_options, name)
-#define X(NAME, name, needs, excused) " " name
+#define X(NAME, name, needs, excused) " {" name "}"
 #define FIELD_NAMES LS_SCRIPT_FIELDS(X)
 
 static struct ls_error *parse_fields(void *request, const char *value)
@@ -116,5 +116,7 @@ const struct ls_command ls_script_command = {
     .examples = "  linesight script -i perf.data\n"
                 "  linesight script --itrace=M -F comm,tid,time,addr,data_src,weight,ip,sym\n"
                 "  linesight script -G -F +pid --comms postgres --time 10%-20%\n",
+    .description = "As `perf script`. With --format json or csv it prints a row for each access,\n"
+                   "as `export` does.\n",
     .run = run,
 };

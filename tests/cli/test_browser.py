@@ -251,6 +251,7 @@ def test_warnings_wait_for_the_end(terminal, encode):
 
 @pytest.mark.parametrize("arguments, env", [
     ("c2c report --stdio", ""), ("c2c report --stats", ""), ("report -q", ""),
+    ("c2c report --format text", ""), ("mem report --format=text", ""),
     ("c2c report", "TERM=dumb"), ("mem report", "TERM=no-such-terminal")])
 def test_text_on_a_terminal(terminal, sharing, arguments, env):
     terminal.start(arguments, sharing, r"(?s)\d.*ready>\s*\Z", env)

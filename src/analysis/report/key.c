@@ -6,6 +6,10 @@ enum {
     ADDRESS_DIGITS = 16,
 };
 
+const struct ls_key *const ls_key_lists[] = {
+    ls_task_keys, ls_code_keys, ls_sample_keys, ls_data_keys, ls_memory_keys, ls_fact_keys, NULL,
+};
+
 char ls_key_level(unsigned mode)
 {
     if (mode == LS_MODE_KERNEL)

@@ -91,13 +91,15 @@ struct ls_key {
     bool needs_x86_or_power; /* on other machines, -s passes over it */
 };
 
-/* In the order in which an abbreviation is tried. Each list ends with a key that has no name. */
+/* Each list ends with a key that has no name. */
 extern const struct ls_key ls_task_keys[];
 extern const struct ls_key ls_code_keys[];
 extern const struct ls_key ls_sample_keys[];
 extern const struct ls_key ls_data_keys[];
 extern const struct ls_key ls_memory_keys[];
 extern const struct ls_key ls_fact_keys[];
+/* All of them, in the order in which an abbreviation is tried, up to NULL. */
+extern const struct ls_key *const ls_key_lists[];
 
 /* Defines a fill function for a key of one part; `value` may use `context`, `batch` and `row`. */
 #define LS_KEY_FILL(function, value)                                                               \

@@ -54,13 +54,11 @@ static struct word unalias(struct word word, bool among_fields)
 
 static const struct ls_key *find_key(const struct planner *planner, struct word word)
 {
-    const struct ls_key *lists[] = {ls_task_keys, ls_code_keys,   ls_sample_keys,
-                                    ls_data_keys, ls_memory_keys, ls_fact_keys};
     bool has_sources = planner->options->mode == LS_REPORT_BY_LATENCY;
     word = unalias(word, false);
-    for (size_t list = 0; list < LS_COUNT(lists); list++)
-        for (const struct ls_key *key = lists[list]; key->name; key++)
-            if (abbreviates(word, key->name) && (has_sources || lists[list] != ls_memory_keys))
+    for (const struct ls_key *const *list = ls_key_lists; *list; list++)
+        for (const struct ls_key *key = *list; key->name; key++)
+            if (abbreviates(word, key->name) && (has_sources || *list != ls_memory_keys))
                 return key;
     return NULL;
 }
