@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 option(LINESIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(LINESIGHT_TESTS "Build the tests and the test encoder" ON)
 option(LINESIGHT_COVERAGE "Count the lines that run, for gcov" OFF)
+option(LINESIGHT_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 set(LINESIGHT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,9 @@ if(LINESIGHT_SANITIZE)
   add_compile_options(-fsanitize=${LINESIGHT_SANITIZE} -fno-sanitize-recover=all -O1 -g
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LINESIGHT_SANITIZE})
+endif()
+if(LINESIGHT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(LINESIGHT_COVERAGE)
   # Without atomic counters, threads lose counts and gcov derives wrong ones from the rest.

@@ -1,5 +1,5 @@
 /* On random streams, reading by layout must give what reading packet by packet gives. */
-#include "decode/spe/reader.h"
+#include "spe_by_packets.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -71,29 +71,6 @@ static void generate(struct stream *stream, struct style style, uint64_t seed)
         stream->bytes[next_random(&seed) % stream->size] = (uint8_t)next_random(&seed);
 }
 
-/* The next whole record by packets alone. False at the end. */
-static bool next_by_packets(const struct stream *stream, size_t *at, struct ls_spe_record *record,
-                            struct ls_spe_losses *losses)
-{
-    while (*at < stream->size) {
-        struct ls_spe_assembly assembly = {0};
-        bool ended = false;
-        while (!ended && *at < stream->size) {
-            struct ls_spe_packet packet =
-                ls_spe_packet_at(stream->bytes + *at, stream->size - *at, *at);
-            *at += packet.size;
-            ended = ls_spe_assemble(&assembly, packet);
-        }
-        bool malformed = assembly.malformed || assembly.after_junk;
-        losses->malformed += malformed;
-        losses->cut_off += !malformed && !ended && assembly.begun;
-        *record = assembly.record;
-        if (ended && ls_spe_is_whole(&assembly))
-            return true;
-    }
-    return false;
-}
-
 /* Returns the percentage of records that were read by layout. */
 static size_t compare_paths(struct style style, uint64_t seed)
 {
@@ -107,22 +84,20 @@ static size_t compare_paths(struct style style, uint64_t seed)
     LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input);
     ls_spe_reader_seek(reader, extent, extent.position, 0);
 
-    struct ls_spe_record expected = {0};
-    struct ls_spe_losses losses = {0};
-    size_t at = 0;
+    struct by_packets expected = {stream.bytes, stream.size};
     size_t records = 0;
     size_t by_layout = 0;
     do {
         assert_null(ls_spe_reader_next(reader, 1 + next_random(&seed) % 200));
         for (size_t i = 0; i < reader->count; i++, records++) {
-            assert_true(next_by_packets(&stream, &at, &expected, &losses));
+            assert_true(next_by_packets(&expected));
             for (enum ls_spe_field field = 0; field < LS_SPE_FIELDS; field++)
-                assert_int_equal(ls_spe_get(reader->views[i], field), expected.fields[field]);
+                assert_int_equal(ls_spe_get(reader->views[i], field), expected.record.fields[field]);
             by_layout += reader->views[i].layout != &reader->spill_layout;
         }
     } while (reader->count);
-    assert_false(next_by_packets(&stream, &at, &expected, &losses));
-    assert_memory_equal(&reader->losses, &losses, sizeof(losses));
+    assert_false(next_by_packets(&expected));
+    assert_memory_equal(&reader->losses, &expected.losses, sizeof(expected.losses));
     return by_layout * 100 / LS_MAX(records, 1);
 }
 

@@ -1,0 +1,99 @@
+#include "harness.h"
+
+#include "analysis/session.h"
+#include "output/inspect/inspect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+static int input_fd;
+static char input_path[32];
+static int null_fd;
+
+/* The linker sends our calls of open here. --symfs alone would let "../" and JIT maps out. */
+int confined_open(const char *path, int flags, mode_t mode) __asm__("__wrap_open64");
+
+int confined_open(const char *path, int flags, mode_t mode)
+{
+    if (!strcmp(path, input_path) || (flags & O_TMPFILE) == O_TMPFILE)
+        return openat(AT_FDCWD, path, flags, mode);
+    errno = ENOENT;
+    return -1;
+}
+
+int LLVMFuzzerInitialize(int *count, char ***words)
+{
+    (void)count;
+    (void)words;
+    unsetenv("DEBUGINFOD_URLS");
+    setenv("HOME", EMPTY_FOLDER, true);
+    input_fd = memfd_create("input", 0);
+    null_fd = openat(AT_FDCWD, "/dev/null", O_WRONLY);
+    assert(input_fd >= 0 && null_fd >= 0);
+    snprintf(input_path, sizeof(input_path), "/proc/self/fd/%d", input_fd);
+    return 0;
+}
+
+static int lowest_free_fd(void)
+{
+    ls_auto_close int fd = dup(null_fd);
+    return fd;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    int free_fd = lowest_free_fd();
+    LS_AUTO(ls_error_cleanup) struct ls_error *error = fuzz(ls_cursor_over(bytes, size, false));
+    assert(!error || error->code != LS_ERROR_NO_MEMORY);
+    assert(lowest_free_fd() == free_fd);
+    return 0;
+}
+
+const char *fuzz_file(struct ls_cursor input)
+{
+    ssize_t size = (ssize_t)ls_cursor_left(&input);
+    bool written = pwrite(input_fd, input.at, size, 0) == size && !ftruncate(input_fd, size);
+    assert(written);
+    return input_path;
+}
+
+struct ls_sink fuzz_sink(void)
+{
+    return (struct ls_sink){.fd = null_fd, .name = "nowhere"};
+}
+
+/* Everything past the decoders uses these as indices, unchecked. */
+static struct ls_error *check_batch(void *context, unsigned worker, struct ls_batch *batch)
+{
+    (void)worker;
+    const struct ls_session *session = context;
+    for (size_t row = 0; row < batch->count; row++) {
+        assert(batch->event[row] < session->capture->events.count);
+        assert(batch->code_map[row] < session->timeline->mappings.count);
+        assert(batch->data_map[row] < session->timeline->mappings.count);
+    }
+    return NULL;
+}
+
+struct ls_error *fuzz_decode(struct ls_session_options options)
+{
+    options.threads = 1;
+    options.symbols.symfs = EMPTY_FOLDER;
+    options.itrace = (struct ls_itrace){.groups = LS_GROUP_ALL, .period = 1, .branch_depth = 4};
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_TRY(ls_session_open(&options, &session));
+
+    struct ls_pass pass = {.visit = check_batch, .context = session};
+#define X(type, member, NAME) pass.columns |= LS_COLUMN(NAME);
+    LS_BATCH_COLUMNS(X)
+#undef X
+    LS_TRY(ls_session_scan(session, &pass));
+    ls_source_warn_of_losses(session->source, &session->log);
+
+    LS_AUTO(ls_sink_free) struct ls_sink sink = fuzz_sink();
+    if (!options.raw)
+        LS_TRY(ls_header_write(session->capture, true, &sink));
+    return ls_dump_write(session->capture, &sink);
+}

@@ -1,0 +1,26 @@
+/*
+ * What the libFuzzer targets share. An error is a fine answer to any input. A crash, a leak, a hang
+ * or a failed assert is not. The code under test can open no file but the input.
+ */
+#pragma once
+
+#include "base/cursor.h"
+#include "output/sink.h"
+
+#include <assert.h>
+
+int LLVMFuzzerInitialize(int *count, char ***words);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+/* Each target defines this. The first bytes of most inputs choose how the rest is read. */
+struct ls_error *fuzz(struct ls_cursor input);
+
+/* The path of a file that holds what is left of the input, until the next call. */
+const char *fuzz_file(struct ls_cursor input);
+/* A sink that keeps nothing. */
+struct ls_sink fuzz_sink(void);
+
+struct ls_session_options;
+
+/* Decodes every column of every access, and dumps the records. */
+struct ls_error *fuzz_decode(struct ls_session_options options);
