@@ -4,12 +4,15 @@ PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
+FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 
 # $(call compile,LINESIGHT_TESTS,TARGETS)
 compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 
-.PHONY: all demo test coverage lint bench clean
+.PHONY: all demo test coverage fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -34,6 +37,15 @@ coverage:
 	$(MAKE) test BUILD=$(BUILD)-coverage CMAKE_FLAGS="$(CMAKE_FLAGS) -DLINESIGHT_COVERAGE=ON"
 	gcovr -j $(JOBS) --filter src/ --fail-under-line 90 --txt --html-details \
 		$(BUILD)-coverage/report/index.html $(BUILD)-coverage
+
+fuzz:
+	@scripts/install-packages build encoder fuzz
+	$(call compile,ON,linesight-encode)
+	cmake -B $(BUILD)-fuzz -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DCMAKE_C_COMPILER=clang \
+		-DLINESIGHT_FUZZ=ON -DLINESIGHT_SANITIZE=address,undefined
+	cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
+	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/linesight-encode $(BUILD)-fuzz/fuzz/seeds
+	scripts/fuzz $(BUILD)-fuzz $(JOBS) "$(FUZZ_TARGETS)" $(FUZZ_FLAGS)
 
 lint:
 	@scripts/install-packages build encoder lint

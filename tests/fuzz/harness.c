@@ -51,6 +51,31 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
+/*
+ * Half the time, puts an extreme value in one field, or in the same field of several records.
+ * Fields are aligned from the end, as an input starts with its choices.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed)
+{
+    static const uint64_t extremes[] = {
+        0, 1, INT32_MAX, LS_BIT(31), UINT32_MAX, LS_BIT(62), INT64_MAX, LS_BIT(63), -4096, -64, -1,
+    };
+    if (size < sizeof(uint64_t) || rand_r(&seed) % 2)
+        return LLVMFuzzerMutate(bytes, size, max_size);
+    uint64_t value = extremes[rand_r(&seed) % LS_COUNT(extremes)];
+    size_t width = rand_r(&seed) % 4 ? sizeof(uint64_t) : sizeof(uint32_t);
+    size_t back = width * (1 + rand_r(&seed) % (size / width));
+    uint8_t old[sizeof(value)];
+    memcpy(old, bytes + size - back, width);
+    bool everywhere = rand_r(&seed) % 2 && memcmp(old, &extremes[0], width) != 0;
+    do {
+        if (!memcmp(bytes + size - back, old, width))
+            memcpy(bytes + size - back, &value, width);
+        back -= width;
+    } while (back && everywhere);
+    return size;
+}
+
 const char *fuzz_file(struct ls_cursor input)
 {
     ssize_t size = (ssize_t)ls_cursor_left(&input);

@@ -11,6 +11,8 @@
 
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t max_size);
 
 /* Each target defines this. The first bytes of most inputs choose how the rest is read. */
 struct ls_error *fuzz(struct ls_cursor input);

@@ -34,6 +34,7 @@ switch cpu=1 tid=101
 exit pid=200
 record type=2 hex=01000000000000000500000000000000
 """
+BULKY_FEATURES = 3, 4, 11, 20  # host, release, command line and caches
 TEXT = 0x400000
 SPE_SCENARIOS = [SPE] + [
     f"spe {options}{TASKS}"
@@ -56,7 +57,8 @@ SCENARIOS = SPE_SCENARIOS + [
     "sample ip=0x401000 callers=0x401100 repeat=3",
     "machine nodes=2" + TASKS + contention.contend(0x10000, 0x10008, 12, ips=(0x401000, 0x401040)),
     "sample ip=0x401000 addr=0x10000 stride=4096 src=load,ram,hit weight=300 repeat=40",
-    "\n".join(ibs.header("zen4") + ["sample repeat=3 " + ibs.registers("zen4", ibs.LOAD | ibs.VALID)]),
+    "\n".join(ibs.header("zen4")) +
+    "\nsample repeat=3 " + ibs.registers("zen4", ibs.LOAD | ibs.VALID),
 ]
 LISTINGS = [
     "401000 40 Ljava/lang/String;::hashCode\r\n0x401010 0x8 inner name\n401000 0 empty\n",
@@ -89,7 +91,10 @@ def containers(path):
 def reports(path):
     commands = len(re.findall(r"&ls_\w+_command", (TESTS / "fuzz/fuzz_report.c").read_text()))
     for scenario in SCENARIOS:
-        pipe = Capture(encode(scenario, path)).pipe()
+        capture = Capture(encode(scenario, path))
+        for number in BULKY_FEATURES:
+            capture.features.pop(number, None)
+        pipe = capture.pipe()
         yield from (bytes([command]) + pipe for command in range(commands))
 
 
@@ -116,7 +121,8 @@ def instructions(path):
     for number, isa in enumerate(timer.ISAS):
         link = ["clang", f"--target={isa}-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld",
                 f"-Wl,-e0,-Ttext={TEXT:#x},--build-id=none", "-xassembler", "-", "-o", path]
-        source = re.sub(r"\.cfi_\w+", "", timer.assembly(isa)).replace(".section .rodata", ".text 1")
+        source = re.sub(r"\.cfi_\w+", "", timer.assembly(isa))
+        source = source.replace(".section .rodata", ".text 1")
         subprocess.run(link, input=source, text=True, check=True)
         symbols = re.findall(r"(\w+) (\w+) t case", subprocess.check_output(["nm", "-nS", path],
                                                                             text=True))
