@@ -20,3 +20,4 @@ endforeach()
 
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
 target_sources(fuzz_report PRIVATE ${cli_sources})
+target_compile_definitions(fuzz_report PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
