@@ -1,5 +1,7 @@
 #include "decode/losses.h"
 
+#include "base/saturate.h"
+
 #include <inttypes.h>
 
 enum {
@@ -7,11 +9,6 @@ enum {
     AUX_PARTIAL = 1 << 2,
     AUX_COLLISION = 1 << 3,
 };
-
-static void add_saturating(uint64_t *sum, uint64_t count)
-{
-    *sum += LS_MIN(count, UINT64_MAX - *sum);
-}
 
 static void count_trace_write(struct ls_losses *losses, struct ls_cursor body)
 {
@@ -32,10 +29,10 @@ struct ls_losses ls_losses_recorded(const struct ls_capture *capture)
             count_trace_write(&losses, body);
         } else if (record->type == LS_RECORD_LOST) {
             ls_cursor_u64(&body); /* the event's id */
-            add_saturating(&losses.lost_records, ls_cursor_u64(&body));
+            losses.lost_records = ls_add_saturating(losses.lost_records, ls_cursor_u64(&body));
         } else if (record->type == LS_RECORD_LOST_SAMPLES &&
                    !(record->misc & LS_MISC_LOST_BY_BPF)) {
-            add_saturating(&losses.lost_samples, ls_cursor_u64(&body));
+            losses.lost_samples = ls_add_saturating(losses.lost_samples, ls_cursor_u64(&body));
         }
     }
     return losses;

@@ -1,5 +1,7 @@
 #include "symbols/elf_symbols.h"
 
+#include "base/saturate.h"
+
 #include <limits.h>
 
 /* What a section may give names to. */
@@ -68,7 +70,7 @@ static struct ls_symbol symbol_of(const GElf_Sym *entry, unsigned machine)
         start &= ~LS_BIT(0); /* set for Thumb code */
     return (struct ls_symbol){
         .start = start,
-        .end = start + entry->st_size,
+        .end = ls_add_saturating(start, entry->st_size),
         .type = type,
         .binding = GELF_ST_BIND(entry->st_info),
         .is_ifunc = type == STT_GNU_IFUNC,

@@ -1,5 +1,6 @@
 #include "symbols/listing.h"
 
+#include "base/saturate.h"
 #include "symbols/file.h"
 
 #include <elf.h>
@@ -85,7 +86,7 @@ bool ls_listing_read_jit_map(struct ls_listing *listing, const char *path)
         struct ls_symbol symbol = {.type = STT_FUNC};
         if (!take_hex(&line, &symbol.start) || !take_hex(&line, &symbol.end))
             continue;
-        symbol.end += symbol.start;
+        symbol.end = ls_add_saturating(symbol.start, symbol.end);
         symbol.name = line;
         if (!LS_PUSH(&listing->symtab.symbols, symbol))
             return finish(listing, false);

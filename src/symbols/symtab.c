@@ -1,5 +1,6 @@
 #include "symbols/symtab.h"
 
+#include "base/saturate.h"
 #include "symbols/demangle.h"
 
 #include <elf.h>
@@ -83,7 +84,7 @@ static void extend_empty_symbols(struct ls_symtab *table)
         if (i + 1 < table->symbols.count && symbol[1].start - symbol->start < region_gap)
             symbol->end = symbol[1].start;
         else
-            symbol->end = ((symbol->start + PAGE - 1) & -(uint64_t)PAGE) + PAGE;
+            symbol->end = ls_add_saturating(symbol->start, -symbol->start % PAGE + PAGE);
     }
 }
 

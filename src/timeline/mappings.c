@@ -1,4 +1,5 @@
 /* Applies the records that map memory. */
+#include "base/saturate.h"
 #include "timeline/files.h"
 
 #include <sys/mman.h>
@@ -9,11 +10,6 @@ enum {
     FLAG_HUGE_PAGES = 0x40000,
     KSYMBOL_UNREGISTER = 0x1,
 };
-
-static uint64_t end_of(uint64_t start, uint64_t length)
-{
-    return length > UINT64_MAX - start ? UINT64_MAX : start + length;
-}
 
 static void read_identity(struct ls_cursor *body, uint16_t misc, struct ls_mmap *mmap)
 {
@@ -46,7 +42,7 @@ static struct ls_mmap read_mmap(const struct ls_capture *capture, const struct l
     struct ls_mapping *mapping = &mmap.mapping;
     mmap.tid = (int32_t)ls_cursor_u32(&body);
     mapping->start = ls_cursor_u64(&body);
-    mapping->end = end_of(mapping->start, ls_cursor_u64(&body));
+    mapping->end = ls_add_saturating(mapping->start, ls_cursor_u64(&body));
     mapping->file_offset = ls_cursor_u64(&body);
     mapping->protection = record->misc & LS_MISC_MMAP_DATA ? 0 : PROT_EXEC;
 
@@ -181,7 +177,7 @@ struct ls_error *ls_apply_ksymbol(struct ls_timeline_builder *builder,
 {
     struct ls_cursor body = ls_record_cursor(builder->capture, record);
     struct ls_mmap mmap = {.mapping = {.start = ls_cursor_u64(&body), .protection = PROT_EXEC}};
-    mmap.mapping.end = end_of(mmap.mapping.start, ls_cursor_u32(&body));
+    mmap.mapping.end = ls_add_saturating(mmap.mapping.start, ls_cursor_u32(&body));
     ls_cursor_u16(&body); /* the kind of symbol */
     bool unregister = ls_cursor_u16(&body) & KSYMBOL_UNREGISTER;
     mmap.path = read_path(&body);

@@ -128,3 +128,9 @@ def test_jit_map(linesight, encode, tmp_path):
     assert names(linesight, capture, "--symfs", tmp_path) == (
         ["old+0x10", "LazyCompile:*new app.js:1+0x4", "old+0x60", "[unknown]", "f+0x14",
          "lone+0x0", "return+0x0"], "")
+
+
+def test_a_symbol_that_runs_past_the_last_address_ends_there(linesight, encode, tmp_path):
+    place(tmp_path / "tmp" / "perf-100.map", b"10000 ffffffffffffffff endless\n")
+    capture = encode("mmap2 start=0x10000 size=4K prot=rwx\n" + samples(0x10010))
+    assert names(linesight, capture, "--symfs", tmp_path) == (["endless+0x10"], "")
