@@ -57,7 +57,8 @@ add_custom_command(
   COMMAND ${PROTOC_C} --c_out=${generated} -I${PPROF_PROTO_DIR} profile.proto
   DEPENDS ${PPROF_PROTO_DIR}/profile.proto)
 add_library(pprof_schema STATIC ${generated}/profile.pb-c.c)
-target_compile_options(pprof_schema PRIVATE -w)
+# Its assertions would otherwise name the build folder in the installed program.
+target_compile_options(pprof_schema PRIVATE -w -fmacro-prefix-map=${generated}/=)
 target_include_directories(pprof_schema SYSTEM PUBLIC ${generated})
 target_link_libraries(pprof_schema PUBLIC PkgConfig::LIBS)
 
@@ -88,6 +89,7 @@ target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSIO
 target_link_libraries(linesight PRIVATE engine)
 
 include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(LINESIGHT_TESTS)
   enable_testing()

@@ -7,17 +7,35 @@ BENCH_FLAGS ?=
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+PREFIX ?= /usr/local
 
 # $(call compile,LINESIGHT_TESTS,TARGETS)
 compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 
-.PHONY: all demo test coverage fuzz lint bench clean
+.PHONY: all install package check-fresh demo test coverage fuzz lint bench clean
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages build
 	$(call compile,OFF,linesight)
+
+# Not every shell expands the ~ in PREFIX=~/.local.
+install: override CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX="$$(realpath -ms -- "$(PREFIX:~/%=$(HOME)/%)")"
+install:
+	@scripts/install-packages build
+	$(call compile,OFF,all)
+	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --strip
+
+package: override CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX=/usr
+package:
+	@scripts/install-packages build package
+	$(call compile,OFF,all)
+	cd $(BUILD) && umask 022 && cpack
+
+check-fresh:
+	@scripts/install-packages fresh
+	scripts/check-fresh $(BUILD)
 
 demo:
 	@scripts/install-packages build encoder demo
@@ -25,7 +43,7 @@ demo:
 	@scripts/demo $(BUILD)
 
 test:
-	@scripts/install-packages build encoder test
+	@scripts/install-packages build encoder package test
 	$(call compile,ON,all)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
