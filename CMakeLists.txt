@@ -64,7 +64,8 @@ target_link_libraries(pprof_schema PUBLIC PkgConfig::LIBS)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM engine_sources ${cli_sources} "")
+file(GLOB library_sources CONFIGURE_DEPENDS src/library/*.c)
+list(REMOVE_ITEM engine_sources ${cli_sources} ${library_sources} "")
 
 # The page's files become one C string, joined in the order of their names.
 file(GLOB page_files CONFIGURE_DEPENDS src/output/html/[0-9]*.html src/output/html/[0-9]*.css
@@ -81,6 +82,9 @@ file(CONFIGURE OUTPUT page_files.c CONTENT "const unsigned char ls_page_files[] 
 
 add_library(engine STATIC ${engine_sources} ${PROJECT_BINARY_DIR}/page_files.c)
 target_include_directories(engine PUBLIC src)
+# The program and the shared library are linked from the same objects. Hidden functions are still
+# inlined and called directly.
+set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
 target_link_libraries(engine PUBLIC ${NCURSES} ${TINFO})
 
@@ -88,6 +92,7 @@ add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(linesight PRIVATE engine)
 
+include(cmake/library.cmake)
 include(cmake/install.cmake)
 include(cmake/package.cmake)
 

@@ -18,7 +18,7 @@ compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) 
 
 all:
 	@scripts/install-packages build
-	$(call compile,OFF,linesight)
+	$(call compile,OFF,linesight library)
 
 # Not every shell expands the ~ in PREFIX=~/.local.
 install: override CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX="$$(realpath -ms -- "$(PREFIX:~/%=$(HOME)/%)")"
@@ -72,7 +72,7 @@ lint:
 
 bench:
 	@scripts/install-packages build encoder bench
-	$(call compile,ON,linesight linesight-encode)
+	$(call compile,ON,linesight linesight-encode linesight-iterate)
 	$(PYTHON) bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
 
 clean:

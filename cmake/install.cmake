@@ -28,3 +28,8 @@ if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   add_custom_target(manual ALL DEPENDS ${pages}/linesight.1.gz)
   install(DIRECTORY ${pages} TYPE MAN FILES_MATCHING PATTERN *.gz)
 endif()
+
+install(TARGETS library LIBRARY COMPONENT library)
+install(FILES include/linesight.h TYPE INCLUDE COMPONENT library)
+install(FILES ${PROJECT_BINARY_DIR}/linesight.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT library)

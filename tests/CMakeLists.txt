@@ -15,8 +15,10 @@ target_include_directories(linesight-encode PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(linesight-encode PRIVATE PkgConfig::LIBS Threads::Threads m)
 
 # The tests and the demo compile these themselves. The target gives clang-tidy their flags.
-file(GLOB sharing CONFIGURE_DEPENDS programs/sharing/*.c ${PROJECT_SOURCE_DIR}/examples/*.c)
-add_library(sharing-programs OBJECT EXCLUDE_FROM_ALL ${sharing})
+file(GLOB programs CONFIGURE_DEPENDS programs/sharing/*.c ${PROJECT_SOURCE_DIR}/examples/*.c
+     library/*.c)
+add_library(test-programs OBJECT EXCLUDE_FROM_ALL ${programs})
+target_include_directories(test-programs PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 add_executable(decode-aarch64 tools/decode_aarch64.c)
 target_link_libraries(decode-aarch64 PRIVATE engine)

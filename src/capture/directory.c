@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 static bool has_type(const char *path, mode_t type)
@@ -45,14 +44,6 @@ static int is_part(const struct dirent *entry)
     return !fnmatch("data.+([0-9])", entry->d_name, FNM_EXTMATCH);
 }
 
-/* Every part stays open, and a machine may have more CPUs than the usual soft limit of 1024. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (!getrlimit(RLIMIT_NOFILE, &limit))
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
                                    struct ls_shortfall *shortfall)
 {
@@ -61,7 +52,6 @@ struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
     if (parts.count < 0)
         return ls_fail_errno("cannot read %s", capture->path);
 
-    allow_many_files();
     for (int i = 0; i < parts.count; i++) {
         const char *path =
             ls_arena_printf(&capture->arena, "%s/%s", capture->path, parts.entries[i]->d_name);

@@ -98,7 +98,7 @@ struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
     if (fd < 0 || fstat(fd, &status))
         return ls_fail_errno("cannot open %s", path);
     if (S_ISREG(status.st_mode))
-        return ls_input_add_fd(input, dup(fd), extent);
+        return ls_input_add_fd(input, fcntl(fd, F_DUPFD_CLOEXEC, 0), extent);
     if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
         return ls_fail(LS_ERROR_INPUT, "%s is neither a file nor a pipe", input->name);
 

@@ -6,6 +6,7 @@
 #include "cli/manual.h"
 #include "output/inspect/inspect.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #define DEFAULT_INPUT "perf.data"
@@ -185,6 +186,14 @@ struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path, struct ls_o
     return NULL;
 }
 
+/* A directory has a file for each CPU, and all stay open. The usual soft limit is only 1024. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_NOFILE, &limit))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
 {
     if (cli->session.cpu_model && !cli->session.raw)
@@ -193,6 +202,7 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
     if (wants_header && cli->session.raw)
         return ls_fail(LS_ERROR_USAGE, "--raw data has no header: try `linesight info`");
     choose_input(cli);
+    allow_many_files();
     LS_TRY(ls_session_open(&cli->session, session));
     if (!wants_header)
         return NULL;

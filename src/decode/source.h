@@ -41,6 +41,17 @@ static inline bool ls_event_weighs_time(const struct ls_source *source, uint16_t
     return source->has_timers && source->channels.items[event].weight_unit == LS_WEIGHT_NANOSECONDS;
 }
 
+#define LS_WEIGHT_COLUMNS (LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(EVENT))
+
+/* An access's latency or its time, and 0 if it weighs anything else. Needs LS_WEIGHT_COLUMNS. */
+static inline uint64_t ls_weight_in(const struct ls_source *source, const struct ls_batch *batch,
+                                    size_t row, enum ls_weight_unit unit)
+{
+    bool is_time = ls_event_weighs_time(source, batch->event[row]);
+    bool is_other = batch->weight_is_abort[row] || is_time != (unit == LS_WEIGHT_NANOSECONDS);
+    return is_other ? 0 : batch->weight[row];
+}
+
 /*
  * How many events an access stands for. A trace's `period` counts only its records, as in perf, and
  * each of those is one of many operations. Needs PERIOD, EVENT and GROUPS.

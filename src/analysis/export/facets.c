@@ -10,13 +10,9 @@ const struct ls_export_column ls_export_columns[LS_OUT_COLUMNS] = {
 #undef X
 };
 
-/* Each byte of invalid UTF-8 becomes U+FFFD. NULL and the empty string give null. */
-static uint64_t text_cell(struct ls_facets *facets, const char *string)
+/* Each byte of invalid UTF-8 becomes U+FFFD. */
+static void put_valid(struct ls_text *text, const char *string)
 {
-    if (!string || !*string)
-        return 0;
-    struct ls_text *text = &facets->scratch;
-    text->length = 0;
     for (const char *end = string + strlen(string); string < end;) {
         size_t length = ls_utf8_length(string, (size_t)(end - string));
         if (length)
@@ -25,6 +21,18 @@ static uint64_t text_cell(struct ls_facets *facets, const char *string)
             ls_text_put(text, "\xef\xbf\xbd");
         string += LS_MAX(length, 1);
     }
+}
+
+uint64_t ls_text_cell(struct ls_facets *facets, const char *string)
+{
+    if (!string || !*string)
+        return 0;
+    struct ls_text *text = &facets->scratch;
+    text->length = 0;
+    if (facets->is_printable)
+        ls_text_printable(text, string, strlen(string));
+    else
+        put_valid(text, string);
     uint32_t id = 0;
     if (!text->failed && !ls_intern(&facets->texts, text->bytes, text->length, &id))
         text->failed = true;
@@ -35,7 +43,7 @@ static uint64_t built_cell(struct ls_facets *facets, struct ls_text *text)
 {
     const char *string = ls_text_string(text);
     facets->scratch.failed |= text->failed;
-    return text_cell(facets, string);
+    return ls_text_cell(facets, string);
 }
 
 /* A report's words for a value, without perf's stray spaces, and null in place of "N/A". */
@@ -48,7 +56,7 @@ static uint64_t words_cell(struct ls_facets *facets, ls_put_fact_fn *put, uint64
     const char *words = ls_text_string(&text);
     facets->scratch.failed |= text.failed;
     words += strspn(words, " ");
-    return text_cell(facets, strcmp(words, "N/A") == 0 ? NULL : words);
+    return ls_text_cell(facets, strcmp(words, "N/A") == 0 ? NULL : words);
 }
 
 static uint64_t flag_cell(bool known, bool value)
@@ -61,22 +69,22 @@ static void describe_file(struct ls_facets *facets, uint32_t id, uint64_t *name,
     const struct ls_file *file = &facets->session->timeline->files.items[id];
     char hex[LS_BUILD_ID_TEXT_SIZE];
     ls_build_id_text(&file->build_id, hex);
-    *name = text_cell(facets, id ? file->short_name : NULL);
-    *build_id = text_cell(facets, hex);
+    *name = ls_text_cell(facets, id ? file->short_name : NULL);
+    *build_id = ls_text_cell(facets, hex);
 }
 
 static void describe_task(struct ls_facets *facets, const void *key, uint64_t *cells)
 {
     const struct ls_task_facet *task = key;
     const struct ls_session *session = facets->session;
-    cells[LS_OUT_HOST] = text_cell(facets, facets->host);
-    cells[LS_OUT_EVENT] = text_cell(facets, session->capture->events.items[task->event].name);
+    cells[LS_OUT_HOST] = ls_text_cell(facets, facets->host);
+    cells[LS_OUT_EVENT] = ls_text_cell(facets, session->capture->events.items[task->event].name);
     /* -1, for unknown, widens to LS_ABSENT. */
     cells[LS_OUT_CPU] = (uint64_t)(int64_t)task->cpu;
     cells[LS_OUT_PID] = (uint64_t)(int64_t)task->pid;
     cells[LS_OUT_TID] = (uint64_t)(int64_t)task->tid;
     cells[LS_OUT_COMM] =
-        text_cell(facets, task->comm ? session->timeline->comms.items[task->comm] : NULL);
+        ls_text_cell(facets, task->comm ? session->timeline->comms.items[task->comm] : NULL);
 }
 
 static void describe_code(struct ls_facets *facets, const void *key, uint64_t *cells)
@@ -87,9 +95,26 @@ static void describe_code(struct ls_facets *facets, const void *key, uint64_t *c
         ls_names_find(session->names, facets->worker, (uint32_t)code->mapping, code->ip);
     cells[LS_OUT_IP] = code->ip;
     cells[LS_OUT_FUNCTION] =
-        text_cell(facets, name.id ? ls_names_text(session->names, name.id) : NULL);
+        ls_text_cell(facets, name.id ? ls_names_text(session->names, name.id) : NULL);
     describe_file(facets, session->timeline->mappings.items[code->mapping].file, &cells[LS_OUT_DSO],
                   &cells[LS_OUT_BUILD_ID]);
+}
+
+struct ls_data_facet ls_data_facet_of(const struct ls_facets *facets, struct ls_touch touch,
+                                      uint64_t *data_offset)
+{
+    const struct ls_session *session = facets->session;
+    struct ls_datum datum = ls_data_find(session->data, facets->worker, touch);
+    struct ls_data_facet data = {
+        datum.type, datum.variable, 0, datum.file, datum.width, (uint16_t)datum.storage,
+    };
+    if (datum.type)
+        data.offset = ls_type_in_first_elements(datum.type, datum.offset, datum.width);
+    if (datum.type && !datum.variable)
+        data.file = session->timeline->mappings.items[touch.code_map].file;
+    if ((datum.type || datum.variable) && !datum.index_unknown)
+        *data_offset = datum.offset;
+    return data;
 }
 
 static void describe_data(struct ls_facets *facets, const void *key, uint64_t *cells)
@@ -108,10 +133,10 @@ static void describe_data(struct ls_facets *facets, const void *key, uint64_t *c
     if (is_named || data->storage)
         ls_datum_put(facets->session->data, &datum, false, &name);
     cells[LS_OUT_DATA] = built_cell(facets, &name);
-    cells[LS_OUT_VARIABLE] = text_cell(facets, data->variable);
-    cells[LS_OUT_TYPE] = text_cell(facets, data->type ? data->type->name : NULL);
+    cells[LS_OUT_VARIABLE] = ls_text_cell(facets, data->variable);
+    cells[LS_OUT_TYPE] = ls_text_cell(facets, data->type ? data->type->name : NULL);
     cells[LS_OUT_STORAGE] =
-        text_cell(facets, data->storage ? ls_storage_name(datum.storage) : NULL);
+        ls_text_cell(facets, data->storage ? ls_storage_name(datum.storage) : NULL);
     cells[LS_OUT_WIDTH] = data->width;
     describe_file(facets, is_named ? data->file : 0, &cells[LS_OUT_DATA_DSO],
                   &cells[LS_OUT_DATA_BUILD_ID]);
@@ -187,7 +212,7 @@ bool ls_facets_describe(struct ls_facets *facets)
             kinds[facet].describe(facets, ls_hash_at(keys, *id), cells);
             for (size_t i = 0; i < LS_OUT_COLUMNS; i++)
                 if (ls_export_columns[i].facet == facet && !LS_PUSH(&facets->cells[i], cells[i]))
-                    return false;
+                    facets->scratch.failed = true;
         }
     }
     return !facets->scratch.failed;

@@ -42,6 +42,7 @@ struct ls_facets {
     struct ls_session *session;
     const char *host; /* may be NULL */
     unsigned worker;
+    bool is_printable;                         /* texts are as ls_text_printable makes them */
     struct ls_hash keys[LS_FACETS];            /* an entry's index is its id */
     size_t described[LS_FACETS];               /* the keys that have their cells */
     LS_VECTOR(uint64_t) cells[LS_OUT_COLUMNS]; /* by the id in the column's facet */
@@ -53,9 +54,27 @@ void ls_facets_init(struct ls_facets *facets, struct ls_session *session, const 
                     unsigned worker);
 /* Also leaves them empty, and fit for more use. */
 void ls_facets_free(struct ls_facets *facets);
+
+/* Gives a key's id. False when memory runs out. */
+LS_MUST_USE static inline bool ls_facets_add(struct ls_facets *facets, enum ls_facet facet,
+                                             const void *key, uint32_t *id)
+{
+    const void *entry = ls_hash_put(&facets->keys[facet], key);
+    if (entry)
+        *id = (uint32_t)ls_hash_index(&facets->keys[facet], entry);
+    return entry;
+}
+
+/* Of an access that touches memory. Sets its `data_offset` cell only if that is not null. */
+struct ls_data_facet ls_data_facet_of(const struct ls_facets *facets, struct ls_touch touch,
+                                      uint64_t *data_offset);
+
 /* Works out the cells of the keys that were added since the last call. False when memory runs out.
  */
 LS_MUST_USE bool ls_facets_describe(struct ls_facets *facets);
+
+/* The cell for any text. NULL and the empty string give null. */
+uint64_t ls_text_cell(struct ls_facets *facets, const char *string);
 
 /* What a text cell that is not null holds. It is valid UTF-8, and equal texts have equal cells. */
 static inline const struct ls_interned *ls_facets_text(const struct ls_facets *facets,

@@ -6,28 +6,13 @@
 
 static bool name_in_full(struct ls_rows *rows, const struct ls_batch *batch, size_t row)
 {
-    const struct ls_session *session = rows->facets.session;
     struct ls_touch touch = ls_touch_of(batch, row);
     touch.code_map = rows->code_map[row];
     touch.data_map = rows->data_map[row];
-    struct ls_datum datum = {0};
+    struct ls_data_facet data = {0};
     if (ls_touches_memory(batch->data_src[row], batch->addr[row]))
-        datum = ls_data_find(session->data, rows->facets.worker, touch);
-    struct ls_data_facet data = {
-        datum.type, datum.variable, 0, datum.file, datum.width, (uint16_t)datum.storage,
-    };
-    if (datum.type)
-        data.offset = ls_type_in_first_elements(datum.type, datum.offset, datum.width);
-    if (datum.type && !datum.variable)
-        data.file = session->timeline->mappings.items[rows->code_map[row]].file;
-    if ((datum.type || datum.variable) && !datum.index_unknown)
-        rows->derived.data_offset[row] = datum.offset;
-
-    struct ls_hash *keys = &rows->facets.keys[LS_FACET_DATA];
-    const void *entry = ls_hash_put(keys, &data);
-    if (entry)
-        rows->ids[LS_FACET_DATA][row] = (uint32_t)ls_hash_index(keys, entry);
-    return entry;
+        data = ls_data_facet_of(&rows->facets, touch, &rows->derived.data_offset[row]);
+    return ls_facets_add(&rows->facets, LS_FACET_DATA, &data, &rows->ids[LS_FACET_DATA][row]);
 }
 
 static bool is_store(const struct ls_batch *batch, size_t row)

@@ -91,10 +91,8 @@ static void fill_costs(struct ls_rows *rows, const struct ls_batch *batch)
 {
     const struct ls_source *source = rows->facets.session->source;
     for (size_t row = 0; row < batch->count; row++) {
-        uint64_t weight = batch->weight_is_abort[row] ? 0 : batch->weight[row];
-        bool is_time = ls_event_weighs_time(source, batch->event[row]);
-        rows->derived.latency[row] = is_time ? 0 : weight;
-        rows->derived.timer_ns[row] = is_time ? weight : 0;
+        rows->derived.latency[row] = ls_weight_in(source, batch, row, LS_WEIGHT_CYCLES);
+        rows->derived.timer_ns[row] = ls_weight_in(source, batch, row, LS_WEIGHT_NANOSECONDS);
         rows->derived.period[row] = ls_events_behind(source, batch, row);
         rows->derived.instruction_latency[row] = batch->weight2[row];
         rows->derived.retire_latency[row] = batch->weight3[row];
