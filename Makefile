@@ -25,7 +25,7 @@ install: override CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX="$$(realpath -ms -- "$(P
 install:
 	@scripts/install-packages build
 	$(call compile,OFF,all)
-	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --strip
+	umask 022 && DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --strip
 
 package: override CMAKE_FLAGS += -DCMAKE_INSTALL_PREFIX=/usr
 package:

@@ -1,7 +1,9 @@
 # What `cmake --install` puts in place. The Debian package holds the same files.
 install(TARGETS linesight)
-install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/linesight USE_SOURCE_PERMISSIONS
-        PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY share/ DESTINATION ${CMAKE_INSTALL_DATADIR}/linesight
+        PATTERN __pycache__ EXCLUDE
+        PATTERN *.py PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                 WORLD_READ WORLD_EXECUTE)
 
 file(READ LICENSE licence)
 configure_file(packaging/copyright.in copyright @ONLY)

@@ -114,6 +114,15 @@ static struct ls_error *run_command(struct ls_cli *cli)
                    namesake->subcommand);
 }
 
+static bool begins_program_option(const char *word)
+{
+    word += strspn(word, "-");
+    for (const struct ls_option *option = ls_program_options->options; option->name; option++)
+        if (!strncmp(option->name, word, strlen(word)))
+            return true;
+    return false;
+}
+
 /* The last of the arguments is the word to complete, which so takes no part in choosing. */
 static struct ls_error *complete(struct ls_cli *cli)
 {
@@ -121,7 +130,7 @@ static struct ls_error *complete(struct ls_cli *cli)
     const char *word = arguments->words[arguments->count - 1];
     if (arguments->count == 1 && *word != '-')
         return ls_complete_command(commands, NULL, word);
-    if (arguments->count == 1 && !strchr(word, '='))
+    if (arguments->count == 1 && begins_program_option(word))
         return ls_complete_arguments(&ls_program, ls_program_options,
                                      (struct ls_arguments){arguments->words - 1, 2});
     arguments->count--;

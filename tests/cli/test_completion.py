@@ -66,6 +66,7 @@ def tab(request, linesight, tmp_path_factory):
 @pytest.mark.parametrize("typed, added", [
     ("expl", "ain "),
     ("--vers", "ion "),
+    ("--form", "at "),
     ("help scr", "ipt "),
     ("--no-pager c2", "c "),
     ("c2c rep", "ort "),
