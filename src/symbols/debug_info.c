@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <pthread.h>
 
 struct unit_range {
@@ -92,17 +93,30 @@ void ls_debug_info_destroy(struct ls_debug_info *info)
     free(info);
 }
 
+/* Where a file links to a shared one and is given none, libdw opens the link's path unchecked. */
+static Dwarf *begin_dwarf(const struct ls_elf *elf, Dwarf *shared)
+{
+    Dwarf *dwarf = elf ? dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL) : NULL;
+    const char *path;
+    const void *id;
+    if (dwarf && shared) {
+        dwarf_setalt(dwarf, shared);
+    } else if (dwarf && dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id) != 0) {
+        dwarf_end(dwarf);
+        return NULL;
+    }
+    return dwarf;
+}
+
 Dwarf *ls_debug_info_dwarf(struct ls_debug_info *info, unsigned worker)
 {
     struct handles *handles = &info->workers[worker];
     if (handles->main)
         return handles->main;
     pthread_mutex_lock(&info->lock);
-    handles->main = dwarf_begin_elf(info->elf->handle, DWARF_C_READ, NULL);
-    if (handles->main && info->shared) {
-        handles->shared = dwarf_begin_elf(info->shared->handle, DWARF_C_READ, NULL);
-        dwarf_setalt(handles->main, handles->shared);
-    }
+    if (!handles->shared)
+        handles->shared = begin_dwarf(info->shared, NULL);
+    handles->main = begin_dwarf(info->elf, handles->shared);
     pthread_mutex_unlock(&info->lock);
     return handles->main;
 }

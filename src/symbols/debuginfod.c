@@ -5,8 +5,9 @@
 static int fetch(Dwfl_Module *module, bool debug_file)
 {
     ls_auto_free char *path = NULL;
+    /* Given any file name, libdw would also open what stands beside it. */
     if (debug_file)
-        return dwfl_standard_find_debuginfo(module, NULL, "", 0, "", NULL, 0, &path);
+        return dwfl_standard_find_debuginfo(module, NULL, "", 0, NULL, NULL, 0, &path);
     Elf *opened = NULL;
     int fd = dwfl_build_id_find_elf(module, NULL, "", 0, &path, &opened);
     elf_end(opened);

@@ -3,7 +3,10 @@
 
 #include "base/text.h"
 
-/* A descriptor for reading, or -1 for anything but a regular file. */
+/*
+ * A descriptor for reading, or -1 for anything but a regular file, which is then not opened. Of the
+ * files under /proc and /sys, only the kernel's symbols and notes count as regular.
+ */
 int ls_open_regular(const char *path);
 /* Appends a whole regular file, whose size may be unknown, as under /proc. False on failure. */
 bool ls_read_regular(const char *path, struct ls_text *text);

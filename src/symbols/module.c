@@ -207,12 +207,10 @@ static void load_dwarf(struct ls_module *module)
     struct ls_elf *elf = ls_finder_find(module->finder, &module->wanted, LS_CONTENT_DWARF);
     if (!elf)
         return;
-    /* Left to itself, libdw would take whatever file stands at the link's path. */
     struct ls_section section = ls_elf_section(elf, ".gnu_debugaltlink");
     const Elf_Data *link = ls_section_data(&section);
     struct ls_elf *shared = link ? find_shared_dwarf(module, link) : NULL;
-    if (shared || !link)
-        module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
+    module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
     module->unreadable_dwarf = !module->debug_info;
     module->types = ls_types_create();
 }
