@@ -66,6 +66,9 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 file(GLOB library_sources CONFIGURE_DEPENDS src/library/*.c)
 list(REMOVE_ITEM engine_sources ${cli_sources} ${library_sources} "")
+if(LINESIGHT_SANITIZE)
+  list(FILTER cli_sources EXCLUDE REGEX "/allocator.c$")
+endif()
 
 # The page's files become one C string, joined in the order of their names.
 file(GLOB page_files CONFIGURE_DEPENDS src/output/html/[0-9]*.html src/output/html/[0-9]*.css

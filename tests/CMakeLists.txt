@@ -33,5 +33,6 @@ target_link_libraries(name-data PRIVATE engine)
 add_executable(accesses EXCLUDE_FROM_ALL programs/accesses.c)
 add_executable(operands EXCLUDE_FROM_ALL programs/operands.c)
 target_compile_options(operands PRIVATE -Wno-missing-prototypes)
+add_library(faults MODULE EXCLUDE_FROM_ALL programs/faults.c)
 
 add_subdirectory(fuzz)

@@ -1,5 +1,7 @@
 #include "capture/input.h"
 
+#include "base/signals.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,12 +24,14 @@ static struct ls_error *open_spool(struct ls_spool *spool)
         return NULL;
     ls_auto_free char *path = NULL;
     LS_NEED(asprintf(&path, "%s/linesight-XXXXXX", spool_folder()) >= 0);
+    sigset_t before = ls_hold_signals();
     spool->fd = mkostemp(path, O_CLOEXEC);
-    if (spool->fd < 0)
-        return ls_fail_errno("cannot create a temporary file in %s", spool_folder());
-    spool->is_open = true;
-    unlink(path);
-    return NULL;
+    spool->is_open = spool->fd >= 0;
+    if (spool->is_open)
+        unlink(path);
+    ls_release_signals(&before);
+    return spool->is_open ? NULL
+                          : ls_fail_errno("cannot create a temporary file in %s", spool_folder());
 }
 
 struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size)
@@ -142,6 +146,12 @@ struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent ex
     LS_NEED(buffer);
     *bytes = buffer;
     return ls_input_read(input, extent, buffer);
+}
+
+struct ls_error *ls_past_limit(const struct ls_input *input, int limit, const char *things)
+{
+    return ls_fail(LS_ERROR_INPUT, "%s has more than %d %s, which is the limit", input->name, limit,
+                   things);
 }
 
 void ls_input_close(struct ls_input *input)

@@ -32,6 +32,8 @@ struct ls_input {
     const char *name; /* for messages */
     LS_VECTOR(struct ls_input_file) files;
     struct ls_spool spool;
+    uint64_t packed_size;   /* of all that was decompressed so far */
+    uint64_t unpacked_size; /* what that became */
 };
 
 /* Adds a file, or standard input for "-". What cannot seek is first copied to a spool. */
@@ -47,6 +49,9 @@ LS_MUST_USE struct ls_error *ls_input_read(const struct ls_input *input, struct 
 LS_MUST_USE struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
                                            struct ls_arena *arena, const uint8_t **bytes);
 void ls_input_close(struct ls_input *input);
+/* The refusal of an input that has more than `limit` of some things. See docs/limits.md. */
+LS_RETURNS_ERROR struct ls_error *ls_past_limit(const struct ls_input *input, int limit,
+                                                const char *things);
 
 /* Keeps bytes that have to be read more than once. */
 LS_MUST_USE struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size);

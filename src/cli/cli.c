@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "cli/complete.h"
 #include "cli/help.h"
+#include "cli/last_resort.h"
 #include "cli/manual.h"
 #include "output/inspect/inspect.h"
 
@@ -203,6 +204,7 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
         return ls_fail(LS_ERROR_USAGE, "--raw data has no header: try `linesight info`");
     choose_input(cli);
     allow_many_files();
+    ls_last_resort_arm();
     LS_TRY(ls_session_open(&cli->session, session));
     if (!wants_header)
         return NULL;

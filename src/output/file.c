@@ -1,10 +1,11 @@
 #include "output/file.h"
 
+#include "base/signals.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/sendfile.h>
@@ -78,13 +79,10 @@ static struct ls_error *with_spare_name(struct ls_output_file *file,
 {
     ls_auto_free char *spare = spare_name_beside(file->target);
     LS_NEED(spare);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sigset_t before = ls_hold_signals();
     struct ls_error *error = step(file, spare);
     unlink(spare);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    ls_release_signals(&before);
     return error;
 }
 

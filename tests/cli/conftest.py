@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,6 +12,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LINESIGHT_BUILD", ROOT / "build")).resolve()
 SANITIZER_STATUS = 99
+CACHE = BUILD / "CMakeCache.txt"
+INSTRUMENTED = CACHE.exists() and bool(
+    re.search(r"^LINESIGHT_(SANITIZE:\w+=.|COVERAGE:\w+=ON)", CACHE.read_text(), re.M))
 
 
 class Tool:
@@ -105,6 +109,16 @@ def compile_c(tmp_path_factory):
         return program
 
     return compile_c
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "uninstrumented: left out under a sanitizer or coverage, "
+                                       "which cannot bear a preloaded library or a resource limit")
+
+
+def pytest_collection_modifyitems(items):
+    if INSTRUMENTED:
+        items[:] = [item for item in items if not item.get_closest_marker("uninstrumented")]
 
 
 def forbid_skip(report):

@@ -217,7 +217,8 @@ def test_colour(terminal, sharing, env, coloured):
     assert ("\x1b[31m" in terminal.tmux("capture-pane", "-pe")) == coloured
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGSEGV", "SIGABRT"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGSEGV", "SIGBUS",
+                                  "SIGABRT"])
 def test_a_signal_restores_the_terminal(terminal, sharing, name):
     terminal.start("c2c report", sharing)
     terminal.kill(signal.Signals[name])

@@ -10,6 +10,8 @@
 
 /* Why the browser cannot open here, or NULL if it can. */
 const char *ls_browser_obstacle(void);
+/* Gives the terminal back, if the browser has it, before the process ends. Safe in a handler. */
+void ls_browser_abandon(void);
 
 /* The result needs `any_node_detail`. */
 LS_MUST_USE struct ls_error *ls_browse_c2c(const struct ls_c2c *c2c, bool full_symbols);

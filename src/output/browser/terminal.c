@@ -16,9 +16,9 @@ enum {
     SIGNAL_STACK_BYTES = 1 << 16,
 };
 
-/* ncurses itself handles SIGWINCH. */
+/* ncurses itself handles SIGWINCH, and the caller SIGBUS. */
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2,
-                                    SIGXCPU, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGTRAP};
+                                    SIGXCPU, SIGSEGV, SIGILL,  SIGFPE,  SIGABRT, SIGTRAP};
 
 /* A signal handler can reach only what is global, and cannot call ncurses. */
 static struct {
@@ -27,6 +27,7 @@ static struct {
     size_t farewell_length;
     struct sigaction actions[LS_COUNT(fatal_signals)];
     struct sigaction stop_action;
+    volatile sig_atomic_t is_open;
     volatile sig_atomic_t wants_stop;
     stack_t former_stack;
     char stack[SIGNAL_STACK_BYTES];
@@ -46,6 +47,7 @@ const char *ls_browser_obstacle(void)
 
 static void release_signals(void)
 {
+    rescue.is_open = false;
     for (size_t i = 0; i < LS_COUNT(fatal_signals); i++)
         sigaction(fatal_signals[i], &rescue.actions[i], NULL);
     sigaction(SIGTSTP, &rescue.stop_action, NULL);
@@ -71,18 +73,26 @@ static void stop_if_asked(void)
     doupdate();
 }
 
-static void leave_on_signal(int number)
+void ls_browser_abandon(void)
 {
+    if (!rescue.is_open)
+        return;
     /* After Ctrl-Z, the terminal is already restored, and is the shell's. */
     pid_t owner = tcgetpgrp(STDOUT_FILENO);
     if ((owner < 0 || owner == getpgrp()) && !tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes))
         (void)!write(STDOUT_FILENO, rescue.farewell, rescue.farewell_length);
+}
+
+static void leave_on_signal(int number)
+{
+    ls_browser_abandon();
     release_signals();
     raise(number);
 }
 
 static void catch_signals(void)
 {
+    rescue.is_open = true;
     sigaltstack(&(stack_t){.ss_sp = rescue.stack, .ss_size = sizeof(rescue.stack)},
                 &rescue.former_stack);
     struct sigaction action = {.sa_handler = leave_on_signal, .sa_flags = SA_ONSTACK};
