@@ -1,6 +1,6 @@
 #include "analysis/name_sources.h"
 
-#include <sys/mman.h>
+#include "symbols/types.h"
 
 enum {
     FILES_IN_A_WARNING = 3,
@@ -61,14 +61,6 @@ static bool may_be_own_vdso(const struct ls_name_sources *sources, const struct 
            (strcmp(file->path, "[vdso]") == 0 && ls_kernel_is_running(&kernel));
 }
 
-static bool is_ever_executed(const struct ls_timeline *timeline, const struct ls_file *file)
-{
-    LS_FOR_EACH(mapping, &timeline->mappings)
-        if (&timeline->files.items[mapping->file] == file && mapping->protection & PROT_EXEC)
-            return true;
-    return false;
-}
-
 static void load_module(const struct ls_name_sources *sources, const struct ls_file *file,
                         struct ls_symbol_source *source)
 {
@@ -86,7 +78,7 @@ static void load_module(const struct ls_name_sources *sources, const struct ls_f
         source->verdict = LS_VERDICT_FINE;
     /* Nobody misses the symbols of a database's or a locale's file. */
     if (!source->module && file->kind == LS_FILE_REGULAR && !file->build_id.size &&
-        !is_ever_executed(sources->timeline, file))
+        !file->is_executed)
         source->verdict = LS_VERDICT_FINE;
 }
 
@@ -143,6 +135,7 @@ enum trouble {
     TROUBLE_MISSING,
     TROUBLE_UNVERIFIED,
     TROUBLE_DWARF,
+    TROUBLE_NESTING,
     TROUBLES,
 };
 
@@ -158,6 +151,8 @@ static const struct {
     [TROUBLE_DWARF] = {"no source lines for",
                        "its DWARF is damaged, lacks its dwz file, or is compressed with zstd "
                        "(objcopy --decompress-debug-sections undoes that)"},
+    [TROUBLE_NESTING] = {"no members for some data of",
+                         "its types nest more than 64 deep, which is the limit"},
 };
 
 static bool has_trouble(const struct ls_file *file, const struct ls_symbol_source *source,
@@ -172,6 +167,8 @@ static bool has_trouble(const struct ls_file *file, const struct ls_symbol_sourc
         return source->verdict == LS_VERDICT_MISSING && file->kind != LS_FILE_KERNEL;
     case TROUBLE_UNVERIFIED:
         return source->verdict == LS_VERDICT_UNVERIFIED;
+    case TROUBLE_NESTING:
+        return source->module && ls_types_were_too_deep(source->module);
     default:
         return source->module && source->module->unreadable_dwarf;
     }

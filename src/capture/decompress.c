@@ -1,6 +1,7 @@
 #include "capture/decompress.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum {
     LARGEST_PIECE = UINT16_MAX, /* a piece lies in one record */
@@ -12,7 +13,6 @@ enum {
 struct inflater {
     struct ls_input *input;
     ZSTD_DCtx *zstd;
-    uint64_t allowance; /* bytes that may still be written */
     bool damaged;
     uint8_t piece[LARGEST_PIECE];
     uint8_t output[OUTPUT_SIZE];
@@ -29,18 +29,21 @@ LS_DEFINE_CLEANUP(inflater)
 
 static struct ls_error *inflate_piece(struct inflater *inflater, size_t size)
 {
-    inflater->allowance += size * HIGHEST_RATIO;
+    struct ls_input *input = inflater->input;
+    input->packed_size += size;
     ZSTD_inBuffer in = {inflater->piece, size, 0};
     ZSTD_outBuffer out;
     do {
         out = (ZSTD_outBuffer){inflater->output, OUTPUT_SIZE, 0};
-        inflater->damaged = ZSTD_isError(ZSTD_decompressStream(inflater->zstd, &out, &in));
-        if (out.pos > inflater->allowance)
+        size_t status = ZSTD_decompressStream(inflater->zstd, &out, &in);
+        LS_NEED(ZSTD_getErrorCode(status) != ZSTD_error_memory_allocation);
+        inflater->damaged = ZSTD_isError(status);
+        input->unpacked_size += out.pos;
+        if (input->unpacked_size > FREE_ALLOWANCE + input->packed_size * HIGHEST_RATIO)
             return ls_fail(LS_ERROR_INPUT,
                            "%s decompresses to over %d times its size, which is the limit",
-                           inflater->input->name, HIGHEST_RATIO);
-        inflater->allowance -= out.pos;
-        LS_TRY(ls_input_spool(inflater->input, inflater->output, out.pos));
+                           input->name, HIGHEST_RATIO);
+        LS_TRY(ls_input_spool(input, inflater->output, out.pos));
     } while (!inflater->damaged && (in.pos < in.size || out.pos == out.size));
     return NULL;
 }
@@ -51,7 +54,6 @@ struct ls_error *ls_decompress(struct ls_input *input, const struct ls_extent *p
     LS_AUTO(inflater_cleanup) struct inflater *inflater = calloc(1, sizeof(*inflater));
     LS_NEED(inflater);
     inflater->input = input;
-    inflater->allowance = FREE_ALLOWANCE;
     inflater->zstd = ZSTD_createDCtx();
     LS_NEED(inflater->zstd);
 

@@ -86,8 +86,7 @@ struct ls_error *ls_events_add(struct ls_capture *capture, struct ls_cursor attr
 {
     size_t index = capture->events.count;
     if (index == LS_MAX_EVENTS)
-        return ls_fail(LS_ERROR_INPUT, "%s has more than %d events, which is the limit",
-                       capture->input.name, LS_MAX_EVENTS);
+        return ls_past_limit(&capture->input, LS_MAX_EVENTS, "events");
 
     size_t id_count = ls_cursor_left(&ids) / sizeof(uint64_t);
     uint64_t *id_list = ls_arena_array(&capture->arena, id_count, sizeof(*id_list));

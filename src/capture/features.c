@@ -104,6 +104,8 @@ static struct ls_error *read_pmus(struct ls_capture *capture)
         LS_NEED(pmu.name);
         if (cursor.overrun)
             break;
+        if (capture->machine.pmus.count == LS_MAX_PMUS)
+            return ls_past_limit(&capture->input, LS_MAX_PMUS, "PMUs");
         LS_NEED(LS_PUSH(&capture->machine.pmus, pmu));
     }
     return NULL;

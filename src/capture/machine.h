@@ -7,6 +7,8 @@
 enum {
     LS_MAX_CPUS = 16384,
     LS_MAX_NODES = 1024,
+    LS_MAX_PMUS = 16384,
+    LS_MAX_MEMORY_RANGES = 1 << 20,
 };
 
 struct ls_strings {

@@ -1,8 +1,6 @@
 #include "base/ranges.h"
 #include "capture/features.h"
 
-#include <inttypes.h>
-
 static int32_t read_id(struct ls_cursor *cursor)
 {
     int32_t id = (int32_t)ls_cursor_u32(cursor);
@@ -13,14 +11,18 @@ static struct ls_error *read_cpus(struct ls_capture *capture)
 {
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_NR_CPUS);
     uint32_t count = ls_cursor_u32(&cursor);
-    if (count > LS_MAX_CPUS) /* twice what Linux allows, so the feature is damaged */
-        return NULL;
+    uint32_t online = ls_cursor_u32(&cursor);
+    /* A count that the topology has no room for is only damaged. */
+    cursor = ls_feature(capture, LS_FEATURE_CPU_TOPOLOGY);
+    if (count > LS_MAX_CPUS)
+        return count <= ls_cursor_left(&cursor) / (2 * sizeof(uint32_t))
+                   ? ls_past_limit(&capture->input, LS_MAX_CPUS, "CPUs")
+                   : NULL;
 
     struct ls_machine *machine = &capture->machine;
-    machine->online_cpus = ls_cursor_u32(&cursor);
+    machine->online_cpus = online;
 
     /* Old writers stop after the sockets and cores, or before the dies. */
-    cursor = ls_feature(capture, LS_FEATURE_CPU_TOPOLOGY);
     LS_TRY(ls_feature_strings(&cursor, 1, &capture->arena, &machine->sockets));
     LS_TRY(ls_feature_strings(&cursor, 1, &capture->arena, &machine->cores));
     struct ls_cursor ids = ls_cursor_slice(&cursor, (size_t)count * 2 * sizeof(uint32_t));
@@ -61,8 +63,7 @@ static struct ls_error *read_nodes(struct ls_capture *capture)
         if (cursor.overrun)
             break;
         if (i == LS_MAX_NODES)
-            return ls_fail(LS_ERROR_INPUT, "%s has %" PRIu32 " NUMA nodes, and the limit is %d",
-                           capture->input.name, count, LS_MAX_NODES);
+            return ls_past_limit(&capture->input, LS_MAX_NODES, "NUMA nodes");
         node.cpu_count = assign_cpus(machine, node.cpu_list, i);
         LS_NEED(LS_PUSH(&machine->nodes, node));
     }
@@ -108,6 +109,9 @@ static struct ls_error *read_memory(struct ls_capture *capture)
                 uint64_t start = (base + __builtin_ctzll(word)) * block_size;
                 struct ls_memory_range range = {start, start + block_size, node_id};
                 LS_NEED(add_memory(&capture->machine, range));
+                if (capture->machine.memory.count > LS_MAX_MEMORY_RANGES)
+                    return ls_past_limit(&capture->input, LS_MAX_MEMORY_RANGES,
+                                         "ranges of physical memory");
             }
     }
     LS_SORT(&capture->machine.memory, compare_memory);

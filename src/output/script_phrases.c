@@ -60,23 +60,18 @@ static void make_data_src(uint64_t data_src, struct ls_text *text)
 }
 
 /* perf knows a module by its path only if the capture's table of build-ids names it. */
-static const char *file_label(const struct ls_machine *machine, const struct ls_file *file)
+static const char *file_label(const struct ls_file *file)
 {
     if (file->kind == LS_FILE_NONE)
         return "[unknown]";
-    if (file->kind != LS_FILE_KERNEL && file->kind != LS_FILE_MODULE)
-        return file->path;
-    LS_FOR_EACH(recorded, &machine->build_ids)
-        if (!strcmp(recorded->path, file->path))
-            return file->path;
-    return file->short_name;
+    bool in_kernel = file->kind == LS_FILE_KERNEL || file->kind == LS_FILE_MODULE;
+    return in_kernel && !file->is_listed ? file->short_name : file->path;
 }
 
 static void put_file(const struct ls_session *session, uint32_t file, struct ls_text *text)
 {
     ls_text_put(text, " (");
-    put_printable(text,
-                  file_label(&session->capture->machine, &session->timeline->files.items[file]));
+    put_printable(text, file_label(&session->timeline->files.items[file]));
     ls_text_char(text, ')');
 }
 

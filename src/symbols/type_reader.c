@@ -10,6 +10,7 @@ const struct ls_type *ls_type_keep(struct ls_type_reader *reader, const struct l
     unsigned height = type->element ? type->element->height + 1 : 0;
     for (size_t i = 0; i < type->member_count; i++)
         height = LS_MAX(height, type->members[i].type->height + 1U);
+    reader->was_too_deep |= height > LS_MAX_TYPE_DEPTH;
     struct ls_type *kept = type->name && height <= LS_MAX_TYPE_DEPTH
                                ? ls_arena_array(&reader->arena, 1, sizeof(*kept))
                                : NULL;
@@ -203,6 +204,7 @@ const struct ls_type *ls_type_read(struct ls_type_reader *reader, Dwarf_Die *die
     if (known)
         return known->type;
     size_t slot = reader->types.count;
+    reader->was_too_deep |= reader->depth == MAX_NESTED_DIES;
     if (!id || reader->depth == MAX_NESTED_DIES || !ls_hash_put(&reader->types, &id))
         return NULL;
     reader->depth++;

@@ -10,6 +10,7 @@ struct ls_type_reader {
     struct ls_hash types; /* by DIE */
     struct ls_arena arena;
     unsigned depth;
+    bool was_too_deep;
 };
 
 struct ls_read_type {

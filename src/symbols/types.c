@@ -29,6 +29,11 @@ void ls_types_destroy(struct ls_types *types)
     free(types);
 }
 
+bool ls_types_were_too_deep(const struct ls_module *module)
+{
+    return module->types && module->types->reader.was_too_deep;
+}
+
 /* Takes the lock. NULL, without it, when the module has no DWARF. */
 static struct ls_types *enter(struct ls_module *module, unsigned worker)
 {

@@ -14,6 +14,8 @@ struct ls_variable {
 /* For the module, which owns them. NULL when memory runs out. */
 struct ls_types *ls_types_create(void);
 void ls_types_destroy(struct ls_types *types);
+/* Whether a type was left unread for passing LS_MAX_TYPE_DEPTH. For when the workers are done. */
+bool ls_types_were_too_deep(const struct ls_module *module);
 
 /* The type that a DIE from the worker's handle describes; NULL for void, or if it is unreadable. */
 const struct ls_type *ls_types_of_die(struct ls_module *module, unsigned worker, Dwarf_Die *type);

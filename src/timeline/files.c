@@ -92,11 +92,22 @@ static const char *short_name(struct ls_arena *arena, const struct ls_file *file
     }
 }
 
+/* The build-id table names the kernel by its vmlinux, if the recording found one. */
+static const char *kernel_path(const struct ls_machine *machine)
+{
+    LS_FOR_EACH(recorded, &machine->build_ids)
+        if (recorded->mode == LS_MODE_KERNEL && recorded->path[0] == '/' &&
+            !module_suffix(recorded->path))
+            return recorded->path;
+    return KERNEL_NAME;
+}
+
 struct ls_error *ls_files_start(struct ls_timeline_builder *builder)
 {
     builder->files = ls_hash_of(sizeof(struct file_key), sizeof(struct file_entry));
     builder->objects = ls_hash_of(sizeof(struct object_key), sizeof(struct object_entry));
     builder->build_ids = ls_hash_of(sizeof(uint64_t), sizeof(struct build_id_entry));
+    builder->kernel_path = kernel_path(&builder->capture->machine);
 
     LS_FOR_EACH(recorded, &builder->capture->machine.build_ids) {
         uint32_t path;
@@ -123,6 +134,7 @@ static struct ls_error *add_file(struct ls_timeline_builder *builder, struct ls_
         struct ls_file file = {
             .kind = kind,
             .is_stack = starts_with(path, "[stack"),
+            .is_listed = recorded,
             .path = ls_interned(&builder->history->paths, key.path)->bytes,
             .build_id = recorded && !mmap->build_id.size ? *recorded->id : mmap->build_id,
         };
@@ -131,6 +143,8 @@ static struct ls_error *add_file(struct ls_timeline_builder *builder, struct ls_
         LS_NEED(file.short_name && LS_PUSH(&builder->timeline->files, file));
     }
     mmap->mapping.file = (uint32_t)entry->file;
+    if (mmap->mapping.protection & PROT_EXEC)
+        builder->timeline->files.items[entry->file].is_executed = true;
     return NULL;
 }
 
@@ -150,16 +164,6 @@ struct ls_error *ls_files_add_user(struct ls_timeline_builder *builder, struct l
     return add_file(builder, mmap, LS_FILE_JIT, path);
 }
 
-/* The build-id table names the kernel by its vmlinux, if the recording found one. */
-static const char *kernel_path(const struct ls_machine *machine)
-{
-    LS_FOR_EACH(recorded, &machine->build_ids)
-        if (recorded->mode == LS_MODE_KERNEL && recorded->path[0] == '/' &&
-            !module_suffix(recorded->path))
-            return recorded->path;
-    return KERNEL_NAME;
-}
-
 struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder, struct ls_mmap *mmap)
 {
     /* Old writers put the reference symbol inside the bracket: "[kernel.kallsyms._text]". */
@@ -169,7 +173,7 @@ struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder, struct
         return is_module ? add_file(builder, mmap, LS_FILE_MODULE, mmap->path) : NULL;
     }
 
-    LS_TRY(add_file(builder, mmap, LS_FILE_KERNEL, kernel_path(&builder->capture->machine)));
+    LS_TRY(add_file(builder, mmap, LS_FILE_KERNEL, builder->kernel_path));
     const char *symbol = mmap->path + strnlen(mmap->path, name_length);
     struct ls_file *file = &builder->timeline->files.items[mmap->mapping.file];
     file->reference_address = mmap->mapping.file_offset;

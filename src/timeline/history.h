@@ -46,6 +46,8 @@ struct ls_timeline_builder {
     struct ls_hash files;   /* the id of each file */
     struct ls_hash objects; /* the id of each thing that can be mapped */
     uint32_t object_count;
+    const char *kernel_path;
+    size_t extra_steps;          /* spent on mappings that cover many others */
     struct ls_hash build_ids;    /* by path */
     LS_VECTOR(uint32_t) backing; /* for each mapping, its object; 0 for private anonymous memory */
 };

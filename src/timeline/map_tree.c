@@ -69,7 +69,8 @@ static struct halves split(struct ls_map_forest *forest, uint32_t root, uint64_t
 
 static uint64_t priority(const struct ls_map_forest *forest, uint32_t index)
 {
-    return ls_hash_mix(ls_hash_mix(ls_hash_mix(0, forest->nodes.items[index].piece.start), 0), 0);
+    uint64_t start = forest->nodes.items[index].piece.start;
+    return ls_hash_mix(ls_hash_mix(ls_hash_mix(0, start), forest->salt), 0);
 }
 
 static uint32_t join(struct ls_map_forest *forest, uint32_t lower, uint32_t higher)

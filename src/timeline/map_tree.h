@@ -22,6 +22,7 @@ struct ls_piece {
 /* A zeroed forest is empty. */
 struct ls_map_forest {
     LS_VECTOR(struct ls_map_node) nodes;
+    uint64_t salt; /* shapes the trees, and changes no answer */
     size_t frozen; /* nodes below this index belong to states that must last */
     bool failed;   /* memory ran out or LS_MAX_MAP_NODES was reached; states since are wrong */
 };

@@ -11,6 +11,12 @@ enum {
     KSYMBOL_UNREGISTER = 0x1,
 };
 
+/* A record costs a step for each earlier mapping or gap that it covers, and may repeat. */
+enum {
+    FREE_STEPS = 16,           /* for each record */
+    MAX_EXTRA_STEPS = 1 << 22, /* for the capture */
+};
+
 static void read_identity(struct ls_cursor *body, uint16_t misc, struct ls_mmap *mmap)
 {
     if (!(misc & LS_MISC_MMAP_BUILD_ID)) {
@@ -111,6 +117,7 @@ static struct ls_error *map_user(struct ls_timeline_builder *builder, struct ls_
         mapping->image = image_below(builder, &process, mapping->start);
 
     /* One record may cover addresses with different pasts: each run of them gets its own copy. */
+    unsigned steps = 0;
     for (struct ls_piece run = {.end = mapping->start}; run.end < mapping->end;) {
         run.start = run.end;
         while (run.end < mapping->end) {
@@ -118,6 +125,9 @@ static struct ls_error *map_user(struct ls_timeline_builder *builder, struct ls_
             uint32_t generation = next_generation(builder, old, mapping, object);
             if (run.end > run.start && generation != run.generation)
                 break;
+            if (++steps > FREE_STEPS && ++builder->extra_steps > MAX_EXTRA_STEPS)
+                return ls_past_limit(&builder->capture->input, MAX_EXTRA_STEPS,
+                                     "overlaps between mappings");
             run.generation = generation;
             run.end = LS_MIN(old.end, mapping->end);
         }

@@ -42,9 +42,8 @@ static struct ls_error *apply_records(struct ls_timeline_builder *builder)
         LS_TRY(appliers[record->type](builder, record));
 
         if (forest->failed && forest->nodes.count == LS_MAX_MAP_NODES)
-            return ls_fail(LS_ERROR_INPUT,
-                           "%s changes its mappings more often than the limit allows",
-                           builder->capture->input.name);
+            return ls_past_limit(&builder->capture->input, LS_MAX_MAP_NODES,
+                                 "entries in the history of its mappings");
         LS_NEED(!forest->failed);
     }
     return NULL;
@@ -57,6 +56,8 @@ struct ls_error *ls_timeline_build(const struct ls_capture *capture, bool forget
     LS_NEED(built);
     built->history = calloc(1, sizeof(*built->history));
     LS_NEED(built->history);
+    /* An address differs from run to run, so no file can choose a deep tree. */
+    built->history->forest.salt = (uintptr_t)built;
 
     LS_AUTO(builder_free)
     struct ls_timeline_builder builder = {

@@ -25,7 +25,9 @@ struct ls_file {
     const char *path;       /* perf's long name */
     const char *short_name; /* "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[JIT] tid 7" */
     struct ls_build_id build_id;
-    bool is_stack; /* "[stack]", which is the first thread's alone */
+    bool is_stack;    /* "[stack]", which is the first thread's alone */
+    bool is_listed;   /* in the capture's table of build-ids */
+    bool is_executed; /* some mapping of it may be */
     /* For the kernel: a symbol, and its address during the recording (0 if that was hidden). */
     const char *reference_symbol;
     uint64_t reference_address;

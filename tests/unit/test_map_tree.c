@@ -2,6 +2,8 @@
 
 #include "timeline/map_tree.h"
 
+#include <sys/mman.h>
+
 enum {
     ADDRESSES = 96,
     STATES = 600,
@@ -65,11 +67,28 @@ static void a_mapping_costs_a_logarithm(void **state)
     ls_vector_free(&forest.nodes);
 }
 
+static void the_forest_fails_just_past_its_limit(void **state)
+{
+    (void)state;
+    size_t size = LS_MAX_MAP_NODES * sizeof(struct ls_map_node);
+    void *untouched = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_ptr_not_equal(untouched, MAP_FAILED);
+    struct ls_map_forest forest = {.nodes = {untouched, LS_MAX_MAP_NODES - 1, LS_MAX_MAP_NODES}};
+    uint32_t root = ls_map_tree_put(&forest, 0, (struct ls_piece){1, 2, 7});
+    assert_false(forest.failed);
+    assert_int_equal(ls_map_tree_find(&forest, root, 1).mapping, 7);
+    ls_map_tree_put(&forest, root, (struct ls_piece){2, 3, 8});
+    assert_true(forest.failed);
+    munmap(untouched, size);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_past_state_stays_true),
         cmocka_unit_test(a_mapping_costs_a_logarithm),
+        cmocka_unit_test(the_forest_fails_just_past_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

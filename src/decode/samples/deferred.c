@@ -1,5 +1,9 @@
 #include "decode/samples/deferred.h"
 
+enum {
+    MAX_USER_FRAMES = 4096, /* a part is copied for each of its samples */
+};
+
 struct part {
     uint64_t cookie;
     int64_t tid;
@@ -20,6 +24,9 @@ struct ls_error *ls_deferred_index(const struct ls_capture *capture, struct ls_h
         part.ips = ls_cursor_slice(&body, LS_MIN(depth, UINT16_MAX) * sizeof(uint64_t));
         if (body.overrun)
             continue;
+        if (depth > MAX_USER_FRAMES)
+            return ls_past_limit(&capture->input, MAX_USER_FRAMES,
+                                 "frames in a deferred call chain");
         struct part *entry = ls_hash_put(parts, &part);
         LS_NEED(entry);
         *entry = part;
