@@ -7,13 +7,14 @@ BENCH_FLAGS ?=
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+MUTATE_FLAGS ?=
 PREFIX ?= /usr/local
 
 # $(call compile,LINESIGHT_TESTS,TARGETS)
 compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 
-.PHONY: all install package check-fresh demo test coverage fuzz lint bench clean
+.PHONY: all install package check-fresh demo test coverage fuzz mutate lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -64,6 +65,11 @@ fuzz:
 	cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
 	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/linesight-encode $(BUILD)-fuzz/fuzz/seeds
 	scripts/fuzz $(BUILD)-fuzz $(JOBS) "$(FUZZ_TARGETS)" $(FUZZ_FLAGS)
+
+mutate:
+	@scripts/install-packages build test
+	$(call compile,OFF,linesight)
+	LINESIGHT_BUILD=$(BUILD) $(PYTHON) tests/cli/mutation.py $(MUTATE_FLAGS)
 
 lint:
 	@scripts/install-packages build encoder lint
