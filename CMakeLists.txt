@@ -20,6 +20,8 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_compile_options(
   -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers)
+# A fused multiply-add rounds differently, so output would depend on the CPU.
+add_compile_options(-ffp-contract=off)
 if(LINESIGHT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -14,7 +14,7 @@ PREFIX ?= /usr/local
 compile = cmake -B $(BUILD) -G Ninja --log-level=WARNING -DLINESIGHT_TESTS=$(1) $(CMAKE_FLAGS) && \
 	cmake --build $(BUILD) --parallel $(JOBS) --target $(2)
 
-.PHONY: all install package check-fresh demo test coverage fuzz mutate lint bench clean
+.PHONY: all install package check-fresh demo test test-aarch64 coverage fuzz mutate lint bench clean
 .NOTPARALLEL:
 
 all:
@@ -48,6 +48,16 @@ test:
 	$(call compile,ON,all)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
+
+test-aarch64:
+	@scripts/install-packages build encoder test
+	$(call compile,ON,linesight linesight-encode)
+	@scripts/arm64-sysroot $(BUILD)/aarch64/sysroot
+	cmake -B $(BUILD)/aarch64 -G Ninja --log-level=WARNING $(CMAKE_FLAGS) \
+		-DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake
+	cmake --build $(BUILD)/aarch64 --parallel $(JOBS)
+	cd $(BUILD)/aarch64 && ctest --parallel $(JOBS) --output-on-failure
+	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli/other_cpus.py
 
 coverage:
 	@scripts/install-packages coverage
