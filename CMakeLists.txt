@@ -32,6 +32,7 @@ if(LINESIGHT_SANITIZE)
 endif()
 if(LINESIGHT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  set_property(SOURCE src/base/arena.c PROPERTY COMPILE_DEFINITIONS LINESIGHT_FUZZ)
 endif()
 if(LINESIGHT_COVERAGE)
   # Without atomic counters, threads lose counts and gcov derives wrong ones from the rest.

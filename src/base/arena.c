@@ -6,8 +6,13 @@
 
 enum {
     ALIGNMENT = 16,
+#ifdef LINESIGHT_FUZZ /* ASan sees an overrun only at the end of a block */
+    FIRST_BLOCK = 0,
+    LARGEST_BLOCK = 0,
+#else
     FIRST_BLOCK = 4 << 10,
     LARGEST_BLOCK = 1 << 20,
+#endif
 };
 
 struct ls_arena_block {

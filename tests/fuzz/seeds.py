@@ -13,9 +13,10 @@ sys.path.append(str(TESTS / "cli"))
 import contention  # noqa: E402
 import test_ibs as ibs  # noqa: E402
 import test_raw_pebs as pebs  # noqa: E402
+import test_sample_parts as parts  # noqa: E402
 import test_timer as timer  # noqa: E402
 from containers import (AUXTRACE, COMPRESSED, COMPRESSED2, PEBS, SIDE_BAND, SPE,  # noqa: E402
-                        Capture, kind_of, words)
+                        Capture, kind_of, record, words)
 
 EVERY_FIELD = ("default,id,stream_id,read,callchain,raw,branch_stack,regs_user,stack_user,"
                "transaction,regs_intr,cgroup,data_page_size,code_page_size,aux")
@@ -46,6 +47,8 @@ SPE_SCENARIOS = [SPE] + [
                             ("midr=hip12 timeless", "op,+va,align:16,events:4,pc,ts")]]
 SCENARIOS = SPE_SCENARIOS + [
     PEBS,
+    parts.DEFERRED_CHAINS,
+    parts.group() + "sample counts=5,0,7\nsample counts=6,2,7",
     "machine nodes=2 cpuid=GenuineIntel,6,85,4\n"
     f"event fields={EVERY_FIELD} regs_user=0x15 regs_intr=3 read_format=id,group,lost members=2\n"
     f"event name=stores config=1 fields={EVERY_FIELD} flags=sample_id_all,context_switch{TASKS}"
@@ -83,6 +86,11 @@ def forms(path):
 def containers(path):
     for scenario in SCENARIOS:
         yield from forms(encode(scenario, path))
+    filler = words(1 << 32 | 1, 8, 1, 2) * 4
+    for number in [*range(1, 40), 129]:
+        capture = Capture(encode("sample", path))
+        capture.features = {number: filler}
+        yield from (capture.pipe() + record(kind, filler) for kind in (number, 64 + number))
     for machine in "big_endian", "32_bit":
         for scenario in PEBS, SPE:
             yield encode(f"machine {machine}\n{scenario}", path).read_bytes()
