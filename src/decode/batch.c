@@ -11,6 +11,19 @@ uint64_t ls_columns_to_decode(uint64_t columns)
     return columns & ~LS_LOCATED_COLUMNS;
 }
 
+/* The first row after `first` that may have another task. */
+static size_t end_of_task(const struct ls_batch *batch, size_t first, const struct ls_task *task)
+{
+    int32_t pid = batch->pid[first];
+    int32_t tid = batch->tid[first];
+    uint64_t length = task->until - task->from;
+    size_t row = first + 1;
+    while (row < batch->count && batch->tid[row] == tid && batch->pid[row] == pid &&
+           batch->when[row] - task->from <= length)
+        row++;
+    return row;
+}
+
 void ls_batch_locate(struct ls_batch *batch, uint64_t columns)
 {
     columns &= LS_LOCATED_COLUMNS & ~batch->columns;
@@ -19,18 +32,22 @@ void ls_batch_locate(struct ls_batch *batch, uint64_t columns)
     batch->columns |= columns;
 
     struct ls_locator *locator = batch->locator;
-    for (size_t row = 0, count = batch->count; row < count; row++) {
-        const struct ls_task *task = ls_batch_task(batch, row);
+    for (size_t first = 0, end; first < batch->count; first = end) {
+        struct ls_task task = *ls_batch_task(batch, first);
+        end = end_of_task(batch, first, &task);
         if (columns & LS_COLUMN(COMM))
-            batch->comm[row] = task->comm;
+            ls_fill32(batch->comm + first, task.comm, end - first);
         if (columns & LS_COLUMN(THREAD))
-            batch->thread[row] = task->thread;
+            ls_fill32(batch->thread + first, task.thread, end - first);
         if (columns & LS_COLUMN(SPACE))
-            batch->space[row] = task->space;
+            ls_fill32(batch->space + first, task.space, end - first);
         if (columns & LS_COLUMN(CODE_MAP))
-            batch->code_map[row] = ls_locate_code(locator, task, batch->mode[row], batch->ip[row]);
+            for (size_t row = first; row < end; row++)
+                batch->code_map[row] =
+                    ls_locate_code(locator, &task, batch->mode[row], batch->ip[row]);
         if (columns & LS_COLUMN(DATA_MAP))
-            batch->data_map[row] = ls_locate_data(locator, task, batch->addr[row]);
+            for (size_t row = first; row < end; row++)
+                batch->data_map[row] = ls_locate_data(locator, &task, batch->addr[row]);
     }
 }
 

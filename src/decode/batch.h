@@ -10,6 +10,8 @@
 #include "decode/unresolved.h"
 #include "timeline/locator.h"
 
+#include <wchar.h>
+
 enum {
     LS_BATCH_ROWS = 1024,
 };
@@ -91,6 +93,13 @@ struct ls_batch {
     LS_BATCH_COLUMNS(X)
 #undef X
 };
+
+/* Sets cells of a 32-bit column to one value. */
+static inline void ls_fill32(void *cells, uint32_t value, size_t count)
+{
+    _Static_assert(sizeof(wchar_t) == sizeof(value), "wmemset is the memset of 32-bit values");
+    wmemset(cells, (wchar_t)value, count);
+}
 
 /* The columns that a decoder must fill so that all of `columns` can be. */
 uint64_t ls_columns_to_decode(uint64_t columns);

@@ -4,24 +4,22 @@
 #include "../unit/spe_by_packets.h"
 #include "analysis/session.h"
 
-static struct ls_error *compare_paths(const char *path, struct ls_cursor bytes, size_t limit)
+static struct ls_error *compare_paths(const char *path, struct ls_cursor bytes, size_t limit,
+                                      enum ls_spe_path way)
 {
     LS_AUTO(ls_input_close) struct ls_input input = {.name = path};
     struct ls_extent extent;
     LS_TRY(ls_input_add_path(&input, path, &extent));
-    LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input);
+    LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input, way);
     LS_NEED(reader);
-    ls_spe_reader_seek(reader, extent, extent.position, 0);
+    set_test_sieve(&reader->block);
+    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){0});
 
     struct by_packets expected = {bytes.at, ls_cursor_left(&bytes)};
     do {
         LS_TRY(ls_spe_reader_next(reader, limit));
-        for (size_t i = 0; i < reader->count; i++) {
-            assert(next_by_packets(&expected));
-            for (enum ls_spe_field field = 0; field < LS_SPE_FIELDS; field++)
-                assert(ls_spe_get(reader->views[i], field) == expected.record.fields[field]);
-        }
-    } while (reader->count);
+        assert(block_is_next(&reader->block, &expected));
+    } while (reader->block.tally.records);
     assert(!next_by_packets(&expected));
     assert(!memcmp(&reader->losses, &expected.losses, sizeof(expected.losses)));
     return NULL;
@@ -33,7 +31,8 @@ struct ls_error *fuzz(struct ls_cursor input)
                                         "ampereone", "hip12",       "olympus"};
     uint8_t choice = ls_cursor_u8(&input);
     const char *path = fuzz_file(input);
-    LS_TRY(compare_paths(path, input, 256 - choice));
+    for (enum ls_spe_path way = LS_SPE_PATH_PLAIN; way <= ls_spe_best_path(); way++)
+        LS_TRY(compare_paths(path, input, 256 - choice, way));
     return fuzz_decode((struct ls_session_options){
         .path = path,
         .raw = LS_RAW_SPE,

@@ -1,4 +1,4 @@
-/* On random streams, reading by layout must give what reading packet by packet gives. */
+/* On random streams, reading by layout on every path must give what packets alone give. */
 #include "spe_by_packets.h"
 
 #include <setjmp.h>
@@ -72,6 +72,24 @@ static void generate(struct stream *stream, struct style style, uint64_t seed)
 }
 
 /* Returns the percentage of records that were read by layout. */
+static size_t compare_path(const struct stream *stream, const struct ls_input *input,
+                           struct ls_extent extent, enum ls_spe_path path, uint64_t seed)
+{
+    LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(input, path);
+    set_test_sieve(&reader->block);
+    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){0});
+
+    struct by_packets expected = {stream->bytes, stream->size};
+    do {
+        assert_null(ls_spe_reader_next(reader, 1 + next_random(&seed) % 200));
+        assert_true(block_is_next(&reader->block, &expected));
+    } while (reader->block.tally.records);
+    assert_false(next_by_packets(&expected));
+    assert_memory_equal(&reader->losses, &expected.losses, sizeof(expected.losses));
+    return (expected.records - reader->records_by_packets) * 100 / LS_MAX(expected.records, 1);
+}
+
+/* Every path must also read the same share by layout, which is returned. */
 static size_t compare_paths(struct style style, uint64_t seed)
 {
     static struct stream stream;
@@ -81,24 +99,11 @@ static size_t compare_paths(struct style style, uint64_t seed)
     LS_AUTO(ls_input_close) struct ls_input input = {.name = "spe"};
     struct ls_extent extent;
     assert_null(ls_input_add_fd(&input, fd, &extent));
-    LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input);
-    ls_spe_reader_seek(reader, extent, extent.position, 0);
 
-    struct by_packets expected = {stream.bytes, stream.size};
-    size_t records = 0;
-    size_t by_layout = 0;
-    do {
-        assert_null(ls_spe_reader_next(reader, 1 + next_random(&seed) % 200));
-        for (size_t i = 0; i < reader->count; i++, records++) {
-            assert_true(next_by_packets(&expected));
-            for (enum ls_spe_field field = 0; field < LS_SPE_FIELDS; field++)
-                assert_int_equal(ls_spe_get(reader->views[i], field), expected.record.fields[field]);
-            by_layout += reader->views[i].layout != &reader->spill_layout;
-        }
-    } while (reader->count);
-    assert_false(next_by_packets(&expected));
-    assert_memory_equal(&reader->losses, &expected.losses, sizeof(expected.losses));
-    return by_layout * 100 / LS_MAX(records, 1);
+    size_t share = compare_path(&stream, &input, extent, LS_SPE_PATH_PLAIN, seed);
+    if (ls_spe_best_path() != LS_SPE_PATH_PLAIN)
+        assert_int_equal(compare_path(&stream, &input, extent, ls_spe_best_path(), seed), share);
+    return share;
 }
 
 static void regular_streams_are_read_by_layout(void **state)

@@ -159,7 +159,8 @@ static void sources_and_events_make_the_word(void **state)
         struct ls_spe_sources sources;
         ls_spe_sources_init(&sources, accesses[i].core);
         assert_int_equal(ls_spe_data_src(&meanings, &sources, accesses[i].operation,
-                                         ls_spe_event_key(accesses[i].events), accesses[i].source),
+                                         ls_spe_event_key(accesses[i].events),
+                                         ls_spe_source_code(accesses[i].source)),
                          accesses[i].expected);
     }
 }

@@ -1,25 +1,16 @@
 #include "decode/spe/access.h"
 
-#include "decode/spe/facts.h"
-#include "decode/spe/operation.h"
+#include "decode/spe/clock.h"
+#include "decode/spe/columns.h"
 
 enum {
     OWNER_CACHE_SIZE = 4096,
+    /* The groups that a record's events decide. Its operation decides the others. */
+    EVENT_GROUPS = LS_GROUP_ALL & ~(LS_GROUP_MEMORY | LS_GROUP_BRANCH | LS_GROUP_INSTRUCTIONS),
 };
 
 /* Records that cannot be placed in time see the timeline's last state. */
 #define LAST_MOMENT (UINT64_MAX - 1)
-
-/* A record that becomes a row, with what was learned in choosing it. */
-struct pick {
-    struct ls_spe_view view;
-    uint64_t context;
-    struct ls_spe_carry carry; /* with this record's share */
-    /* Whole words: the compiler would spend longer packing narrower members than storing them. */
-    uint64_t operation;
-    uint64_t groups;
-    uint64_t index; /* in its block */
-};
 
 /* A thread's process, from `from` for `length` moments. */
 struct owner {
@@ -36,17 +27,12 @@ struct cursor {
 
     struct ls_spe_chunk *chunk;
     const struct ls_spe_buffer *buffer;
-    uint64_t order;      /* of the next block's first record */
     uint64_t until_kept; /* down-sampling keeps the record that brings this to 0 */
-    struct ls_spe_carry carry;
     bool looked_back[LS_SPE_CARRIED_COUNT];
     struct ls_spe_carry inherited;
     struct ls_run run;
-    struct ls_spe_sources sources;
-
-    struct pick picks[LS_SPE_BLOCK_RECORDS];
     struct owner owners[OWNER_CACHE_SIZE];
-    uint64_t branch_words[LS_BATCH_ROWS][LS_SPE_MAX_BRANCHES * LS_BRANCH_WORDS];
+    struct ls_spe_filler filler;
 };
 
 void *ls_spe_cursor_create(const void *state)
@@ -55,8 +41,15 @@ void *ls_spe_cursor_create(const void *state)
     if (!cursor)
         return NULL;
     cursor->trace = state;
-    cursor->reader = ls_spe_reader_create(cursor->trace->plan.input);
-    return cursor->reader ? LS_STEAL(cursor) : NULL;
+    cursor->filler.trace = state;
+    cursor->reader = ls_spe_reader_create(cursor->trace->plan.input, ls_spe_best_path());
+    if (!cursor->reader)
+        return NULL;
+    unsigned wanted = cursor->trace->itrace.groups;
+    for (size_t operation = 0; operation < LS_SPE_OPERATIONS; operation++)
+        cursor->reader->block.sieve.keeps[operation] =
+            wanted & (cursor->trace->meanings.operations[operation].groups | EVENT_GROUPS);
+    return LS_STEAL(cursor);
 }
 
 void ls_spe_cursor_destroy(void *opaque)
@@ -76,70 +69,53 @@ struct ls_error *ls_spe_cursor_seek(void *opaque, size_t chunk)
     cursor->chunk = &trace->plan.chunks.items[chunk];
     const struct ls_spe_buffer *buffer = &trace->plan.buffers.items[cursor->chunk->buffer];
     if (!cursor->buffer || cursor->buffer->aux.cpu != buffer->aux.cpu)
-        ls_spe_sources_init(&cursor->sources, ls_spe_core_of(&trace->metadata, buffer->aux.cpu));
+        ls_spe_sources_init(&cursor->filler.sources,
+                            ls_spe_core_of(&trace->metadata, buffer->aux.cpu));
     cursor->buffer = buffer;
 
     uint64_t before = cursor->chunk->records_before;
     uint64_t period = trace->itrace.period;
-    cursor->order = buffer->first_order + before;
+    cursor->filler.order = buffer->first_order + before;
     cursor->until_kept = period - (buffer->records_before + before) % period;
-    cursor->carry = cursor->chunk->carry;
     memset(cursor->looked_back, 0, sizeof(cursor->looked_back));
     bool has_switches = trace->on_timeline && buffer->aux.cpu >= 0;
     cursor->run = has_switches ? (struct ls_run){.from = 1, .until = 0}
                                : (struct ls_run){.until = UINT64_MAX, .pid = -1, .tid = -1};
-    ls_spe_reader_seek(cursor->reader, cursor->chunk->extent, buffer->origin, buffer->aux.stream);
+    ls_spe_reader_seek(cursor->reader, cursor->chunk->extent, buffer->origin, buffer->aux.stream,
+                       cursor->chunk->carry);
     return NULL;
 }
 
-static inline unsigned event_key_of(struct ls_spe_view view)
+/* The sieve sees only operations. This drops the rows whose events put them in no wanted group. */
+static void pick_by_events(struct cursor *cursor, struct ls_spe_block *block)
 {
-    return ls_spe_event_key(ls_spe_get(view, LS_SPE_EVENTS));
-}
-
-/* Chooses the block's records that are in a wanted group, and returns how many. */
-static size_t pick_by_group(struct cursor *cursor)
-{
-    const struct ls_spe_meanings *meanings = &cursor->trace->meanings;
-    const struct ls_spe_view *views = cursor->reader->views;
-    unsigned wanted = cursor->trace->itrace.groups;
-    bool needs_events = wanted & ~(LS_GROUP_MEMORY | LS_GROUP_BRANCH | LS_GROUP_INSTRUCTIONS);
-    struct ls_spe_carry carry = cursor->carry;
-    struct pick *pick = cursor->picks;
-    for (size_t i = 0, count = cursor->reader->count; i < count; i++) {
-        struct ls_spe_view view = views[i];
-        uint64_t context = ls_spe_get(view, LS_SPE_CONTEXT);
-        uint64_t operation = ls_spe_get(view, LS_SPE_OPERATION);
-        unsigned groups = meanings->operations[operation].groups;
-        if (needs_events)
-            groups = ls_spe_groups(meanings, operation, event_key_of(view));
-        groups &= wanted;
-        ls_spe_carry_over(&carry, context, ls_spe_get(view, LS_SPE_TIMESTAMP));
-        *pick = (struct pick){view, context, carry, operation, groups, i};
-        pick += groups != 0;
+    uint8_t rows[LS_SPE_BLOCK_RECORDS];
+    size_t kept = 0;
+    for (size_t row = 0; row < block->tally.rows; row++) {
+        rows[kept] = (uint8_t)row;
+        kept += ls_spe_wanted_groups(cursor->trace, (struct ls_spe_row){block, row}) != 0;
     }
-    cursor->carry = carry;
-    return (size_t)(pick - cursor->picks);
+    ls_spe_block_keep(block, rows, kept);
 }
 
-/* Narrows the picks to every Nth record of the stream, wanted or not, and returns how many. */
-static size_t down_sample(struct cursor *cursor, size_t count)
+/* Narrows the rows to every Nth record of the stream, wanted or not. */
+static void down_sample(struct cursor *cursor, struct ls_spe_block *block)
 {
     uint64_t period = cursor->trace->itrace.period;
-    uint64_t block = cursor->reader->count;
+    struct ls_spe_tally tally = block->tally;
+    uint8_t rows[LS_SPE_BLOCK_RECORDS];
     size_t kept = 0;
-    const struct pick *pick = cursor->picks;
-    const struct pick *end = pick + count;
+    size_t row = 0;
     uint64_t passed = 0;
-    for (; cursor->until_kept <= block - passed; cursor->until_kept = period) {
+    for (; cursor->until_kept <= tally.records - passed; cursor->until_kept = period) {
         passed += cursor->until_kept;
-        while (pick < end && pick->index < passed - 1)
-            pick++;
-        if (pick < end && pick->index == passed - 1)
-            cursor->picks[kept++] = *pick++;
+        while (row < tally.rows && block->indices[row] < passed - 1)
+            row++;
+        if (row < tally.rows && block->indices[row] == passed - 1)
+            rows[kept++] = (uint8_t)row++;
     }
-    cursor->until_kept -= block - passed;
-    return kept;
+    cursor->until_kept -= tally.records - passed;
+    ls_spe_block_keep(block, rows, kept);
 }
 
 /* Replaces a carried value of 0 with what earlier buffers left. */
@@ -155,170 +131,130 @@ static struct ls_error *inherit(struct cursor *cursor, enum ls_spe_carried what,
     return NULL;
 }
 
-/* `fraction` is a part of one tick, in units of 1 / multiplier. */
-static inline uint64_t to_nanoseconds(const struct ls_time_conversion *conversion, uint64_t ticks,
-                                      uint64_t fraction)
-{
-    ticks = conversion->cycles + ((ticks - conversion->cycles) & conversion->mask);
-    unsigned __int128 scaled = (unsigned __int128)ticks * conversion->multiplier + fraction;
-    return conversion->zero + (uint64_t)(scaled >> conversion->shift % 64);
-}
-
 /*
  * As in perf, a record follows every side-band record of its own tick, and never goes before the
- * record that was written ahead of it.
+ * record that was written ahead of it. Sets `ascend` if the moments are sure never to go back.
  */
-static struct ls_error *fill_moments(struct cursor *cursor, size_t count, uint64_t *when)
+static struct ls_error *fill_moments(struct cursor *cursor, const struct ls_spe_block *block,
+                                     uint64_t *when, bool *ascend)
 {
-    if (!cursor->trace->on_timeline) {
-        for (size_t i = 0; i < count; i++)
-            when[i] = LAST_MOMENT;
+    const struct ls_time_conversion *conversion = &cursor->trace->conversion;
+    uint64_t end_of_tick = conversion->multiplier - 1;
+    const uint64_t *clocks = block->clocks;
+    size_t count = block->tally.rows;
+    struct ls_spe_slope slope = {.start = LAST_MOMENT};
+    *ascend = !cursor->trace->on_timeline ||
+              (clocks[0] &&
+               ls_spe_slope_between(conversion, clocks[0], clocks[count - 1], end_of_tick, &slope));
+    if (*ascend) {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < count; row++)
+            when[row] = ls_spe_on_slope(slope, clocks[row]);
         return NULL;
     }
-    struct ls_time_conversion conversion = cursor->trace->conversion;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t clock = cursor->picks[i].carry.values[LS_SPE_CARRIED_CLOCK];
+    for (size_t row = 0; row < count; row++) {
+        uint64_t clock = clocks[row];
         LS_TRY(inherit(cursor, LS_SPE_CARRIED_CLOCK, &clock));
-        when[i] = clock ? to_nanoseconds(&conversion, clock, conversion.multiplier - 1) : 0;
+        when[row] = clock ? ls_spe_nanoseconds(conversion, clock, end_of_tick) : 0;
     }
     return NULL;
 }
 
-static inline int32_t process_of(struct cursor *cursor, int32_t tid, uint64_t when)
+static bool holds_at(const struct owner *owner, uint64_t when)
+{
+    return when - owner->from < owner->length;
+}
+
+static struct owner owner_of(struct cursor *cursor, int32_t tid, uint64_t when)
 {
     struct owner *owner = &cursor->owners[(uint32_t)tid % OWNER_CACHE_SIZE];
-    if (LS_UNLIKELY(owner->tid != tid || when - owner->from >= owner->length)) {
+    if (owner->tid != tid || !holds_at(owner, when)) {
         struct ls_task task = ls_timeline_task(cursor->trace->timeline, -1, tid, when);
         uint64_t length = LS_MIN(task.until, LAST_MOMENT) - task.from + 1;
         *owner = (struct owner){task.from, length, tid, task.pid};
     }
-    return owner->pid;
+    return *owner;
 }
 
-/* The thread of a record that has no context packet. */
-static struct ls_error *infer_thread(struct cursor *cursor, const struct pick *pick, uint64_t when,
-                                     int32_t *tid)
+/* For a record that has no context packet. `context` is the last in its buffer, or 0. */
+static struct ls_error *infer_owner(struct cursor *cursor, uint64_t context, uint64_t when,
+                                    struct owner *owner)
 {
-    if (LS_UNLIKELY(when < cursor->run.from || when > cursor->run.until))
-        cursor->run = ls_timeline_run(cursor->trace->timeline, cursor->buffer->aux.cpu, when);
-    *tid = cursor->run.tid;
-    if (*tid != -1)
-        return NULL;
-    uint64_t context = pick->carry.values[LS_SPE_CARRIED_CONTEXT];
-    LS_TRY(inherit(cursor, LS_SPE_CARRIED_CONTEXT, &context));
-    *tid = context ? (int32_t)context : cursor->buffer->aux.tid;
+    struct ls_run *run = &cursor->run;
+    if (when < run->from || when > run->until)
+        *run = ls_timeline_run(cursor->trace->timeline, cursor->buffer->aux.cpu, when);
+    int32_t tid = run->tid;
+    if (tid == -1) {
+        LS_TRY(inherit(cursor, LS_SPE_CARRIED_CONTEXT, &context));
+        tid = context ? (int32_t)context : cursor->buffer->aux.tid;
+    }
+    *owner = owner_of(cursor, tid, when);
+    uint64_t until = LS_MIN(owner->from + owner->length - 1, run->until);
+    owner->from = LS_MAX(owner->from, run->from);
+    owner->length = until - owner->from + 1;
     return NULL;
 }
 
-static struct ls_error *fill_threads(struct cursor *cursor, size_t count, struct ls_batch *batch)
+/* The timeline is asked once for as many rows of a stint as its answer holds for. */
+static struct ls_error *fill_threads(struct cursor *cursor, const struct ls_spe_block *block,
+                                     bool moments_ascend, struct ls_batch *batch)
 {
-    for (size_t i = 0, row = batch->count; i < count; i++, row++) {
-        const struct pick *pick = &cursor->picks[i];
-        int32_t tid = (int32_t)pick->context;
-        if (!pick->context)
-            LS_TRY(infer_thread(cursor, pick, batch->when[row], &tid));
-        batch->tid[row] = tid;
-        batch->pid[row] = process_of(cursor, tid, batch->when[row]);
-    }
-    return NULL;
-}
-
-/* Appends `value`, an expression of `pick`, for each pick, if the column is wanted. */
-#define FILL(member, NAME, value)                                                                  \
-    if (batch->columns & LS_COLUMN(NAME)) {                                                        \
-        __typeof__(*batch->member) *restrict cell = batch->member + batch->count;                  \
-        for (const struct pick *pick = cursor->picks; pick < cursor->picks + count; pick++)        \
-            *cell++ = (value);                                                                     \
-    }
-#define FIELD(NAME) ls_spe_get(pick->view, LS_SPE_##NAME)
-
-static void fill_recorded_columns(const struct cursor *cursor, size_t count, struct ls_batch *batch)
-{
-    const struct ls_spe_trace *trace = cursor->trace;
-    struct ls_time_conversion conversion = trace->conversion;
-    uint64_t kernel_start = trace->timeline->kernel_start;
-    FILL(time, TIME, trace->has_time ? to_nanoseconds(&conversion, FIELD(TIMESTAMP), 0) : 0)
-    FILL(order, ORDER, cursor->order + pick->index)
-    FILL(groups, GROUPS, (uint16_t)pick->groups)
-    uint64_t *ips = batch->ip + batch->count;
-    if (batch->columns & (LS_COLUMN(IP) | LS_COLUMN(MODE)))
-        for (size_t i = 0; i < count; i++)
-            ips[i] = ls_spe_code_address(ls_spe_get(cursor->picks[i].view, LS_SPE_PC));
-    FILL(mode, MODE, *ips++ >= kernel_start ? LS_MODE_KERNEL : LS_MODE_USER)
-    FILL(addr, ADDR, ls_spe_data_address(FIELD(VIRTUAL)))
-    FILL(target, TARGET, ls_spe_code_address(FIELD(TARGET)))
-    FILL(phys_addr, PHYS_ADDR, ls_spe_address(FIELD(PHYSICAL), false))
-    FILL(weight, WEIGHT, FIELD(TOTAL_LATENCY))
-    FILL(data_src, DATA_SRC,
-         ls_spe_data_src(&trace->meanings, &cursor->sources, pick->operation,
-                         event_key_of(pick->view), FIELD(SOURCE)))
-}
-
-static void fill_facts(struct cursor *cursor, size_t count, struct ls_batch *batch)
-{
-    FILL(issue_latency, ISSUE_LATENCY, (uint32_t)FIELD(ISSUE_LATENCY))
-    FILL(translation_latency, TRANSLATION_LATENCY, (uint32_t)FIELD(TRANSLATION_LATENCY))
-    FILL(privilege, PRIVILEGE, ls_spe_privilege(pick->view))
-    FILL(traits, TRAITS, ls_spe_traits(pick->view))
-    FILL(simd, SIMD, ls_spe_simd(pick->view))
-    FILL(vector_bits, VECTOR_BITS, ls_spe_vector_bits(pick->operation))
-    FILL(jump, JUMP, ls_spe_jump(pick->view))
+    const uint64_t *when = batch->when;
     size_t row = batch->count;
-    FILL(branches, BRANCHES,
-         ls_spe_branches(pick->view, cursor->trace->itrace.branch_depth,
-                         cursor->branch_words[row++]))
-}
-
-/* Fills a whole column with one value, if it is wanted. */
-#define FILL_ALL(member, NAME, ...)                                                                \
-    if (batch->columns & LS_COLUMN(NAME))                                                          \
-        repeat(batch->member, &(__typeof__(*batch->member)){__VA_ARGS__}, sizeof(*batch->member),  \
-               batch->count);
-
-static void repeat(void *column, const void *value, size_t size, size_t count)
-{
-    uint8_t *bytes = memcpy(column, value, size);
-    for (size_t done = size, all = size * count; done < all; done *= 2)
-        memcpy(bytes + done, bytes, LS_MIN(done, all - done));
-}
-
-static void fill_constant_columns(const struct cursor *cursor, struct ls_batch *batch)
-{
-    FILL_ALL(event, EVENT, cursor->trace->event)
-    FILL_ALL(cpu, CPU, cursor->buffer->aux.cpu)
-    FILL_ALL(period, PERIOD, cursor->trace->itrace.period)
+    for (size_t i = 0; i <= block->last_stint; i++) {
+        const struct ls_spe_stint *stint = &block->stints[i];
+        for (size_t end = batch->count + ls_spe_stint_end(block, i), next; row < end; row = next) {
+            struct owner owner;
+            if (stint->context)
+                owner = owner_of(cursor, (int32_t)stint->context, when[row]);
+            else
+                LS_TRY(infer_owner(cursor, stint->last_context, when[row], &owner));
+            next = moments_ascend && holds_at(&owner, when[end - 1]) ? end : row + 1;
+            while (next < end && holds_at(&owner, when[next]))
+                next++;
+            ls_fill32(batch->tid + row, owner.tid, next - row);
+            ls_fill32(batch->pid + row, owner.pid, next - row);
+        }
+    }
+    return NULL;
 }
 
 static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *batch)
 {
-    size_t count = pick_by_group(cursor);
-    if (cursor->trace->itrace.period > 1)
-        count = down_sample(cursor, count);
+    struct ls_spe_block *block = &cursor->reader->block;
+    const struct ls_itrace *itrace = &cursor->trace->itrace;
+    if (itrace->period > 1)
+        down_sample(cursor, block);
+    if (itrace->groups & EVENT_GROUPS && !(itrace->groups & LS_GROUP_INSTRUCTIONS))
+        pick_by_events(cursor, block);
+    if (!block->tally.rows)
+        return NULL;
+    bool ascend = false;
     if (batch->columns & LS_TASK_COLUMNS)
-        LS_TRY(fill_moments(cursor, count, batch->when + batch->count));
+        LS_TRY(fill_moments(cursor, block, batch->when + batch->count, &ascend));
     if (batch->columns & (LS_COLUMN(PID) | LS_COLUMN(TID)))
-        LS_TRY(fill_threads(cursor, count, batch));
-    fill_recorded_columns(cursor, count, batch);
-    if (batch->columns & LS_SPE_FACT_COLUMNS)
-        fill_facts(cursor, count, batch);
-    batch->count += count;
-    cursor->order += cursor->reader->count;
+        LS_TRY(fill_threads(cursor, block, ascend, batch));
+    ls_spe_fill_columns(cursor->reader->path, &cursor->filler, block, batch);
+    batch->count += block->tally.rows;
     return NULL;
 }
 
 struct ls_error *ls_spe_cursor_fill(void *opaque, struct ls_batch *batch)
 {
     struct cursor *cursor = opaque;
+    struct ls_spe_block *block = &cursor->reader->block;
+    block->sieve.detail = ls_spe_detail_for(batch->columns);
     batch->count = 0;
     while (LS_BATCH_ROWS - batch->count >= LS_SPE_BLOCK_RECORDS) {
         LS_TRY(ls_spe_reader_next(cursor->reader, LS_SPE_BLOCK_RECORDS));
-        if (!cursor->reader->count) {
-            ls_spe_plan_finish(&cursor->trace->plan, cursor->chunk, cursor->carry,
+        if (!block->tally.records) {
+            ls_spe_plan_finish(&cursor->trace->plan, cursor->chunk, ls_spe_block_carry(block),
                                cursor->reader->losses);
             break;
         }
         LS_TRY(append_block(cursor, batch));
+        cursor->filler.order += block->tally.records;
     }
-    fill_constant_columns(cursor, batch);
+    ls_spe_fill_constant_columns(cursor->trace, cursor->buffer->aux.cpu, batch);
     return NULL;
 }

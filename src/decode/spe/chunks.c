@@ -29,10 +29,11 @@ static bool seek_buffer(const struct ls_spe_plan *plan, const struct ls_spe_buff
                         struct ls_spe_reader **reader)
 {
     if (!*reader)
-        *reader = ls_spe_reader_create(plan->input);
+        *reader = ls_spe_reader_create(plan->input, ls_spe_best_path());
     if (!*reader)
         return false;
-    ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin, buffer->aux.stream);
+    ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin, buffer->aux.stream,
+                       (struct ls_spe_carry){0});
     return true;
 }
 
@@ -40,15 +41,12 @@ static bool seek_buffer(const struct ls_spe_plan *plan, const struct ls_spe_buff
 static struct ls_error *skim(struct ls_spe_reader *reader, uint64_t limit, uint64_t *records,
                              struct ls_spe_carry *carry)
 {
-    struct ls_spe_carry running = *carry;
+    const struct ls_spe_tally *tally = &reader->block.tally;
     do {
         LS_TRY(ls_spe_reader_next(reader, limit - *records));
-        for (size_t i = 0; i < reader->count; i++)
-            ls_spe_carry_over(&running, ls_spe_get(reader->views[i], LS_SPE_CONTEXT),
-                              ls_spe_get(reader->views[i], LS_SPE_TIMESTAMP));
-        *records += reader->count;
-    } while (reader->count && *records < limit);
-    *carry = running;
+        *records += tally->records;
+    } while (tally->records && *records < limit);
+    *carry = ls_spe_block_carry(&reader->block);
     return NULL;
 }
 

@@ -9,25 +9,6 @@
 
 #include <pthread.h>
 
-/* What a record inherits from earlier ones. Each is 0 until a record has given it. */
-enum ls_spe_carried {
-    LS_SPE_CARRIED_CONTEXT, /* the last LS_SPE_CONTEXT */
-    LS_SPE_CARRIED_CLOCK,   /* the greatest timestamp in a buffer */
-    LS_SPE_CARRIED_COUNT,
-};
-
-struct ls_spe_carry {
-    uint64_t values[LS_SPE_CARRIED_COUNT];
-};
-
-static inline void ls_spe_carry_over(struct ls_spe_carry *carry, uint64_t context,
-                                     uint64_t timestamp)
-{
-    uint64_t *values = carry->values;
-    values[LS_SPE_CARRIED_CONTEXT] = context ? context : values[LS_SPE_CARRIED_CONTEXT];
-    values[LS_SPE_CARRIED_CLOCK] = LS_MAX(timestamp, values[LS_SPE_CARRIED_CLOCK]);
-}
-
 struct ls_spe_chunk {
     struct ls_extent extent;
     size_t buffer;             /* an index into the plan's buffers */

@@ -4,16 +4,16 @@
 #include "decode/spe/meaning.h"
 #include "decode/spe/operation.h"
 
-uint32_t ls_spe_privilege(struct ls_spe_view view)
+uint32_t ls_spe_privilege(struct ls_spe_row row)
 {
-    uint64_t pc = ls_spe_get(view, LS_SPE_PC);
+    uint64_t pc = ls_spe_field_of(row, LS_SPE_PC);
     return pc ? LS_MEASURED | (uint32_t)ls_spe_exception_level(pc) : 0;
 }
 
-uint8_t ls_spe_traits(struct ls_spe_view view)
+uint8_t ls_spe_traits(struct ls_spe_row row)
 {
-    uint64_t operation = ls_spe_get(view, LS_SPE_OPERATION);
-    uint64_t events = ls_spe_get(view, LS_SPE_EVENTS);
+    uint64_t operation = ls_spe_field_of(row, LS_SPE_OPERATION);
+    uint64_t events = ls_spe_field_of(row, LS_SPE_EVENTS);
     if (operation >> 8 != LS_SPE_CLASS_LOAD_STORE)
         return 0;
     uint8_t traits = LS_ACCESS_ATOMICITY_KNOWN | (events ? LS_ACCESS_ALIGNMENT_KNOWN : 0) |
@@ -25,10 +25,10 @@ uint8_t ls_spe_traits(struct ls_spe_view view)
     return traits;
 }
 
-uint8_t ls_spe_simd(struct ls_spe_view view)
+uint8_t ls_spe_simd(struct ls_spe_row row)
 {
-    uint64_t operation = ls_spe_get(view, LS_SPE_OPERATION);
-    uint64_t events = ls_spe_get(view, LS_SPE_EVENTS);
+    uint64_t operation = ls_spe_field_of(row, LS_SPE_OPERATION);
+    uint64_t events = ls_spe_field_of(row, LS_SPE_EVENTS);
     uint8_t predicate = events & LS_SPE_EMPTY_PREDICATE ? LS_SIMD_EMPTY : 0;
     if (events & LS_SPE_PARTIAL_PREDICATE)
         predicate = LS_SIMD_PARTIAL;
@@ -49,10 +49,10 @@ uint8_t ls_spe_simd(struct ls_spe_view view)
     }
 }
 
-uint8_t ls_spe_jump(struct ls_spe_view view)
+uint8_t ls_spe_jump(struct ls_spe_row row)
 {
-    uint64_t operation = ls_spe_get(view, LS_SPE_OPERATION);
-    uint64_t events = ls_spe_get(view, LS_SPE_EVENTS);
+    uint64_t operation = ls_spe_field_of(row, LS_SPE_OPERATION);
+    uint64_t events = ls_spe_field_of(row, LS_SPE_EVENTS);
     if (operation >> 8 != LS_SPE_CLASS_BRANCH)
         return 0;
     uint8_t jump = LS_JUMP | (operation & LS_SPE_OP_CONDITIONAL ? LS_JUMP_CONDITIONAL : 0) |
@@ -79,13 +79,13 @@ static uint64_t type_of(unsigned jump, uint64_t operation)
     return operation & LS_SPE_OP_LINKAGE ? LS_BRANCH_TYPE_UNCONDITIONAL : LS_BRANCH_TYPE_UNKNOWN;
 }
 
-static uint64_t flags_of(unsigned jump, struct ls_spe_view view)
+static uint64_t flags_of(unsigned jump, struct ls_spe_row row)
 {
     return (jump & LS_JUMP_MISPREDICTED ? LS_BRANCH_MISPREDICTED : LS_BRANCH_PREDICTED) |
            (jump & LS_JUMP_IN_TRANSACTION ? LS_BRANCH_IN_TRANSACTION : 0) |
            (jump & LS_JUMP_NOT_TAKEN ? LS_BIT(LS_BRANCH_NOT_TAKEN_SHIFT) : 0) |
-           ls_spe_get(view, LS_SPE_TOTAL_LATENCY) << LS_BRANCH_CYCLES_SHIFT |
-           type_of(jump, ls_spe_get(view, LS_SPE_OPERATION)) << LS_BRANCH_TYPE_SHIFT;
+           ls_spe_field_of(row, LS_SPE_TOTAL_LATENCY) << LS_BRANCH_CYCLES_SHIFT |
+           type_of(jump, ls_spe_field_of(row, LS_SPE_OPERATION)) << LS_BRANCH_TYPE_SHIFT;
 }
 
 static void push(struct ls_branch_stack *stack, uint64_t *words, uint64_t from, uint64_t to,
@@ -97,14 +97,14 @@ static void push(struct ls_branch_stack *stack, uint64_t *words, uint64_t from, 
     entry[LS_BRANCH_FLAGS] = flags;
 }
 
-struct ls_branch_stack ls_spe_branches(struct ls_spe_view view, size_t depth, uint64_t *words)
+struct ls_branch_stack ls_spe_branches(struct ls_spe_row row, size_t depth, uint64_t *words)
 {
     struct ls_branch_stack stack = {words};
-    unsigned jump = ls_spe_jump(view);
+    unsigned jump = ls_spe_jump(row);
     if (jump && depth)
-        push(&stack, words, ls_spe_code_address(ls_spe_get(view, LS_SPE_PC)),
-             ls_spe_code_address(ls_spe_get(view, LS_SPE_TARGET)), flags_of(jump, view));
-    uint64_t previous = ls_spe_code_address(ls_spe_get(view, LS_SPE_PREVIOUS_TARGET));
+        push(&stack, words, ls_spe_code_address(ls_spe_field_of(row, LS_SPE_PC)),
+             ls_spe_code_address(ls_spe_field_of(row, LS_SPE_TARGET)), flags_of(jump, row));
+    uint64_t previous = ls_spe_code_address(ls_spe_field_of(row, LS_SPE_PREVIOUS_TARGET));
     if (previous && stack.count < depth)
         push(&stack, words, 0, previous, 0);
     return stack;

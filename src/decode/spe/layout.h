@@ -10,9 +10,12 @@
 enum {
     LS_SPE_MAX_LAYOUTS = 64,  /* a set of layouts is one word */
     LS_SPE_LAYOUT_SPAN = 128, /* the longest record that can have a layout */
+    LS_SPE_HALF_SPAN = LS_SPE_LAYOUT_SPAN / 2,
     LS_SPE_MAX_PROBES = 40,
-    LS_SPE_READ_AHEAD = 512,
+    LS_SPE_PROBES_AT_ONCE = 4,
 };
+
+_Static_assert(LS_SPE_MAX_PROBES % LS_SPE_PROBES_AT_ONCE == 0, "probes are read in whole groups");
 
 /* A field is (the word at its offset & mask) | tag. */
 struct ls_spe_layout {
@@ -24,7 +27,7 @@ struct ls_spe_layout {
     uint8_t body_size; /* up to the end of the last packet */
 };
 
-/* Zeroed, it knows no layouts. */
+/* Start it with ls_spe_layouts_forget. */
 struct ls_spe_layouts {
     unsigned count;
     unsigned probe_count;
@@ -33,10 +36,14 @@ struct ls_spe_layouts {
     bool wide;       /* some layout is longer than half the span */
     /* With the least padding that has been seen to follow. */
     uint8_t sizes[LS_SPE_MAX_LAYOUTS];
-    /* Offsets at which the bytes tell all layouts apart, and the layouts that each rules out. */
+    /* Offsets at which the bytes tell all layouts apart, and the layouts that each allows. */
     uint8_t probes[LS_SPE_MAX_PROBES];
-    uint64_t ruled_out[LS_SPE_MAX_PROBES][UINT8_MAX + 1];
-    struct ls_spe_layout items[LS_SPE_MAX_LAYOUTS];
+    uint64_t allowed[LS_SPE_MAX_PROBES][UINT8_MAX + 1];
+    /* A size that is a power of two makes indexing one shift. */
+    union ls_spe_item {
+        struct ls_spe_layout layout;
+        uint8_t padding[512];
+    } items[LS_SPE_MAX_LAYOUTS];
 };
 
 /* A record, where it lies. */
@@ -60,14 +67,26 @@ struct ls_spe_spill {
 /* The layout of every spill. */
 struct ls_spe_layout ls_spe_spill_layout(void);
 
-/* Learns from a whole record with a span of readable bytes. Views stay valid. */
+/* Learns from a whole record with a span of readable bytes. */
 void ls_spe_layouts_learn(struct ls_spe_layouts *layouts, const uint8_t *bytes);
-/* Views are then invalid. */
 void ls_spe_layouts_forget(struct ls_spe_layouts *layouts);
 
-/*
- * Views up to `limit` records from `*at` on, and moves `*at` past them. It stops at the start of an
- * unknown record, or less than a span before `end`. LS_SPE_READ_AHEAD bytes must follow `end`.
- */
-size_t ls_spe_layouts_match(const struct ls_spe_layouts *layouts, const uint8_t **at,
-                            const uint8_t *end, struct ls_spe_view *views, size_t limit);
+static inline uint64_t ls_spe_layouts_allowed(const struct ls_spe_layouts *layouts, size_t first,
+                                              const uint8_t *bytes)
+{
+    const uint8_t *probes = layouts->probes + first;
+    const uint64_t(*table)[UINT8_MAX + 1] = layouts->allowed + first;
+    return (table[0][bytes[probes[0]]] & table[1][bytes[probes[1]]]) &
+           (table[2][bytes[probes[2]]] & table[3][bytes[probes[3]]]);
+}
+
+/* The one layout that the bytes can have, if they have any. One not in use fits no bytes. */
+static inline size_t ls_spe_layouts_candidate(const struct ls_spe_layouts *layouts,
+                                              const uint8_t *bytes)
+{
+    uint64_t allowed = ls_spe_layouts_allowed(layouts, 0, bytes);
+    for (size_t first = LS_SPE_PROBES_AT_ONCE; LS_UNLIKELY(first < layouts->probe_count);
+         first += LS_SPE_PROBES_AT_ONCE)
+        allowed &= ls_spe_layouts_allowed(layouts, first, bytes);
+    return (unsigned)__builtin_ctzll(allowed | LS_BIT(LS_SPE_MAX_LAYOUTS - 1));
+}

@@ -52,7 +52,15 @@ enum {
 /* Packs the bits of enum ls_spe_event together. */
 static inline unsigned ls_spe_event_key(uint64_t events)
 {
-    return (unsigned)((events >> 2 & 0xf) | (events >> 4 & 0x70) | (events >> 12 & 0xf80));
+    unsigned low = (unsigned)events;
+    return (low >> 2 & 0xf) | (low >> 4 & 0x70) | (low >> 12 & 0xf80);
+}
+
+/* From LS_SPE_SOURCE, to a code of at most LS_SPE_SOURCE_ABSENT. */
+static inline unsigned ls_spe_source_code(uint64_t source)
+{
+    unsigned tagged = (unsigned)source;
+    return LS_MIN(tagged & UINT16_MAX, LS_SPE_SOURCE_UNKNOWN) + (tagged ? 0 : LS_SPE_SOURCE_ABSENT);
 }
 
 /* What is the same on every core. */
@@ -60,7 +68,7 @@ struct ls_spe_meanings {
     struct ls_spe_operation {
         uint16_t groups; /* enum ls_group */
         uint16_t kind;   /* enum ls_spe_kind */
-    } operations[LS_SPE_CLASSES << 8];
+    } operations[LS_SPE_OPERATIONS];
     uint16_t event_groups[LS_SPE_GROUP_KEYS];
     uint64_t event_words[2][LS_SPE_EVENT_KEYS]; /* for loads, then for stores */
 };
@@ -106,11 +114,9 @@ static inline unsigned ls_spe_groups(const struct ls_spe_meanings *meanings, uin
 
 static inline uint64_t ls_spe_data_src(const struct ls_spe_meanings *meanings,
                                        const struct ls_spe_sources *sources, uint64_t operation,
-                                       unsigned event_key, uint64_t source)
+                                       unsigned event_key, unsigned code)
 {
     unsigned kind = meanings->operations[operation].kind;
-    unsigned code = (uint16_t)source;
-    code = LS_MIN(code, LS_SPE_SOURCE_UNKNOWN) + (source == 0) * LS_SPE_SOURCE_ABSENT;
     const struct ls_spe_source *known = &sources->codes[code][kind];
     return known->word | (meanings->event_words[kind % 2][event_key] & known->from_events);
 }

@@ -43,6 +43,13 @@ static inline uint64_t ls_spe_load(const uint8_t *bytes)
     return le64toh(ls_load64(bytes, false));
 }
 
+/* How many of the next 8 bytes are padding packets in a row. */
+static inline unsigned ls_spe_padding_at(const uint8_t *bytes)
+{
+    uint64_t word = ls_spe_load(bytes);
+    return word ? __builtin_ctzll(word) / 8 : 8;
+}
+
 /* Selects the first `size` bytes of a load, from 1 to 8. */
 static inline uint64_t ls_spe_byte_mask(unsigned size)
 {

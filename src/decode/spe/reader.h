@@ -5,11 +5,10 @@
 #pragma once
 
 #include "capture/input.h"
-#include "decode/spe/layout.h"
+#include "decode/spe/match.h"
 
 enum {
-    LS_SPE_BLOCK_RECORDS = 128,    /* a block's bytes stay in the L1 cache */
-    LS_SPE_PIECE_SIZE = 128 << 10, /* and a piece of the input in the L2 cache */
+    LS_SPE_PIECE_SIZE = 128 << 10, /* a piece of the input stays in the L2 cache */
 };
 
 struct ls_spe_losses {
@@ -18,13 +17,15 @@ struct ls_spe_losses {
 };
 
 struct ls_spe_reader {
-    /* The block that was read last. It is valid until the next read. */
-    size_t count;
-    struct ls_spe_view views[LS_SPE_BLOCK_RECORDS];
+    /* The block that was read last. Its sieve is the caller's to set, and at first keeps nothing.
+     */
+    struct ls_spe_block block;
     struct ls_spe_losses losses; /* since the last seek */
 
     const struct ls_input *input;
+    enum ls_spe_path path;
     uint32_t stream;
+    uint64_t records_by_packets; /* tells how well layouts work, which no result shows */
     uint64_t records_since_forgetting;
     uint64_t pressure; /* rises when a record has no layout, and falls when it has one */
     uint64_t origin;
@@ -33,21 +34,20 @@ struct ls_spe_reader {
     const uint8_t *at;
     struct ls_spe_layouts layouts;
     struct ls_spe_layout spill_layout;
-    struct ls_spe_spill spills[LS_SPE_BLOCK_RECORDS];
-    uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
+    _Alignas(64) uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
 };
 
 /* NULL when memory runs out. */
-struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input);
+struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input, enum ls_spe_path path);
 void ls_spe_reader_destroy(struct ls_spe_reader *reader);
 LS_DEFINE_CLEANUP(ls_spe_reader)
 
 /*
- * The extent starts between records. Alignment packets count from the position `origin`. Extents of
- * one `stream` are expected to share layouts.
+ * The extent starts between records, and `carry` is what those before it left. Alignment packets
+ * count from the position `origin`. Extents of one `stream` are expected to share layouts.
  */
 void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin,
-                        uint32_t stream);
+                        uint32_t stream, struct ls_spe_carry carry);
 /* Reads a block of 1 to `limit` records, or of none at the end. */
 LS_MUST_USE struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit);
 

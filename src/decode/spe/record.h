@@ -29,6 +29,7 @@ enum ls_spe_class {
     LS_SPE_CLASS_LOAD_STORE,
     LS_SPE_CLASS_BRANCH,
     LS_SPE_CLASSES,
+    LS_SPE_OPERATIONS = LS_SPE_CLASSES << 8, /* the values of LS_SPE_OPERATION */
 };
 
 /* Payloads as recorded, and 0 for a packet that is absent. */
