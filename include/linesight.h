@@ -2,8 +2,8 @@
  * liblinesight reads the memory accesses that a perf.data file holds, whatever hardware sampled
  * them, and names their code and data. Build with `pkg-config --cflags --libs linesight`.
  *
- * Threads. Any thread may use a capture, but none while it is being closed. A reader is for one
- * thread at a time. Captures share nothing.
+ * Threads. Threads may share a capture, but none may use it while it is being closed. A reader is
+ * for one thread at a time. Captures share nothing.
  *
  * Errors. A function that can fail returns NULL, or an error that the caller frees. It then sets
  * its result to NULL. A NULL argument is an error unless its comment allows it. The library never
@@ -197,7 +197,7 @@ LINESIGHT_API void linesight_reader_close(struct linesight_reader *reader);
 
 /*
  * Gives the next accesses, which last until this reader's next batch or its closing. From the end
- * on it gives NULL. Once it has failed, it always fails.
+ * on it gives NULL. Once reading has failed, it always fails.
  */
 LINESIGHT_CHECKED struct linesight_error *linesight_next(struct linesight_reader *reader,
                                                          const struct linesight_batch **batch);
@@ -233,6 +233,7 @@ struct linesight_names {
 /*
  * Names an access. The struct lasts until this reader's next names or its closing, and the current
  * batch stays as it is. A ref that is all zeros, or is of another open capture, is refused.
+ * After memory has run out here, it may go on failing until the capture is closed.
  */
 LINESIGHT_CHECKED struct linesight_error *linesight_resolve(struct linesight_reader *reader,
                                                             const struct linesight_ref *ref,
