@@ -7,7 +7,9 @@
  *
  * Errors. A function that can fail returns NULL, or an error that the caller frees. It then sets
  * its result to NULL. A NULL argument is an error unless its comment allows it. The library never
- * prints, exits or handles signals.
+ * prints, exits or handles signals. But elfutils reads the binaries, for names and for a timer's
+ * samples: if memory runs out there, names may be missing, or libdw may exit or crash, and a binary
+ * that shrinks raises SIGBUS.
  *
  * Text. Every string is valid UTF-8 and safe for a terminal: each byte of a control character or of
  * invalid UTF-8 becomes '?'. Names last until their capture is closed.
