@@ -15,7 +15,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS linux-perf)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3) # for share/fleet/compare.py
+# libdw loads the first when DEBUGINFOD_URLS is set. The second runs share/fleet/compare.py.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1, python3")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/write-changelog.cmake)
 include(CPack)

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -15,6 +16,10 @@ SANITIZER_STATUS = 99
 CACHE = BUILD / "CMakeCache.txt"
 INSTRUMENTED = CACHE.exists() and bool(
     re.search(r"^LINESIGHT_(SANITIZE:\w+=.|COVERAGE:\w+=ON)", CACHE.read_text(), re.M))
+
+# A shell starts a background job with SIGINT ignored, which the tested programs would inherit.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Tool:
