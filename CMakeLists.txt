@@ -96,7 +96,7 @@ target_link_libraries(engine PUBLIC ${NCURSES} ${TINFO})
 
 add_executable(linesight ${cli_sources})
 target_compile_definitions(linesight PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(linesight PRIVATE engine)
+target_link_libraries(linesight PRIVATE engine ${CMAKE_DL_LIBS})
 
 include(cmake/library.cmake)
 include(cmake/install.cmake)
