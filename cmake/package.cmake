@@ -15,13 +15,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS linux-perf)
-<<<<<<< HEAD
 # libdw loads the first when DEBUGINFOD_URLS is set. The second runs share/fleet/compare.py.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1, python3")
-=======
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3) # for share/fleet/compare.py
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers)
->>>>>>> parent of 075d7d2 (Leave the call of ldconfig to CPack)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/write-changelog.cmake)
 include(CPack)
