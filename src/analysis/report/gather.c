@@ -1,49 +1,34 @@
 /* The one pass over a report's accesses: each worker sums them into rows of its own. */
+#include "analysis/report/batch_keys.h"
 #include "analysis/report/children.h"
-#include "decode/data_src.h"
+#include "analysis/report/routes.h"
+#include "analysis/report/screen.h"
+#include "base/pool.h"
 
 enum {
     PREFETCH_AHEAD = 16,
-    CACHED_ROWS = 512,   /* a table with fewer stays in the cache, and needs no prefetching */
+    CACHED_ROWS = 512, /* a table with fewer stays in the cache, and needs no prefetching */
+    MOST_BLENDED_ROWS = 1 << 18,
     SERIAL_PERCENT = 99, /* perf hides the latency field if this many accesses ran alone */
 };
 
-enum visibility {
-    SHOWN,
-    CALLERS_ONLY, /* its own code is hidden, but that of its callers may not be */
-    HIDDEN,
-};
-
-/* Where a channel's accesses go. */
-struct route {
-    const struct ls_channel *channel;
-    struct ls_sheet *sheet; /* NULL for nowhere */
-    uint8_t member;
-    bool weightless; /* its abort costs would stand among latencies */
-};
-
 struct worker {
-    ls_key_column parts[LS_KEY_PARTS];
-    uint64_t hashes[LS_BATCH_ROWS];
-    uint16_t picked[LS_BATCH_ROWS];
-    uint8_t visibility[LS_BATCH_ROWS];
-    uint64_t accesses;
-    uint64_t memory_accesses;
+    struct ls_screen screen;
+    struct ls_batch_keys keys;
+    struct ls_hash blend; /* see ls_routes_pour */
     uint64_t counted;
     uint64_t serial;
     size_t parallelism_hint;
     uint64_t *hidden_sums; /* for each sheet, a row that takes the accesses that have no other */
-    uint64_t keys[];       /* the plan's key words for each row of the batch */
+    uint64_t room[];       /* for those, and for the keys */
 };
 
 struct gatherer {
     struct ls_report_state *state;
-    struct route *of_event;
-    LS_VECTOR(struct route) of_trace; /* those that show a branch's target come last */
+    struct ls_routes routes;
     const struct ls_term *adders[LS_MAX_TERMS];
     unsigned adder_count;
     size_t widest_row;
-    bool mixes_weights; /* some table has events of both kinds of weight */
     struct worker **workers;
     struct ls_stacks *stacks; /* for each worker */
 };
@@ -59,108 +44,19 @@ struct visit {
     uint64_t least_cost;
 };
 
-static void keep_picked(struct ls_batch *batch, const uint16_t *rows, size_t count)
-{
-    if (count < batch->count)
-        ls_batch_keep(batch, rows, count);
-}
+/* Some rows of a batch. */
+struct pick {
+    uint16_t rows[LS_BATCH_ROWS];
+    size_t count;
+};
 
-static void keep_memory_accesses(struct ls_batch *batch, uint16_t *rows)
-{
-    size_t count = 0;
-    for (size_t row = 0; row < batch->count; row++) {
-        rows[count] = (uint16_t)row;
-        count += ls_touches_memory(batch->data_src[row], batch->addr[row]);
-    }
-    keep_picked(batch, rows, count);
-}
-
-static void keep_named(const struct ls_key_context *context, struct ls_batch *batch, uint16_t *rows)
-{
-    size_t count = 0;
-    for (size_t row = 0; row < batch->count; row++)
-        if (ls_key_name(context, batch->code_map[row], batch->ip[row]).id)
-            rows[count++] = (uint16_t)row;
-    keep_picked(batch, rows, count);
-}
-
-/* Drops the accesses that do not count at all. */
-static void narrow(const struct visit *visit)
-{
-    const struct ls_report_state *state = visit->gatherer->state;
-    const struct ls_filter *filter = state->session->filter;
-    struct ls_batch *batch = visit->batch;
-    uint16_t *rows = visit->worker->picked;
-    visit->worker->accesses += batch->count;
-    if (state->options->mode == LS_REPORT_BY_LATENCY)
-        keep_memory_accesses(batch, rows);
-    visit->worker->memory_accesses += batch->count;
-    unsigned stages = LS_FILTER_DROP | (state->options->relative ? LS_FILTER_HIDE : 0);
-    if (filter)
-        keep_picked(batch, rows,
-                    ls_filter_select(filter, stages, visit->worker_index, batch, rows));
-    struct ls_key_context context = ls_key_context_of(state, visit->worker_index);
-    if (state->options->hide_unresolved)
-        keep_named(&context, batch, rows);
-}
-
-static void mark_passing(const struct visit *visit, unsigned stages, enum visibility visibility)
-{
-    struct worker *worker = visit->worker;
-    size_t passed = ls_filter_select(visit->gatherer->state->session->filter, stages,
-                                     visit->worker_index, visit->batch, worker->picked);
-    for (size_t i = 0; i < passed; i++)
-        worker->visibility[worker->picked[i]] = (uint8_t)visibility;
-}
-
-static void drop_foreign_weights(const struct gatherer *gatherer, struct ls_batch *batch)
-{
-    for (size_t row = 0; row < batch->count; row++)
-        if (gatherer->of_event[batch->event[row]].weightless)
-            batch->weight[row] = 0;
-}
-
-/* Marks the accesses that count towards the total only. perf treats a guest's so too. */
-static void mark_hidden(const struct visit *visit)
-{
-    const struct ls_report_state *state = visit->gatherer->state;
-    const struct ls_batch *batch = visit->batch;
-    uint8_t *visibility = visit->worker->visibility;
-    memset(visibility, state->session->filter ? HIDDEN : SHOWN, batch->count);
-    if (state->session->filter && state->plan.children && state->chains)
-        mark_passing(visit, LS_FILTER_HIDE_TASK, CALLERS_ONLY);
-    if (state->session->filter)
-        mark_passing(visit, LS_FILTER_HIDE, SHOWN);
-    for (size_t row = 0, count = batch->count; row < count; row++) {
-        bool guest =
-            batch->mode[row] == LS_MODE_GUEST_KERNEL || batch->mode[row] == LS_MODE_GUEST_USER;
-        visibility[row] = guest ? HIDDEN : visibility[row];
-    }
-}
-
-static struct ls_error *make_keys(const struct visit *visit)
-{
-    const struct ls_plan *plan = visit->plan;
-    struct worker *worker = visit->worker;
-    struct ls_key_context context = ls_key_context_of(visit->gatherer->state, visit->worker_index);
-    size_t count = visit->batch->count;
-    size_t words = plan->key_words;
-    memset(worker->keys, 0, count * words * sizeof(uint64_t));
-    for (const struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++) {
-        if (term->key)
-            LS_NEED(term->key->fill(&context, visit->batch, worker->parts));
-        for (unsigned part = 0; part < term->part_count; part++) {
-            struct ls_bit_field bits = term->parts[part];
-            for (size_t row = 0; row < count; row++)
-                worker->keys[row * words + bits.word] |= (worker->parts[part][row] & bits.mask)
-                                                         << bits.shift;
-        }
-    }
-    struct ls_hash shape = ls_hash_of(words * sizeof(uint64_t), 0);
-    for (size_t row = 0; row < count; row++)
-        worker->hashes[row] = ls_hash_key(&shape, &worker->keys[row * words]);
-    return NULL;
-}
+/* Where accesses are counted. */
+struct target {
+    struct ls_hash *rows;
+    uint16_t sheet;
+    uint8_t member;
+    uint16_t blended; /* the groups that it stands for, if it is the blend */
+};
 
 static struct ls_access access_at(const struct visit *visit, size_t row, uint64_t cost)
 {
@@ -172,14 +68,17 @@ static struct ls_access access_at(const struct visit *visit, size_t row, uint64_
     return access;
 }
 
-static void add_field_sums(const struct visit *visit, size_t row, uint64_t cost, uint64_t *sums)
+static void add_field_sums(const struct visit *visit, const struct target *target, size_t row,
+                           uint64_t cost, uint64_t *sums)
 {
     const struct gatherer *gatherer = visit->gatherer;
     struct worker *worker = visit->worker;
     struct ls_access access = access_at(visit, row, cost);
     if (visit->plan->needs_parallelism) {
-        worker->counted++;
-        worker->serial += access.parallelism == 1;
+        unsigned tables =
+            target->blended ? __builtin_popcount(visit->batch->groups[row] & target->blended) : 1;
+        worker->counted += tables;
+        worker->serial += access.parallelism == 1 ? tables : 0;
     }
     for (unsigned i = 0; i < gatherer->adder_count; i++)
         gatherer->adders[i]->field->add(&access, sums + gatherer->adders[i]->sum);
@@ -191,8 +90,8 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
 {
     const struct ls_batch *batch = visit->batch;
     size_t known = rows->count;
-    uint64_t *row = ls_hash_put_hashed(rows, &visit->worker->keys[index * rows->key_words],
-                                       visit->worker->hashes[index]);
+    uint64_t *row = ls_hash_put_hashed(rows, &visit->worker->keys.words[index * rows->key_words],
+                                       visit->worker->keys.hashes[index]);
     if (!row)
         return NULL;
     struct ls_witness *first = ls_row_witness(visit->plan, row);
@@ -219,92 +118,140 @@ static bool count_chain(const struct visit *visit, size_t index, struct ls_gathe
                          &access, id);
 }
 
-/* Counts the picked accesses, which all have the same route. */
-static struct ls_error *count_accesses(const struct visit *visit, const struct route *route,
-                                       const uint16_t *picked, size_t count)
+static struct ls_error *count_accesses(const struct visit *visit, const struct target *target,
+                                       const struct pick *pick)
 {
     const struct gatherer *gatherer = visit->gatherer;
     struct worker *worker = visit->worker;
-    size_t sheet = route->sheet - gatherer->state->sheets.items;
-    struct ls_hash *rows = &route->sheet->gathered[visit->worker_index];
-    unsigned first_sum = ls_sum_word(visit->plan, route->member, 0);
+    const uint16_t *picked = pick->rows;
+    size_t count = pick->count;
+    unsigned first_sum = ls_sum_word(visit->plan, target->member, 0);
     bool has_chains = gatherer->state->chains;
     bool children = visit->plan->children;
-    uint64_t *hidden_sums = worker->hidden_sums + sheet * gatherer->widest_row;
+    uint64_t *hidden_sums = worker->hidden_sums + target->sheet * gatherer->widest_row;
     /* Workers' tables stand side by side, so a local copy keeps them off each other's lines. */
-    struct ls_hash table = *rows;
+    struct ls_hash table = *target->rows;
     size_t done = 0;
     for (; done < count; done++) {
         size_t index = picked[done];
         if (table.count > CACHED_ROWS && done + PREFETCH_AHEAD < count) {
-            ls_hash_prefetch(&table, worker->hashes[picked[done + PREFETCH_AHEAD]]);
-            ls_hash_prefetch_entry(&table, worker->hashes[picked[done + PREFETCH_AHEAD / 2]]);
+            ls_hash_prefetch(&table, worker->keys.hashes[picked[done + PREFETCH_AHEAD]]);
+            ls_hash_prefetch_entry(&table, worker->keys.hashes[picked[done + PREFETCH_AHEAD / 2]]);
         }
-        enum visibility visibility = worker->visibility[index];
+        enum ls_visibility visibility = worker->screen.visibility[index];
         uint64_t *row =
-            visibility == HIDDEN ? hidden_sums : find_row(visit, &table, route->member, index);
+            visibility == LS_HIDDEN ? hidden_sums : find_row(visit, &table, target->member, index);
         if (!row)
             break;
         uint64_t cost = LS_MAX(visit->costs[index], visit->least_cost);
-        uint64_t *sums = (visibility == SHOWN ? row : hidden_sums) + first_sum;
+        uint64_t *sums = (visibility == LS_SHOWN ? row : hidden_sums) + first_sum;
         sums[LS_SUM_COST] += cost;
         sums[LS_SUM_SAMPLES]++;
         if (children)
             sums[LS_SUM_CHILDREN] += cost;
         if (gatherer->adder_count)
-            add_field_sums(visit, index, cost, sums);
-        if (!has_chains || visibility == HIDDEN)
+            add_field_sums(visit, target, index, cost, sums);
+        if (!has_chains || visibility == LS_HIDDEN)
             continue;
-        struct ls_gathered_id id = {(uint32_t)ls_hash_index(&table, row), (uint16_t)sheet,
-                                    route->member, visibility == CALLERS_ONLY};
+        struct ls_gathered_id id = {(uint32_t)ls_hash_index(&table, row), target->sheet,
+                                    target->member, visibility == LS_CALLERS_ONLY};
         if (!count_chain(visit, index, id, cost))
             break;
     }
-    *rows = table;
+    *target->rows = table;
     LS_NEED(done == count);
     return NULL;
+}
+
+static struct ls_error *count_on_route(const struct visit *visit, const struct ls_route *route,
+                                       const struct pick *pick)
+{
+    struct target target = {&route->sheet->gathered[visit->worker_index],
+                            (uint16_t)(route->sheet - visit->gatherer->state->sheets.items),
+                            route->member};
+    return count_accesses(visit, &target, pick);
+}
+
+/* Adds a row if it is wanted, with no branch. */
+static inline void pick_if(struct pick *pick, size_t row, bool wanted)
+{
+    pick->rows[pick->count] = (uint16_t)row;
+    pick->count += wanted;
 }
 
 /* The samples of recorded events, one event at a time. */
 static struct ls_error *count_samples(const struct visit *visit)
 {
     const struct ls_batch *batch = visit->batch;
-    uint16_t *picked = visit->worker->picked;
-    uint16_t waiting[LS_BATCH_ROWS];
-    size_t left = 0;
-    for (size_t row = 0; row < batch->count; row++) {
-        waiting[left] = (uint16_t)row;
-        left += !batch->groups[row];
-    }
-    while (left) {
-        uint16_t event = batch->event[waiting[0]];
-        size_t count = 0;
-        for (size_t i = 0; i < left; i++) {
-            uint16_t row = waiting[i];
-            picked[count] = waiting[i - count] = row;
-            count += batch->event[row] == event;
+    struct pick waiting;
+    struct pick pick;
+    waiting.count = 0;
+    for (size_t row = 0; row < batch->count; row++)
+        pick_if(&waiting, row, !batch->groups[row]);
+    while (waiting.count) {
+        uint16_t event = batch->event[waiting.rows[0]];
+        pick.count = 0;
+        for (size_t i = 0; i < waiting.count; i++) {
+            uint16_t row = waiting.rows[i - pick.count] = waiting.rows[i];
+            pick_if(&pick, row, batch->event[row] == event);
         }
-        left -= count;
-        const struct route *route = &visit->gatherer->of_event[event];
+        waiting.count -= pick.count;
+        const struct ls_route *route = &visit->gatherer->routes.of_event[event];
         if (route->sheet)
-            LS_TRY(count_accesses(visit, route, picked, count));
+            LS_TRY(count_on_route(visit, route, &pick));
     }
     return NULL;
 }
 
-static struct ls_error *count_trace(const struct visit *visit, const struct route *route)
+/* Leaves the hidden accesses, which have no rows, in `hidden`. */
+static struct ls_error *count_in_blend(const struct visit *visit, struct pick *hidden)
 {
-    uint16_t *picked = visit->worker->picked;
-    size_t count = 0;
+    const struct ls_routes *routes = &visit->gatherer->routes;
+    struct worker *worker = visit->worker;
+    struct pick pick;
+    pick.count = 0;
     for (size_t row = 0; row < visit->batch->count; row++) {
-        picked[count] = (uint16_t)row;
-        count += ls_channel_holds(route->channel, visit->batch, row);
+        bool shown = worker->screen.visibility[row] == LS_SHOWN;
+        pick_if(&pick, row, shown & ((visit->batch->groups[row] & routes->blended) != 0));
+        pick_if(hidden, row, !shown);
     }
-    if (count && route->channel->addr_is_target && visit->plan->columns & LS_COLUMN(ADDR)) {
-        ls_batch_use_targets(visit->batch);
-        LS_TRY(make_keys(visit));
+    LS_TRY(
+        count_accesses(visit, &(struct target){&worker->blend, .blended = routes->blended}, &pick));
+    bool is_full = worker->blend.count > MOST_BLENDED_ROWS - LS_BATCH_ROWS;
+    return is_full ? ls_routes_pour(routes, visit->worker_index, &worker->blend) : NULL;
+}
+
+static struct ls_error *make_keys(const struct visit *visit, uint16_t groups)
+{
+    return ls_batch_keys_make(&visit->worker->keys, visit->gatherer->state, visit->worker_index,
+                              visit->batch, groups);
+}
+
+static struct ls_error *count_trace(const struct visit *visit)
+{
+    const struct ls_routes *routes = &visit->gatherer->routes;
+    struct pick hidden;
+    hidden.count = 0;
+    if (routes->blended)
+        LS_TRY(count_in_blend(visit, &hidden));
+    bool has_targets = false;
+    LS_FOR_EACH(route, &routes->of_trace) {
+        struct pick pick;
+        pick.count = 0;
+        bool is_blended = route->channel->group & routes->blended;
+        for (size_t i = 0, count = is_blended ? hidden.count : visit->batch->count; i < count;
+             i++) {
+            size_t row = is_blended ? hidden.rows[i] : i;
+            pick_if(&pick, row, ls_channel_holds(route->channel, visit->batch, row));
+        }
+        if (pick.count && route->to_targets && !has_targets) {
+            has_targets = true;
+            ls_batch_use_targets(visit->batch);
+            LS_TRY(make_keys(visit, 0));
+        }
+        LS_TRY(count_on_route(visit, route, &pick));
     }
-    return count_accesses(visit, route, picked, count);
+    return NULL;
 }
 
 static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_batch *batch)
@@ -320,39 +267,18 @@ static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_ba
         .costs = by_latency ? batch->weight : batch->period,
         .least_cost = by_latency,
     };
-    narrow(&visit);
-    if (gatherer->mixes_weights)
-        drop_foreign_weights(gatherer, batch);
-    mark_hidden(&visit);
-    LS_TRY(make_keys(&visit));
+    ls_screen_batch(&visit.worker->screen, gatherer->state, worker, batch);
+    ls_routes_drop_weights(&gatherer->routes, batch);
+    LS_TRY(make_keys(&visit, gatherer->routes.blended));
     LS_TRY(count_samples(&visit));
-    LS_FOR_EACH(route, &gatherer->of_trace)
-        LS_TRY(count_trace(&visit, route));
-    return NULL;
+    return count_trace(&visit);
 }
 
-static bool has_latencies(const struct ls_sheet *sheet)
+static struct ls_error *pour_blend(void *context, unsigned worker, size_t owner)
 {
-    for (unsigned member = 0; member < sheet->member_count; member++)
-        if (!sheet->members[member]->weighs_aborts)
-            return true;
-    return false;
-}
-
-static struct ls_error *add_routes(struct gatherer *gatherer, bool to_targets)
-{
-    LS_FOR_EACH(sheet, &gatherer->state->sheets) {
-        for (unsigned member = 0; member < sheet->member_count; member++) {
-            struct route route = {sheet->members[member], sheet, (uint8_t)member};
-            route.weightless = route.channel->weighs_aborts && has_latencies(sheet);
-            gatherer->mixes_weights |= route.weightless;
-            if (!route.channel->group)
-                gatherer->of_event[route.channel->event] = route;
-            else if (route.channel->addr_is_target == to_targets)
-                LS_NEED(LS_PUSH(&gatherer->of_trace, route));
-        }
-    }
-    return NULL;
+    (void)worker;
+    const struct gatherer *gatherer = context;
+    return ls_routes_pour(&gatherer->routes, (unsigned)owner, &gatherer->workers[owner]->blend);
 }
 
 static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *arena)
@@ -366,42 +292,30 @@ static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *aren
         gatherer->widest_row = LS_MAX(gatherer->widest_row, sheet->row_words);
 
     unsigned threads = state->session->threads;
-    gatherer->of_event =
-        ls_arena_array(arena, state->session->capture->events.count, sizeof(struct route));
     gatherer->workers = ls_arena_array(arena, threads, sizeof(struct worker *));
     gatherer->stacks = ls_arena_array(arena, threads, sizeof(*gatherer->stacks));
-    LS_NEED(gatherer->stacks && gatherer->of_event && gatherer->workers);
+    LS_NEED(gatherer->stacks && gatherer->workers);
     size_t key_words = (size_t)LS_BATCH_ROWS * plan->key_words;
     size_t words = key_words + state->sheets.count * gatherer->widest_row;
     for (unsigned i = 0; i < threads; i++) {
         struct worker *worker = ls_arena_array(arena, 1, sizeof(*worker) + words * 8);
         LS_NEED(worker);
-        worker->hidden_sums = worker->keys + key_words;
+        worker->keys.words = worker->room;
+        worker->hidden_sums = worker->room + key_words;
+        worker->blend = ls_hash_of(plan->key_words * sizeof(uint64_t),
+                                   ls_sum_word(plan, 1, 0) * sizeof(uint64_t));
         gatherer->workers[i] = worker;
     }
-    LS_TRY(add_routes(gatherer, false));
-    return add_routes(gatherer, true);
+    return NULL;
 }
 
-static uint64_t columns_to_read(const struct gatherer *gatherer)
+static uint64_t columns_to_read(const struct ls_report_state *state)
 {
-    const struct ls_report_state *state = gatherer->state;
-    uint64_t columns = state->plan.columns | LS_COLUMN(WHEN) | LS_COLUMN(ORDER) | LS_COLUMN(MODE) |
-                       LS_COLUMN(EVENT) | LS_COLUMN(GROUPS);
-    if (state->options->mode == LS_REPORT_BY_LATENCY)
-        columns |= LS_COLUMN(WEIGHT) | LS_COLUMN(DATA_SRC) | LS_COLUMN(ADDR);
-    else
-        columns |= LS_COLUMN(PERIOD);
-    if (state->options->hide_unresolved)
-        columns |= LS_COLUMN(IP) | LS_COLUMN(CODE_MAP);
-    if (state->session->filter)
-        columns |= ls_filter_columns(state->session->filter);
-    if (state->chains)
-        columns |= LS_FRAME_COLUMNS;
-    LS_FOR_EACH(route, &gatherer->of_trace)
-        if (route->channel->addr_is_target && columns & LS_COLUMN(ADDR))
-            columns |= LS_COLUMN(TARGET);
-    return columns;
+    bool by_latency = state->options->mode == LS_REPORT_BY_LATENCY;
+    return state->plan.columns | ls_screen_columns(state) | LS_COLUMN(WHEN) | LS_COLUMN(ORDER) |
+           LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) |
+           (by_latency ? LS_COLUMN(WEIGHT) : LS_COLUMN(PERIOD)) |
+           (state->chains ? LS_FRAME_COLUMNS : 0);
 }
 
 static void add_up_workers(const struct gatherer *gatherer)
@@ -411,8 +325,8 @@ static void add_up_workers(const struct gatherer *gatherer)
     uint64_t serial = 0;
     for (unsigned i = 0; i < state->session->threads; i++) {
         const struct worker *worker = gatherer->workers[i];
-        state->accesses += worker->accesses;
-        state->memory_accesses += worker->memory_accesses;
+        state->accesses += worker->screen.accesses;
+        state->memory_accesses += worker->screen.memory_accesses;
         counted += worker->counted;
         serial += worker->serial;
         uint64_t *sums = worker->hidden_sums;
@@ -426,7 +340,10 @@ static void add_up_workers(const struct gatherer *gatherer)
 
 static void gatherer_free(struct gatherer *gatherer)
 {
-    ls_vector_free(&gatherer->of_trace);
+    ls_routes_free(&gatherer->routes);
+    for (unsigned i = 0; gatherer->workers && i < gatherer->state->session->threads; i++)
+        if (gatherer->workers[i])
+            ls_hash_free(&gatherer->workers[i]->blend);
     for (unsigned i = 0; gatherer->stacks && i < gatherer->state->session->threads; i++)
         ls_vector_free(&gatherer->stacks[i].list);
 }
@@ -438,13 +355,19 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
     LS_TRY(prepare(&gatherer, &arena));
     struct ls_pass pass = {
         .stage = "Grouping samples",
-        .columns = columns_to_read(&gatherer),
+        .columns = columns_to_read(state),
         .unfiltered = true,
         .skips_auxiliary = state->options->mode == LS_REPORT_BY_LATENCY,
         .visit = visit_batch,
         .context = &gatherer,
     };
+    LS_TRY(ls_routes_make(state, &gatherer.routes));
+    LS_FOR_EACH(route, &gatherer.routes.of_trace)
+        pass.columns |= route->to_targets ? LS_COLUMN(TARGET) : 0;
     LS_TRY(ls_session_scan(state->session, &pass));
+    unsigned threads = state->session->threads;
+    if (gatherer.routes.blended)
+        LS_TRY(ls_parallel_for(threads, threads, pour_blend, &gatherer));
     add_up_workers(&gatherer);
     return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.stacks)
                                                  : NULL;

@@ -281,23 +281,34 @@ static struct ls_error *choose_terms(struct planner *planner, const char *order)
     return NULL;
 }
 
-/* Gives each part of a key the first word that has room for it. */
-static void pack_key(struct ls_plan *plan, struct ls_term *term, uint8_t *used_bits)
+/* Takes the first word of the key that has room. */
+static struct ls_bit_field claim_bits(struct ls_plan *plan, unsigned bits, uint8_t *used_bits)
 {
-    for (; term->part_count < LS_KEY_PARTS && term->key->bits[term->part_count];
-         term->part_count++) {
-        unsigned bits = term->key->bits[term->part_count];
-        unsigned word = 0;
-        while (used_bits[word] + bits > 64)
-            word++;
-        term->parts[term->part_count] =
-            (struct ls_bit_field){word, used_bits[word], UINT64_MAX >> (64 - bits)};
-        used_bits[word] = (uint8_t)(used_bits[word] + bits);
-        plan->key_words = LS_MAX(plan->key_words, word + 1);
-    }
+    unsigned word = 0;
+    while (used_bits[word] + bits > 64)
+        word++;
+    struct ls_bit_field field = {word, used_bits[word], UINT64_MAX >> (64 - bits)};
+    used_bits[word] = (uint8_t)(used_bits[word] + bits);
+    plan->key_words = LS_MAX(plan->key_words, word + 1);
+    return field;
 }
 
-static void lay_out_rows(struct ls_plan *plan)
+static void pack_key(struct ls_plan *plan, struct ls_term *term, uint8_t *used_bits)
+{
+    for (; term->part_count < LS_KEY_PARTS && term->key->bits[term->part_count]; term->part_count++)
+        term->parts[term->part_count] =
+            claim_bits(plan, term->key->bits[term->part_count], used_bits);
+}
+
+static bool has_many_groups(const struct ls_source *source)
+{
+    unsigned groups = 0;
+    LS_FOR_EACH(channel, &source->channels)
+        groups += channel->group != 0;
+    return groups > 1;
+}
+
+static void lay_out_rows(struct ls_plan *plan, const struct ls_source *source)
 {
     uint8_t used_bits[LS_MAX_KEY_WORDS] = {0};
     plan->key_words = 1;
@@ -320,6 +331,8 @@ static void lay_out_rows(struct ls_plan *plan)
         if (field->add)
             plan->sum_count += LS_MAX(1, ls_field_classes(field));
     }
+    if (has_many_groups(source))
+        plan->groups = claim_bits(plan, __builtin_popcount(LS_GROUP_ALL), used_bits);
 }
 
 static struct ls_error *read_widths(struct ls_plan *plan, const char *widths)
@@ -366,15 +379,16 @@ static struct ls_error *elide_keys(struct ls_plan *plan, struct ls_report *repor
     return NULL;
 }
 
-struct ls_error *ls_plan_make(const struct ls_capture *capture, struct ls_report *report,
+struct ls_error *ls_plan_make(const struct ls_source *source, struct ls_report *report,
                               struct ls_arena *arena, struct ls_plan *plan)
 {
     const struct ls_report_options *options = &report->options;
+    const struct ls_capture *capture = source->capture;
     struct planner planner = {capture, options, plan};
     plan->children = has_children(capture, options);
     LS_TRY(spell_sort_order(options, arena, &report->sort_order));
     LS_TRY(choose_terms(&planner, report->sort_order));
-    lay_out_rows(plan);
+    lay_out_rows(plan, source);
     if (plan->needs_parallelism && !ls_parallelism_recorded(capture))
         return ls_fail(LS_ERROR_INPUT, "the latency field needs context switches in the capture: "
                                        "record with --switch-events");

@@ -41,7 +41,8 @@ struct ls_plan {
     unsigned count;
     unsigned levels;
     unsigned key_words;
-    unsigned sum_count; /* for one event */
+    struct ls_bit_field groups; /* room in the key, if an access can be in many tables */
+    unsigned sum_count;         /* for one event */
     uint64_t columns;
     bool needs_parallelism;
     bool children;
@@ -50,9 +51,8 @@ struct ls_plan {
 };
 
 /* Also gives the report its sort order, its elided keys, its levels and `symbol_first`. */
-LS_MUST_USE struct ls_error *ls_plan_make(const struct ls_capture *capture,
-                                          struct ls_report *report, struct ls_arena *arena,
-                                          struct ls_plan *plan);
+LS_MUST_USE struct ls_error *ls_plan_make(const struct ls_source *source, struct ls_report *report,
+                                          struct ls_arena *arena, struct ls_plan *plan);
 
 static inline uint64_t ls_row_bits(const uint64_t *row, const struct ls_bit_field *bits)
 {

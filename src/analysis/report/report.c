@@ -168,7 +168,7 @@ static struct ls_error *prepare(struct ls_report *report)
     struct ls_report_state *state = report->state;
     const struct ls_capture *capture = state->session->capture;
     const struct ls_call_options *calls = &report->options.calls;
-    LS_TRY(ls_plan_make(capture, report, &state->arena, &state->plan));
+    LS_TRY(ls_plan_make(state->session->source, report, &state->arena, &state->plan));
     report->has_calls = calls->style != LS_CALLS_NONE && ls_capture_has_call_chains(capture);
     if (calls->requested && calls->style != LS_CALLS_NONE && !report->has_calls)
         return ls_fail(LS_ERROR_INPUT, "%s has no call chains for -g: record with -g",

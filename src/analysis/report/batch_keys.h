@@ -1,0 +1,17 @@
+/* The packed key of each access in a batch, as it would stand at the start of a row. */
+#pragma once
+
+#include "analysis/report/state.h"
+
+/* A worker's own. */
+struct ls_batch_keys {
+    ls_key_column parts[LS_KEY_PARTS];
+    uint64_t hashes[LS_BATCH_ROWS];
+    uint64_t *words; /* room for the plan's key words, for each row of a batch */
+};
+
+/* Those of an access's groups that are among `groups` become part of its key. */
+LS_MUST_USE struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys,
+                                                const struct ls_report_state *state,
+                                                unsigned worker, const struct ls_batch *batch,
+                                                uint16_t groups);

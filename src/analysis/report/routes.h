@@ -1,0 +1,34 @@
+/* Which table the accesses of each channel go to. */
+#pragma once
+
+#include "analysis/report/state.h"
+
+struct ls_route {
+    const struct ls_channel *channel;
+    struct ls_sheet *sheet; /* NULL for nowhere */
+    uint8_t member;
+    bool weightless; /* its abort costs would stand among latencies */
+    bool to_targets; /* its keys take a branch's target for the address */
+};
+
+struct ls_routes {
+    struct ls_route *of_event;
+    LS_VECTOR(struct ls_route) of_trace; /* those to targets come last */
+    bool mixes_weights;                  /* some route is weightless */
+    uint16_t blended;                    /* the groups whose accesses go to the blend */
+};
+
+LS_MUST_USE struct ls_error *ls_routes_make(const struct ls_report_state *state,
+                                            struct ls_routes *routes);
+void ls_routes_free(struct ls_routes *routes);
+
+/* Clears the weights of the accesses whose route is weightless. */
+void ls_routes_drop_weights(const struct ls_routes *routes, struct ls_batch *batch);
+
+/*
+ * A trace's access belongs to many groups at once, each with a table. So it is counted just once,
+ * in a worker's blend: rows whose keys have ls_plan.groups too. This adds each of those rows to the
+ * worker's rows for each of its groups, and empties the blend.
+ */
+LS_MUST_USE struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
+                                            struct ls_hash *blend);
