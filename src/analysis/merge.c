@@ -2,99 +2,90 @@
 
 #include "base/pool.h"
 
-/* `when` above `order`, so that one comparison without a branch orders two accesses. */
-typedef unsigned __int128 moment;
-#define NEVER (~(moment)0)
-
-struct item {
-    moment at;
-    size_t offset;
-    size_t length;
-};
-
-/* One chunk's items, in order. */
-struct run {
-    LS_VECTOR(struct item) items;
-    struct ls_text bytes;
-    size_t next;
-};
-
-struct head {
-    moment at; /* of the run's next item */
-    struct run *run;
+enum {
+    /* One access in so many is a mark. Slices are measured in marks, and end at one. */
+    MARK_BITS = 6,
+    ROWS_A_MARK = 1 << MARK_BITS,
+    ROWS_A_RUN = 4,    /* the least in a slice, on average, since it looks at every run */
+    CHUNKS_AHEAD = 16, /* for each thread, past a chunk that is still being read */
 };
 
 struct chunk {
-    moment start;
+    ls_moment start;
     size_t index;
+    bool admitted;
 };
 
-struct merge {
+struct reading {
+    struct chunk *chunk;
+    struct ls_sorter *sorter;
+    LS_VECTOR(struct ls_sorted_run) runs;
+};
+
+struct ls_merge {
     struct ls_session *session;
-    const struct ls_ordered_pass *pass;
+    uint64_t columns;
+    const char *stage;
     struct chunk *chunks; /* by start */
     size_t chunk_count;
-    struct run **filling;          /* by worker */
-    LS_VECTOR(struct head) heap;   /* the runs that have items left, earliest first */
-    LS_VECTOR(struct run *) spare; /* has room for every run in the heap */
+    size_t claimed;
+    size_t admitted;                      /* all before this one are */
+    struct reading *readings;             /* by worker */
+    LS_VECTOR(struct ls_sorted_run) runs; /* those that no slice has ended */
+    uint64_t run_serial;
+    LS_VECTOR(ls_moment) marks; /* a heap, earliest first */
+    /* The next slice, so far. */
+    ls_moment from;
+    ls_moment to;
+    size_t rows;
 };
 
-static void destroy_run(struct run *run)
+void ls_merge_destroy(struct ls_merge *merge)
 {
-    if (!run)
+    if (!merge)
         return;
-    ls_vector_free(&run->items);
-    ls_text_free(&run->bytes);
-    free(run);
-}
-
-static void free_merge(struct merge *merge)
-{
-    for (unsigned i = 0; merge->filling && i < merge->session->threads; i++)
-        destroy_run(merge->filling[i]);
-    LS_FOR_EACH(head, &merge->heap)
-        destroy_run(head->run);
-    LS_FOR_EACH(run, &merge->spare)
-        destroy_run(*run);
-    ls_vector_free(&merge->heap);
-    ls_vector_free(&merge->spare);
-    free(merge->filling);
+    for (unsigned i = 0; merge->readings && i < merge->session->threads; i++) {
+        LS_FOR_EACH(run, &merge->readings[i].runs)
+            free(run->rows);
+        ls_vector_free(&merge->readings[i].runs);
+    }
+    LS_FOR_EACH(run, &merge->runs)
+        free(run->rows);
+    ls_vector_free(&merge->runs);
+    ls_vector_free(&merge->marks);
+    free(merge->readings);
     free(merge->chunks);
+    free(merge);
 }
 
-static moment moment_of(const struct ls_batch *batch, size_t row)
-{
-    return (moment)batch->when[row] << 64 | batch->order[row];
-}
-
-static void report(const struct merge *merge, const char *stage, size_t done, size_t total)
+static void report(const struct ls_merge *merge, const char *stage, size_t done)
 {
     const struct ls_progress *progress = &merge->session->progress;
     if (progress->update)
-        progress->update(progress->context, stage, done, total);
+        progress->update(progress->context, stage, done, merge->chunk_count);
 }
 
 static struct ls_error *note_start(void *context, unsigned worker, struct ls_batch *batch)
 {
     (void)worker;
-    moment *start = context;
-    moment earliest = *start;
+    ls_moment *start = context;
+    ls_moment earliest = *start;
     for (size_t row = 0; row < batch->count; row++)
-        earliest = LS_MIN(earliest, moment_of(batch, row));
+        earliest = LS_MIN(earliest, ls_moment_of(batch->when[row], batch->order[row]));
     *start = earliest;
     return NULL;
 }
 
 static struct ls_error *find_start(void *context, unsigned worker, size_t index)
 {
-    struct merge *merge = context;
-    merge->chunks[index] = (struct chunk){NEVER, index};
+    struct ls_merge *merge = context;
+    merge->chunks[index] = (struct chunk){LS_NEVER, index};
     struct ls_pass pass = {
-        .columns = LS_COLUMN(WHEN) | LS_COLUMN(ORDER),
+        .columns = LS_MOMENT_COLUMNS,
         .visit = note_start,
         .context = &merge->chunks[index].start,
     };
-    report(merge, "Ordering samples", index, merge->chunk_count);
+    report(merge, "Ordering samples", index);
     return ls_session_scan_chunk(merge->session, &pass, worker, index);
 }
 
@@ -103,132 +94,143 @@ static int compare_chunks(const void *left, const void *right)
     return LS_COMPARE(((const struct chunk *)left)->start, ((const struct chunk *)right)->start);
 }
 
-static int compare_items(const void *left, const void *right)
+struct ls_error *ls_merge_create(struct ls_session *session, uint64_t columns, const char *stage,
+                                 struct ls_merge **merge)
 {
-    return LS_COMPARE(((const struct item *)left)->at, ((const struct item *)right)->at);
-}
+    LS_AUTO(ls_merge_cleanup) struct ls_merge *made = calloc(1, sizeof(*made));
+    LS_NEED(made);
+    made->session = session;
+    made->columns = columns;
+    made->stage = stage;
+    made->chunk_count = session->source->chunk_count;
+    LS_NEED(made->chunks = calloc(made->chunk_count + 1, sizeof(*made->chunks)));
+    LS_NEED(made->readings = calloc(session->threads, sizeof(*made->readings)));
 
-static struct ls_error *encode_batch(void *context, unsigned worker, struct ls_batch *batch)
-{
-    const struct merge *merge = context;
-    struct run *run = merge->filling[worker];
-    LS_NEED(LS_RESERVE(&run->items, batch->count));
-    for (size_t row = 0; row < batch->count; row++) {
-        size_t offset = run->bytes.length;
-        merge->pass->encode(merge->pass->context, worker, batch, row, &run->bytes);
-        if (run->bytes.length > offset)
-            run->items.items[run->items.count++] =
-                (struct item){moment_of(batch, row), offset, run->bytes.length - offset};
-    }
-    LS_NEED(!run->bytes.failed);
+    LS_TRY(ls_parallel_for(session->threads, made->chunk_count, find_start, made));
+    made->chunks[made->chunk_count].start = LS_NEVER;
+    qsort(made->chunks, made->chunk_count, sizeof(*made->chunks), compare_chunks);
+    while (made->chunk_count && made->chunks[made->chunk_count - 1].start == LS_NEVER)
+        made->chunk_count--;
+    *merge = LS_STEAL(made);
     return NULL;
 }
 
-static bool is_in_order(const struct run *run)
+bool ls_merge_claim(struct ls_merge *merge, unsigned worker)
 {
-    for (size_t i = 1; i < run->items.count; i++)
-        if (run->items.items[i].at < run->items.items[i - 1].at)
-            return false;
+    size_t limit = merge->admitted + (size_t)CHUNKS_AHEAD * merge->session->threads;
+    if (merge->claimed == LS_MIN(limit, merge->chunk_count))
+        return false;
+    merge->readings[worker].chunk = &merge->chunks[merge->claimed++];
     return true;
 }
 
-static struct ls_error *fill_run(void *context, unsigned worker, size_t task)
+static struct ls_error *pack_batch(void *context, unsigned worker, struct ls_batch *batch)
 {
-    struct merge *merge = context;
-    if (!merge->filling[worker])
-        LS_NEED(merge->filling[worker] = calloc(1, sizeof(struct run)));
-    struct run *run = merge->filling[worker];
-    run->items.count = run->bytes.length = run->next = 0;
-
-    struct ls_pass pass = {
-        .columns = merge->pass->columns | LS_COLUMN(WHEN) | LS_COLUMN(ORDER),
-        .visit = encode_batch,
-        .context = merge,
-    };
-    LS_TRY(ls_session_scan_chunk(merge->session, &pass, worker, merge->chunks[task].index));
-    if (!is_in_order(run))
-        LS_SORT(&run->items, compare_items);
+    (void)worker;
+    struct reading *reading = context;
+    LS_NEED(LS_RESERVE(&reading->runs, 1) &&
+            ls_sorter_pack(reading->sorter, batch, &reading->runs.items[reading->runs.count]));
+    reading->runs.count++;
     return NULL;
 }
 
-static void sift_up(struct head *heap, size_t hole, struct head head)
+struct ls_error *ls_merge_read(struct ls_merge *merge, unsigned worker, struct ls_sorter *sorter)
 {
-    for (; hole && head.at < heap[(hole - 1) / 2].at; hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = head;
+    struct reading *reading = &merge->readings[worker];
+    reading->sorter = sorter;
+    struct ls_pass pass = {
+        .columns = merge->columns | LS_MOMENT_COLUMNS,
+        .visit = pack_batch,
+        .context = reading,
+    };
+    return ls_session_scan_chunk(merge->session, &pass, worker, reading->chunk->index);
 }
 
-/* A run's next item is usually later than most others, so go to the bottom first, and then up. */
-static void replace_top(struct head *heap, size_t count, struct head head)
+static void sift_up(ls_moment *heap, size_t hole, ls_moment mark)
 {
-    size_t hole = 0;
+    for (; hole && mark < heap[(hole - 1) / 2]; hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = mark;
+}
+
+/* The last mark is usually later than most others, so go to the bottom first, and then up. */
+static ls_moment take_mark(struct ls_merge *merge)
+{
+    ls_moment *heap = merge->marks.items;
+    ls_moment earliest = heap[0];
+    size_t count = --merge->marks.count, hole = 0;
     for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        child += heap[LS_MIN(child + 1, count - 1)].at < heap[child].at;
+        child += heap[LS_MIN(child + 1, count - 1)] < heap[child];
         heap[hole] = heap[child];
         hole = child;
     }
-    sift_up(heap, hole, head);
+    sift_up(heap, hole, heap[count]);
+    return earliest;
 }
 
-static struct ls_error *emit_before(struct merge *merge, moment limit)
+/* Each run's marks start at another row, or those of CPUs that keep in step would bunch. */
+static bool add_marks(struct ls_merge *merge, const struct ls_sorted_run *run)
 {
-    struct head *heap = merge->heap.items;
-    while (merge->heap.count && (heap->at < limit || limit == NEVER)) {
-        struct run *run = heap->run;
-        const struct item *item = &run->items.items[run->next++];
-        LS_TRY(
-            merge->pass->emit(merge->pass->context, run->bytes.bytes + item->offset, item->length));
+    if (!LS_RESERVE(&merge->marks, run->count / ROWS_A_MARK + 1))
+        return false;
+    size_t first = ls_hash_mix(0, merge->run_serial++) >> (64 - MARK_BITS);
+    for (size_t row = first; row < run->count; row += ROWS_A_MARK)
+        sift_up(merge->marks.items, merge->marks.count++, ls_sorted_moment(run, row));
+    return true;
+}
 
-        struct head head;
-        if (run->next < run->items.count) {
-            /* The hardware cannot follow this many streams. */
-            const char *bytes = run->bytes.bytes + item[1].offset;
-            for (size_t done = 0; done < item[1].length; done += 64)
-                __builtin_prefetch(bytes + done);
-            __builtin_prefetch(bytes + item[1].length);
-            __builtin_prefetch(item + 2);
-            head = (struct head){item[1].at, run};
-        } else {
-            merge->spare.items[merge->spare.count++] = run;
-            head = heap[--merge->heap.count];
-        }
-        replace_top(heap, merge->heap.count, head);
-    }
+struct ls_error *ls_merge_admit(struct ls_merge *merge, unsigned worker)
+{
+    struct reading *reading = &merge->readings[worker];
+    LS_FOR_EACH(run, &reading->runs)
+        LS_NEED(add_marks(merge, run));
+    LS_NEED(LS_APPEND(&merge->runs, &reading->runs));
+    reading->runs.count = 0;
+    reading->chunk->admitted = true;
+    while (merge->chunks[merge->admitted].admitted)
+        merge->admitted++;
     return NULL;
 }
 
-/* Takes a worker's run, and emits all that no later chunk can come before. */
-static struct ls_error *merge_run(void *context, unsigned worker, size_t task)
+bool ls_merge_ready(struct ls_merge *merge, size_t rows)
 {
-    struct merge *merge = context;
-    struct run *run = merge->filling[worker];
-    if (run->items.count) {
-        LS_NEED(LS_RESERVE(&merge->heap, 1) && LS_RESERVE(&merge->spare, merge->heap.count + 1));
-        sift_up(merge->heap.items, merge->heap.count++, (struct head){run->items.items->at, run});
-        merge->filling[worker] =
-            merge->spare.count ? merge->spare.items[--merge->spare.count] : NULL;
-    }
-    report(merge, merge->pass->stage, task, merge->chunk_count);
-    return emit_before(merge,
-                       task + 1 < merge->chunk_count ? merge->chunks[task + 1].start : NEVER);
+    ls_moment known = merge->chunks[merge->admitted].start; /* no unread access is earlier */
+    rows = LS_MAX(rows, ROWS_A_RUN * merge->runs.count + 1);
+    for (; merge->rows < rows && merge->marks.count && merge->marks.items[0] < known;
+         merge->rows += ROWS_A_MARK)
+        merge->to = take_mark(merge);
+    if (known == LS_NEVER && !merge->marks.count)
+        merge->to = LS_NEVER;
+    return merge->to == LS_NEVER ? !ls_merge_ended(merge) : merge->rows >= rows;
 }
 
-struct ls_error *ls_session_scan_in_order(struct ls_session *session,
-                                          const struct ls_ordered_pass *pass)
+struct ls_error *ls_merge_cut(struct ls_merge *merge, struct ls_slice *slice)
 {
-    LS_AUTO(free_merge)
-    struct merge merge = {
-        .session = session,
-        .pass = pass,
-        .chunks = calloc(session->source->chunk_count + 1, sizeof(*merge.chunks)),
-        .chunk_count = session->source->chunk_count,
-        .filling = calloc(session->threads, sizeof(*merge.filling)),
-    };
-    LS_NEED(merge.chunks && merge.filling);
+    LS_NEED(LS_RESERVE(&slice->runs, merge->runs.count));
+    slice->from = merge->from;
+    slice->to = merge->from = merge->to;
+    merge->rows = 0;
+    size_t kept = 0;
+    LS_FOR_EACH(run, &merge->runs) {
+        if (run->first < slice->to)
+            slice->runs.items[slice->runs.count++] = *run;
+        if (run->last >= slice->to)
+            merge->runs.items[kept++] = *run;
+    }
+    merge->runs.count = kept;
+    report(merge, merge->stage, merge->admitted);
+    return NULL;
+}
 
-    LS_TRY(ls_parallel_for(session->threads, merge.chunk_count, find_start, &merge));
-    qsort(merge.chunks, merge.chunk_count, sizeof(*merge.chunks), compare_chunks);
-    while (merge.chunk_count && merge.chunks[merge.chunk_count - 1].start == NEVER)
-        merge.chunk_count--;
-    return ls_parallel_ordered(session->threads, merge.chunk_count, fill_run, merge_run, &merge);
+bool ls_merge_ended(const struct ls_merge *merge)
+{
+    return merge->from == LS_NEVER;
+}
+
+void ls_slice_release(struct ls_slice *slice)
+{
+    LS_FOR_EACH(run, &slice->runs)
+        if (run->last < slice->to)
+            free(run->rows);
+    slice->runs.count = 0;
 }

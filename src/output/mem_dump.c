@@ -1,14 +1,13 @@
 #include "output/mem_dump.h"
 
-#include "analysis/merge.h"
 #include "decode/data_src_text.h"
+#include "output/time_order.h"
 
 struct dump {
     struct ls_session *session;
     const struct ls_mem_dump_options *options;
     const char *separator;
     size_t separator_length;
-    struct ls_sink *sink;
 };
 
 static void end_field(const struct dump *dump, struct ls_text *text)
@@ -61,24 +60,19 @@ static void put_sample(const struct dump *dump, const struct ls_batch *batch, si
     put_name(text, name->id ? ls_names_text(session->names, name->id) : NULL, '\n');
 }
 
-static void encode(void *context, unsigned worker, const struct ls_batch *batch, size_t row,
-                   struct ls_text *items)
+static void format(void *context, unsigned worker, const struct ls_batch *batch,
+                   struct ls_passage *passage)
 {
     const struct dump *dump = context;
-    struct ls_name name =
-        ls_names_find(dump->session->names, worker, batch->code_map[row], batch->ip[row]);
-    if (!name.id && dump->options->hide_unresolved)
-        return;
-    LS_FOR_EACH(channel, &dump->session->source->channels)
-        if (ls_channel_holds(channel, batch, row))
-            put_sample(dump, batch, row, &name, items);
-}
-
-static struct ls_error *emit(void *context, const char *item, size_t length)
-{
-    const struct dump *dump = context;
-    ls_text_bytes(&dump->sink->text, item, length);
-    return ls_sink_drain(dump->sink);
+    for (size_t row = 0; row < batch->count; row++) {
+        struct ls_name name =
+            ls_names_find(dump->session->names, worker, batch->code_map[row], batch->ip[row]);
+        if (!name.id && dump->options->hide_unresolved)
+            continue;
+        LS_FOR_EACH(channel, &dump->session->source->channels)
+            if (ls_channel_holds(channel, batch, row))
+                put_sample(dump, batch, row, &name, &passage->text);
+    }
 }
 
 struct ls_error *ls_mem_dump_write(struct ls_session *session,
@@ -89,16 +83,15 @@ struct ls_error *ls_mem_dump_write(struct ls_session *session,
                    options->data_page_size ? "DATA PAGE SIZE, " : "");
 
     const char *separator = options->separator ? options->separator : " ";
-    struct dump dump = {session, options, separator, strlen(separator), sink};
-    struct ls_ordered_pass pass = {
+    struct dump dump = {session, options, separator, strlen(separator)};
+    struct ls_time_order order = {
         .stage = "Writing samples",
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(PID) | LS_COLUMN(TID) |
                    LS_COLUMN(IP) | LS_COLUMN(CODE_MAP) | LS_COLUMN(ADDR) | LS_COLUMN(WEIGHT) |
                    LS_COLUMN(DATA_SRC) | (options->phys_addr ? LS_COLUMN(PHYS_ADDR) : 0) |
                    (options->data_page_size ? LS_COLUMN(DATA_PAGE_SIZE) : 0),
-        .encode = encode,
-        .emit = emit,
+        .format = format,
         .context = &dump,
     };
-    return ls_session_scan_in_order(session, &pass);
+    return ls_time_order_write(session, &order, sink);
 }

@@ -1,21 +1,11 @@
 #include "output/script.h"
 
-#include "analysis/merge.h"
 #include "output/script_line.h"
-
-/* An item of the merge is one of these before the text of each sample that an access makes. */
-struct sample_header {
-    uint32_t length;
-    uint32_t gap_offset;
-    uint32_t gap_width;
-};
 
 struct script {
     struct ls_session *session;
     LS_VECTOR(struct ls_script_layout) layouts; /* of the channels that print anything */
     struct ls_script_printer *printers;         /* by worker */
-    struct ls_sink *sink;
-    size_t gap_width;
 };
 
 static void free_script(struct script *script)
@@ -28,44 +18,12 @@ static void free_script(struct script *script)
     free(script->printers);
 }
 
-static void encode(void *context, unsigned worker, const struct ls_batch *batch, size_t row,
-                   struct ls_text *items)
+static void format(void *context, unsigned worker, const struct ls_batch *batch,
+                   struct ls_passage *passage)
 {
     const struct script *script = context;
-    LS_FOR_EACH(layout, &script->layouts) {
-        if (!ls_channel_holds(layout->channel, batch, row) ||
-            !ls_text_extend(items, sizeof(struct sample_header)))
-            continue;
-        size_t start = items->length;
-        struct ls_script_gap gap =
-            ls_script_put_sample(&script->printers[worker], layout, batch, row, items);
-        struct sample_header header = {
-            (uint32_t)(items->length - start),
-            (uint32_t)(gap.offset - start),
-            (uint32_t)gap.width,
-        };
-        memcpy(items->bytes + start - sizeof(header), &header, sizeof(header));
-    }
-}
-
-static struct ls_error *emit(void *context, const char *item, size_t length)
-{
-    struct script *script = context;
-    struct ls_text *text = &script->sink->text;
-    for (const char *end = item + length; item < end;) {
-        struct sample_header header;
-        memcpy(&header, item, sizeof(header));
-        item += sizeof(header);
-        if (header.gap_width) {
-            if (header.gap_width > script->gap_width)
-                script->gap_width = header.gap_width;
-            ls_text_bytes(text, item, header.gap_offset);
-            ls_text_repeat(text, ' ', (ptrdiff_t)(script->gap_width - header.gap_width));
-        }
-        ls_text_bytes(text, item + header.gap_offset, header.length - header.gap_offset);
-        item += header.length;
-    }
-    return ls_sink_drain(script->sink);
+    ls_script_put_batch(&script->printers[worker], script->layouts.items, script->layouts.count,
+                        batch, passage);
 }
 
 static int widest_event_name(const struct ls_source *source)
@@ -110,20 +68,19 @@ static struct ls_error *make_layouts(struct script *script, const struct ls_scri
 struct ls_error *ls_script_write(struct ls_session *session,
                                  const struct ls_script_options *options, struct ls_sink *sink)
 {
-    LS_AUTO(free_script) struct script script = {.session = session, .sink = sink};
+    LS_AUTO(free_script) struct script script = {.session = session};
     LS_TRY(make_layouts(&script, options));
     LS_NEED(script.printers = calloc(session->threads, sizeof(*script.printers)));
     for (unsigned i = 0; i < session->threads; i++)
         ls_phrases_init(&script.printers[i].phrases, session, i);
 
-    struct ls_ordered_pass pass = {
+    struct ls_time_order order = {
         .stage = "Writing samples",
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS),
-        .encode = encode,
-        .emit = emit,
+        .format = format,
         .context = &script,
     };
     LS_FOR_EACH(layout, &script.layouts)
-        pass.columns |= layout->columns;
-    return ls_session_scan_in_order(session, &pass);
+        order.columns |= layout->columns;
+    return ls_time_order_write(session, &order, sink);
 }

@@ -12,7 +12,8 @@ struct ls_script_line {
     const struct ls_batch *batch;
     size_t row;
     struct ls_text *text;
-    struct ls_script_gap gap;
+    size_t data_src_width;
+    size_t event_offset; /* from the text's start */
 };
 
 __attribute__((always_inline)) static inline void put_phrase(struct ls_script_line *line,
@@ -62,6 +63,7 @@ static void put_period(struct ls_script_line *line)
 
 static void put_event(struct ls_script_line *line)
 {
+    line->event_offset = line->text->length;
     ls_text_bytes(line->text, line->layout->event_label.bytes, line->layout->event_label.length);
 }
 
@@ -89,7 +91,9 @@ static void put_data_src(struct ls_script_line *line)
     size_t start = line->text->length;
     put_phrase(line, (struct ls_phrase_request){LS_PHRASE_DATA_SRC,
                                                 memory_value(line, line->batch->data_src)});
-    line->gap = (struct ls_script_gap){line->text->length, line->text->length - start};
+    size_t width = line->text->length - start;
+    line->data_src_width = LS_MAX(line->data_src_width, width);
+    ls_text_repeat(line->text, ' ', (ptrdiff_t)(line->data_src_width - width));
 }
 
 static void put_weight(struct ls_script_line *line)
@@ -333,14 +337,62 @@ void ls_script_printer_free(struct ls_script_printer *printer)
     ls_vector_free(&printer->frames);
 }
 
-struct ls_script_gap ls_script_put_sample(struct ls_script_printer *printer,
-                                          const struct ls_script_layout *layout,
-                                          const struct ls_batch *batch, size_t row,
-                                          struct ls_text *text)
+/* Whether two groups of a trace print the same for an access, but for their labels. */
+static bool are_alike(const struct ls_script_layout *a, const struct ls_script_layout *b)
 {
-    struct ls_script_line line = {printer, layout, batch, row, text, {.offset = text->length}};
+    const uint64_t target_fields = LS_SHOW(ADDR) | LS_SHOW(FLAGS) | LS_SHOW(BRSTACK);
+    const uint64_t memory_fields = LS_SHOW(DATA_SRC) | LS_SHOW(PHYS_ADDR) | LS_SHOW(DATA);
+    bool any_branch = a->channel->group == LS_GROUP_BRANCH || b->channel->group == LS_GROUP_BRANCH;
+    return a->fields == b->fields && a->call_chains == b->call_chains &&
+           !(a->fields & target_fields &&
+             a->channel->addr_is_target != b->channel->addr_is_target) &&
+           !(a->fields & memory_fields && any_branch);
+}
+
+/* Copies the last sample, and gives it this layout's label. All labels have one length. */
+static void repeat_sample(struct ls_script_line *line, const struct ls_script_layout *layout,
+                          size_t length)
+{
+    char *copy = ls_text_extend(line->text, length);
+    if (line->text->failed)
+        return;
+    memcpy(copy, copy - length, length);
+    line->event_offset += length;
+    if (layout->fields & LS_SHOW(EVENT))
+        memcpy(line->text->bytes + line->event_offset, layout->event_label.bytes,
+               layout->event_label.length);
+}
+
+static size_t put_sample(struct ls_script_line *line, const struct ls_script_layout *layout)
+{
+    size_t start = line->text->length;
+    line->layout = layout;
     for (ls_script_part_fn *const *part = layout->parts; *part; part++)
-        (*part)(&line);
-    ls_text_char(text, '\n');
-    return line.gap;
+        (*part)(line);
+    ls_text_char(line->text, '\n');
+    return line->text->length - start;
+}
+
+void ls_script_put_batch(struct ls_script_printer *printer, const struct ls_script_layout *layouts,
+                         size_t layout_count, const struct ls_batch *batch,
+                         struct ls_passage *passage)
+{
+    struct ls_script_line line = {
+        .printer = printer,
+        .batch = batch,
+        .text = &passage->text,
+        .data_src_width = passage->carry,
+    };
+    for (; line.row < batch->count; line.row++) {
+        size_t length = 0;
+        for (size_t i = 0; i < layout_count; i++) {
+            if (!ls_channel_holds(layouts[i].channel, batch, line.row))
+                continue;
+            if (length && are_alike(line.layout, &layouts[i]))
+                repeat_sample(&line, &layouts[i], length);
+            else
+                length = put_sample(&line, &layouts[i]);
+        }
+    }
+    passage->carry = line.data_src_width;
 }

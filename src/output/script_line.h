@@ -2,6 +2,7 @@
 #pragma once
 
 #include "output/script_phrases.h"
+#include "output/time_order.h"
 
 enum {
     LS_SCRIPT_MAX_PARTS = LS_SHOW_COUNT + 1,
@@ -39,14 +40,10 @@ struct ls_script_printer {
 
 void ls_script_printer_free(struct ls_script_printer *printer);
 
-/* perf pads data_src to the widest so far, which only the reader of the ordered lines knows. */
-struct ls_script_gap {
-    size_t offset; /* in the text, of the end of data_src */
-    size_t width;  /* of data_src; 0 when the line has none */
-};
-
-/* Appends the sample's lines. The batch has the layout's columns. */
-struct ls_script_gap ls_script_put_sample(struct ls_script_printer *printer,
-                                          const struct ls_script_layout *layout,
-                                          const struct ls_batch *batch, size_t row,
-                                          struct ls_text *text);
+/*
+ * Appends each row in each layout whose channel holds it. The batch has the layouts' columns. The
+ * passage carries the width of the widest data_src so far, to which perf pads that field.
+ */
+void ls_script_put_batch(struct ls_script_printer *printer, const struct ls_script_layout *layouts,
+                         size_t layout_count, const struct ls_batch *batch,
+                         struct ls_passage *passage);

@@ -1,9 +1,9 @@
 /* The formats with a line for each access, in time order: CSV and JSON Lines. */
 #include "analysis/export/rows.h"
-#include "analysis/merge.h"
 #include "output/csv.h"
 #include "output/export/export.h"
 #include "output/json.h"
+#include "output/time_order.h"
 
 typedef void put_line_fn(const struct ls_rows *rows, size_t row, struct ls_text *text);
 
@@ -11,7 +11,6 @@ struct writer {
     struct ls_rows *rows; /* by worker */
     unsigned threads;
     put_line_fn *put_line;
-    struct ls_sink *sink;
 };
 
 static void put_csv_line(const struct ls_rows *rows, size_t row, struct ls_text *text)
@@ -63,24 +62,15 @@ static void put_json_line(const struct ls_rows *rows, size_t row, struct ls_text
     ls_json_end_object(&json);
 }
 
-static void encode(void *context, unsigned worker, const struct ls_batch *batch, size_t row,
-                   struct ls_text *items)
+static void format(void *context, unsigned worker, const struct ls_batch *batch,
+                   struct ls_passage *passage)
 {
     const struct writer *writer = context;
     struct ls_rows *rows = &writer->rows[worker];
-    if (!row) {
-        ls_rows_trim(rows);
-        items->failed |= !ls_rows_fill(rows, batch);
-    }
-    if (!items->failed)
-        writer->put_line(rows, row, items);
-}
-
-static struct ls_error *emit(void *context, const char *item, size_t length)
-{
-    const struct writer *writer = context;
-    ls_text_bytes(&writer->sink->text, item, length);
-    return ls_sink_drain(writer->sink);
+    ls_rows_trim(rows);
+    passage->text.failed |= !ls_rows_fill(rows, batch);
+    for (size_t row = 0; row < batch->count && !passage->text.failed; row++)
+        writer->put_line(rows, row, &passage->text);
 }
 
 static void free_writer(struct writer *writer)
@@ -96,12 +86,12 @@ static struct ls_error *write_lines(struct ls_session *session,
 {
     LS_AUTO(free_writer)
     struct writer writer = {calloc(session->threads, sizeof(*writer.rows)), session->threads,
-                            put_line, sink};
+                            put_line};
     LS_NEED(writer.rows);
     for (unsigned i = 0; i < session->threads; i++)
         ls_facets_init(&writer.rows[i].facets, session, options->host, i);
-    struct ls_ordered_pass pass = {"Writing rows", LS_ROWS_BATCH_COLUMNS, encode, emit, &writer};
-    return ls_session_scan_in_order(session, &pass);
+    struct ls_time_order order = {"Writing rows", LS_ROWS_BATCH_COLUMNS, format, &writer};
+    return ls_time_order_write(session, &order, sink);
 }
 
 struct ls_error *ls_export_csv(struct ls_session *session, const struct ls_export_options *options,
