@@ -51,5 +51,6 @@ struct ls_error *fuzz(struct ls_cursor input)
     cli.session.path = fuzz_file(input);
     cli.session.threads = 1;
     cli.session.symbols.symfs = EMPTY_FOLDER;
-    return cli.command->run(&cli);
+    LS_TRY(cli.command->run(&cli));
+    return ls_sink_flush(&cli.output);
 }

@@ -2,22 +2,34 @@
 
 #include "analysis/session.h"
 #include "output/inspect/inspect.h"
+#include "symbols/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+
+#define DESCRIPTORS "/proc/self/fd/"
 
 static int input_fd;
 static char input_path[32];
 static int null_fd;
+
+/* It may be opened again through another descriptor. */
+static bool is_input(const char *path)
+{
+    struct stat named, input;
+    return !strncmp(path, DESCRIPTORS, strlen(DESCRIPTORS)) && !stat(path, &named) &&
+           !fstat(input_fd, &input) && named.st_dev == input.st_dev && named.st_ino == input.st_ino;
+}
 
 /* The linker sends our calls of open here. --symfs alone would let "../" and JIT maps out. */
 int confined_open(const char *path, int flags, mode_t mode) __asm__("__wrap_open64");
 
 int confined_open(const char *path, int flags, mode_t mode)
 {
-    if (!strcmp(path, input_path) || (flags & O_TMPFILE) == O_TMPFILE)
+    if (is_input(path) || (flags & O_TMPFILE) == O_TMPFILE)
         return openat(AT_FDCWD, path, flags, mode);
     errno = ENOENT;
     return -1;
@@ -32,7 +44,12 @@ int LLVMFuzzerInitialize(int *count, char ***words)
     input_fd = memfd_create("input", 0);
     null_fd = openat(AT_FDCWD, "/dev/null", O_WRONLY);
     assert(input_fd >= 0 && null_fd >= 0);
-    snprintf(input_path, sizeof(input_path), "/proc/self/fd/%d", input_fd);
+    snprintf(input_path, sizeof(input_path), DESCRIPTORS "%d", input_fd);
+
+    /* A target that could not read its input would pass whatever it was given. */
+    ls_auto_close int allowed = ls_open_regular(input_path);
+    ls_auto_close int refused = ls_open_regular("/proc/self/exe");
+    assert(allowed >= 0 && refused < 0);
     return 0;
 }
 
@@ -46,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     int free_fd = lowest_free_fd();
     LS_AUTO(ls_error_cleanup) struct ls_error *error = fuzz(ls_cursor_over(bytes, size, false));
-    assert(!error || error->code != LS_ERROR_NO_MEMORY);
+    assert(!error || error->code == LS_ERROR_INPUT || error->code == LS_ERROR_USAGE);
     assert(lowest_free_fd() == free_fd);
     return 0;
 }

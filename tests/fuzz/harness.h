@@ -1,6 +1,6 @@
 /*
- * What the libFuzzer targets share. An error is a fine answer to any input. A crash, a leak, a hang
- * or a failed assert is not. The code under test can open no file but the input.
+ * What the libFuzzer targets share. A refusal is a fine answer to any input. A crash, a leak, a
+ * hang or a failed assert is not. The code under test can open no file but the input.
  */
 #pragma once
 

@@ -37,6 +37,7 @@ record type=2 hex=01000000000000000500000000000000
 """
 BULKY_FEATURES = 3, 4, 11, 20  # host, release, command line and caches
 TEXT = 0x400000
+MIXED_LAYOUTS = "server source=spe records=200 cpus=2 lines=64 contended=4 layouts=5 mixed"
 SPE_SCENARIOS = [SPE] + [
     f"spe {options}{TASKS}"
     f"spe-record pc=0x401000 op=store va=0x10000 pa=0x5000 layout={layout} repeat=6\n"
@@ -107,7 +108,7 @@ def reports(path):
 
 
 def spe(path):
-    for scenario in SPE_SCENARIOS + ["spe-random records=200"]:
+    for scenario in SPE_SCENARIOS + ["spe-random records=200", MIXED_LAYOUTS]:
         buffers = [one[48:] for one in Capture(encode(scenario, path)).records
                    if kind_of(one) == AUXTRACE]
         yield from (bytes([core]) + buffer for core, buffer in enumerate(buffers))
