@@ -27,3 +27,10 @@ struct ls_activations {
 LS_MUST_USE bool ls_activations_find(struct ls_activations *activations, struct ls_names *names,
                                      unsigned worker, const struct ls_frame *frame, bool inlines);
 void ls_activations_free(struct ls_activations *activations);
+
+/* Of the last answer, counted from the innermost, or from the outermost with `callers_first`. */
+static inline const struct ls_activation *ls_activation_at(const struct ls_activations *activations,
+                                                           size_t index, bool callers_first)
+{
+    return &activations->list.items[callers_first ? index : activations->list.count - 1 - index];
+}

@@ -5,6 +5,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+enum {
+    GROUP = 32, /* accesses that go through each stage of a look-up together */
+};
+
 /* The same addresses are the same frames for as long as the mappings stay the same. */
 struct seen_chain {
     struct seen_key {
@@ -13,7 +17,6 @@ struct seen_chain {
         uint32_t kernel_maps;
     } key;
     uint32_t chain;
-    bool resolved;
 };
 
 struct ls_error *ls_call_chains_create(struct ls_session *session,
@@ -24,14 +27,13 @@ struct ls_error *ls_call_chains_create(struct ls_session *session,
         calloc(1, sizeof(*made) + session->threads * sizeof(*made->workers));
     LS_NEED(made);
     made->options = *options;
-    made->rows = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_row));
     made->worker_count = session->threads;
     for (unsigned i = 0; i < made->worker_count; i++)
         made->workers[i] = (struct ls_call_worker){
             .seen = ls_hash_of(sizeof(struct seen_key), sizeof(struct seen_chain)),
             .sites = ls_hash_of(sizeof(struct ls_frame), sizeof(struct ls_frame)),
             .tallies = ls_hash_of(2 * sizeof(uint64_t), sizeof(struct ls_call_tally)),
-            .tails = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_tails)),
+            .rows = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_row)),
             .steps = ls_call_steps_of(session, &made->options, i),
         };
     ls_warn_of_partial_chains(session->capture, &session->log);
@@ -49,14 +51,13 @@ void ls_call_chains_destroy(struct ls_call_chains *chains)
         ls_interner_free(&worker->chains);
         ls_hash_free(&worker->sites);
         ls_hash_free(&worker->tallies);
-        for (size_t row = 0; row < worker->tails.count; row++)
-            ls_vector_free(&((struct ls_call_tails *)ls_hash_at(&worker->tails, row))->list);
-        ls_hash_free(&worker->tails);
+        ls_vector_free(&worker->paths);
+        ls_vector_free(&worker->tails);
+        ls_hash_free(&worker->rows);
         ls_vector_free(&worker->frames);
         ls_vector_free(&worker->ids);
         ls_call_steps_free(&worker->steps);
     }
-    ls_hash_free(&chains->rows);
     free(chains);
 }
 
@@ -77,46 +78,73 @@ static bool resolve_chain(struct ls_call_worker *worker, const struct ls_call_op
     return ls_intern(&worker->chains, ids->items, ids->count * sizeof(*ids->items), chain);
 }
 
-bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
-                        const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period)
+static bool identify_group(struct ls_call_worker *own, const struct ls_call_options *options,
+                           const struct ls_batch *batch, struct ls_call_access *accesses,
+                           size_t count)
 {
-    uint32_t number;
-    return !batch->callchain[index].count ||
-           ls_call_chains_tally(chains, worker, batch, index, row, period, &number);
-}
-
-bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
-                             const struct ls_batch *batch, size_t index, uint32_t *chain)
-{
-    struct ls_callchain recorded = batch->callchain[index];
-    struct ls_call_worker *own = &chains->workers[worker];
-    const struct ls_task *task = ls_batch_task(batch, index);
-    XXH128_hash_t hash = XXH3_128bits(recorded.ips, recorded.count * sizeof(*recorded.ips));
-    struct seen_key key = {{hash.low64, hash.high64}, task->maps, task->kernel_maps};
-    struct seen_chain *seen = ls_hash_put(&own->seen, &key);
-    if (!seen)
-        return false;
-    if (!seen->resolved && !resolve_chain(own, &chains->options, batch, index, &seen->chain))
-        return false;
-    seen->resolved = true;
-    *chain = seen->chain;
+    struct seen_key keys[GROUP];
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < count; i++) {
+        struct ls_callchain recorded = batch->callchain[accesses[i].index];
+        const struct ls_task *task = ls_batch_task(batch, accesses[i].index);
+        XXH128_hash_t digest = XXH3_128bits(recorded.ips, recorded.count * sizeof(*recorded.ips));
+        keys[i] = (struct seen_key){{digest.low64, digest.high64}, task->maps, task->kernel_maps};
+        hashes[i] = ls_hash_mix(digest.low64, (uint64_t)task->kernel_maps << 32 | task->maps);
+        ls_hash_prefetch(&own->seen, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(&own->seen, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        size_t known = own->seen.count;
+        struct seen_chain *seen = ls_hash_put_hashed(&own->seen, &keys[i], hashes[i]);
+        if (!seen || (own->seen.count > known &&
+                      !resolve_chain(own, options, batch, accesses[i].index, &seen->chain)))
+            return false;
+        accesses[i].chain = seen->chain;
+    }
     return true;
 }
 
-bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
-                          const struct ls_batch *batch, size_t index, uint64_t row, uint64_t period,
-                          uint32_t *number)
+bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
+                             const struct ls_batch *batch, struct ls_call_access *accesses,
+                             size_t count)
 {
-    uint32_t chain;
-    if (!ls_call_chains_identify(chains, worker, batch, index, &chain))
+    for (size_t done = 0; done < count; done += GROUP)
+        if (!identify_group(&chains->workers[worker], &chains->options, batch, accesses + done,
+                            LS_MIN(count - done, GROUP)))
+            return false;
+    return true;
+}
+
+static bool tally_group(struct ls_hash *tallies, struct ls_call_access *accesses, size_t count)
+{
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = ls_hash_mix(ls_hash_mix(0, accesses[i].row), accesses[i].chain);
+        ls_hash_prefetch(tallies, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(tallies, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        struct ls_call_tally *tally = ls_hash_put_hashed(
+            tallies, (uint64_t[]){accesses[i].row, accesses[i].chain}, hashes[i]);
+        if (!tally)
+            return false;
+        ls_call_weight_add(&tally->weight, (struct ls_call_weight){accesses[i].period, 1});
+        accesses[i].tally = (uint32_t)(tally - (struct ls_call_tally *)ls_hash_at(tallies, 0));
+    }
+    return true;
+}
+
+bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
+                        const struct ls_batch *batch, struct ls_call_access *accesses, size_t count)
+{
+    if (!ls_call_chains_identify(chains, worker, batch, accesses, count))
         return false;
-    struct ls_call_worker *own = &chains->workers[worker];
-    struct ls_call_tally *tally = ls_hash_put(&own->tallies, (uint64_t[]){row, chain});
-    if (!tally)
-        return false;
-    tally->weight.period += period;
-    tally->weight.count++;
-    *number = (uint32_t)ls_hash_index(&own->tallies, tally);
+    for (size_t done = 0; done < count; done += GROUP)
+        if (!tally_group(&chains->workers[worker].tallies, accesses + done,
+                         LS_MIN(count - done, GROUP)))
+            return false;
     return true;
 }
 
@@ -124,48 +152,11 @@ bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker,
                            ls_frames *frames)
 {
     const struct ls_call_worker *own = &chains->workers[worker];
-    size_t count;
-    const uint32_t *sites = ls_call_sites(own, &(struct ls_call_tally){.chain = chain}, &count);
+    const struct ls_interned *interned = ls_interned(&own->chains, chain);
+    const uint32_t *sites = (const void *)interned->bytes;
     frames->count = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < interned->length / sizeof(*sites); i++)
         if (!LS_PUSH(frames, *(const struct ls_frame *)ls_hash_at(&own->sites, sites[i])))
             return false;
     return true;
-}
-
-bool ls_call_chains_add_tail(struct ls_call_chains *chains, unsigned worker, uint64_t row,
-                             struct ls_call_tail tail)
-{
-    struct ls_call_tails *tails = ls_hash_put(&chains->workers[worker].tails, &row);
-    return tails && LS_PUSH(&tails->list, tail);
-}
-
-struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains, ls_call_row_fn *rename,
-                                      void *context)
-{
-    for (unsigned i = 0; i < chains->worker_count; i++) {
-        struct ls_call_worker *worker = &chains->workers[i];
-        ls_hash_free(&worker->seen);
-        for (size_t index = 0; index < worker->tallies.count; index++) {
-            struct ls_call_tally *tally = ls_hash_at(&worker->tallies, index);
-            uint64_t id = rename ? rename(context, i, tally->row) : tally->row;
-            if (id == LS_NO_CALL_ROW)
-                continue;
-            struct ls_call_row *row = ls_hash_put(&chains->rows, &id);
-            LS_NEED(row);
-            tally->owner = worker;
-            tally->next = row->tallies;
-            row->tallies = tally;
-        }
-        for (size_t index = 0; index < worker->tails.count; index++) {
-            struct ls_call_tails *tails = ls_hash_at(&worker->tails, index);
-            uint64_t id = rename ? rename(context, i, tails->row) : tails->row;
-            struct ls_call_row *row = ls_hash_put(&chains->rows, &id);
-            LS_NEED(row);
-            tails->owner = worker;
-            tails->next = row->tails;
-            row->tails = tails;
-        }
-    }
-    return NULL;
 }

@@ -19,41 +19,38 @@ LS_MUST_USE struct ls_error *ls_call_chains_create(struct ls_session *session,
 void ls_call_chains_destroy(struct ls_call_chains *chains);
 LS_DEFINE_CLEANUP(ls_call_chains)
 
+/* An access that has a chain, in a batch that has LS_FRAME_COLUMNS. */
+struct ls_call_access {
+    size_t index; /* in the batch */
+    uint64_t row;
+    uint64_t period; /* what it adds to the row: its weight in `mem report` */
+    /* The results, which count from 0 for each worker, in order of first appearance. */
+    uint32_t chain;
+    uint32_t tally; /* stands for the pair of row and chain */
+};
+
 /*
- * Counts access `index` of a batch, which has LS_FRAME_COLUMNS, towards `row`. `period` is what the
- * access adds to the row: its weight in `mem report`. False when memory runs out.
+ * Counts accesses towards their rows. With many at once, their cache misses
+ * overlap. False when memory runs out.
  */
 LS_MUST_USE bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
-                                    const struct ls_batch *batch, size_t index, uint64_t row,
-                                    uint64_t period);
+                                    const struct ls_batch *batch, struct ls_call_access *accesses,
+                                    size_t count);
 
-/* As ls_call_chains_add for an access that has a chain. Numbers each worker's pairs of the two. */
-LS_MUST_USE bool ls_call_chains_tally(struct ls_call_chains *chains, unsigned worker,
-                                      const struct ls_batch *batch, size_t index, uint64_t row,
-                                      uint64_t period, uint32_t *number);
-
-/* Only numbers an access's chain, among the worker's own. False when memory runs out. */
+/* The same, but only gives each access its `chain`. */
 LS_MUST_USE bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
-                                         const struct ls_batch *batch, size_t index,
-                                         uint32_t *chain);
+                                         const struct ls_batch *batch,
+                                         struct ls_call_access *accesses, size_t count);
 /* Replaces `frames` with those of such a chain. False when memory runs out. */
 LS_MUST_USE bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker,
                                        uint32_t chain, ls_frames *frames);
 
-/* What is left of a tallied chain without its first frames, and the next frame's first steps. */
-struct ls_call_tail {
-    uint32_t tally;
-    uint16_t frames;
-    uint16_t steps;
-};
-
-/* Counts all of a tally towards another row too, such as a caller's. False when memory runs out. */
-LS_MUST_USE bool ls_call_chains_add_tail(struct ls_call_chains *chains, unsigned worker,
-                                         uint64_t row, struct ls_call_tail tail);
-
-/* The report's id for a worker's row, or LS_NO_CALL_ROW to drop it. Many may get the same id. */
+/*
+ * The report's id for a worker's row, or LS_NO_CALL_ROW to drop it. Many may get the same id. It is
+ * called on all threads.
+ */
 typedef uint64_t ls_call_row_fn(void *context, unsigned worker, uint64_t row);
 
-/* Call once, after the last add. `rename` is NULL if all workers used the report's own ids. */
+/* Call once, after the last add. */
 LS_MUST_USE struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains,
                                                   ls_call_row_fn *rename, void *context);

@@ -2,8 +2,7 @@
 
 struct known_frame {
     struct ls_frame frame;
-    size_t first;
-    size_t count;
+    struct ls_call_run run;
 };
 
 struct ls_call_steps ls_call_steps_of(struct ls_session *session,
@@ -79,7 +78,7 @@ static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
     return LS_PUSH(&steps->ids, (uint32_t)ls_hash_index(&steps->steps, step));
 }
 
-/* Adds a frame's steps to `ids`, outermost first. */
+/* Adds a frame's steps to `ids`, in the graph's order. */
 static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame)
 {
     struct ls_names *names = steps->session->names;
@@ -93,29 +92,24 @@ static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame
     if (name.id && steps->options->key != LS_CALLS_BY_FUNCTION)
         running->list.items[running->list.count - 1].line =
             ls_names_line(names, steps->worker, frame->mapping, frame->address);
-    LS_FOR_EACH(activation, &running->list)
-        if (!add_step(steps, frame, &name, *activation))
+    for (size_t i = 0; i < running->list.count; i++)
+        if (!add_step(steps, frame, &name,
+                      *ls_activation_at(running, i, steps->options->order == LS_CALLS_CALLER)))
             return false;
     return true;
 }
 
-bool ls_call_steps_append(struct ls_call_steps *steps, const struct ls_frame *frame,
-                          ls_call_ids *path)
+bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_frame *frame,
+                        struct ls_call_run *run)
 {
     struct known_frame *known = ls_hash_find(&steps->frames, frame);
     if (!known) {
-        size_t first = steps->ids.count;
+        uint32_t first = (uint32_t)steps->ids.count;
         known = name_frame(steps, frame) ? ls_hash_put(&steps->frames, frame) : NULL;
         if (!known)
             return false;
-        known->first = first;
-        known->count = steps->ids.count - first;
+        known->run = (struct ls_call_run){first, (uint32_t)steps->ids.count};
     }
-    if (!LS_RESERVE(path, known->count))
-        return false;
-    bool callers_first = steps->options->order == LS_CALLS_CALLER;
-    for (size_t i = 0; i < known->count; i++)
-        path->items[path->count++] =
-            steps->ids.items[known->first + (callers_first ? i : known->count - 1 - i)];
+    *run = known->run;
     return true;
 }

@@ -21,6 +21,7 @@ struct ls_call_step {
     const char *label;
     const char *rank_text; /* the part of the label that breaks ties */
     bool ranks_by_text;
+    uint32_t branch; /* the tree builder's scratch */
 };
 
 struct ls_call_steps {
@@ -40,13 +41,18 @@ struct ls_call_steps ls_call_steps_of(struct ls_session *session,
                                       const struct ls_call_options *options, unsigned worker);
 void ls_call_steps_free(struct ls_call_steps *steps);
 
-/* Appends the ids of a frame's steps to `path`, in the graph's order. False when out of memory. */
-LS_MUST_USE bool ls_call_steps_append(struct ls_call_steps *steps, const struct ls_frame *frame,
-                                      ls_call_ids *path);
+/* The ids of a frame's steps, in the graph's order: a part of `ids`. */
+struct ls_call_run {
+    uint32_t first;
+    uint32_t end;
+};
 
-/* The result lasts until the next append. */
-static inline const struct ls_call_step *ls_call_step_at(const struct ls_call_steps *steps,
-                                                         uint32_t id)
+/* False when memory runs out. */
+LS_MUST_USE bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_frame *frame,
+                                    struct ls_call_run *run);
+
+/* The result lasts until the next search. */
+static inline struct ls_call_step *ls_call_step_at(const struct ls_call_steps *steps, uint32_t id)
 {
     return ls_hash_at(&steps->steps, id);
 }

@@ -9,50 +9,69 @@ struct ls_call_tally {
     uint64_t row;
     uint64_t chain;
     struct ls_call_weight weight;
-    /* The merge sets these two. */
-    const struct ls_call_worker *owner;
-    const struct ls_call_tally *next; /* of the same row of the report */
 };
 
-/* The tails that one worker has for one row. An entry of a hash table, keyed by the row. */
-struct ls_call_tails {
+/*
+ * A tally in its place in a sorted list. Within a group, the chains that begin with the same frames
+ * stand together, shortest first. So a range of the list is a subtree, and is handled as one.
+ */
+struct ls_call_path {
+    uint64_t group;
+    const uint32_t *sites; /* the chain, as indices into its worker's `sites` */
+    uint32_t length;
+    uint32_t tally;
+    struct ls_call_weight sum; /* of this path and all before it */
+};
+
+/*
+ * What a range of paths gives to a row's tree: all but their first frames, which they share, and
+ * the first steps of the next frame, which they then share too.
+ */
+struct ls_call_tail {
     uint64_t row;
-    LS_VECTOR(struct ls_call_tail) list;
-    /* The merge sets these two. */
-    const struct ls_call_worker *owner;
-    const struct ls_call_tails *next;
+    uint32_t first;
+    uint32_t end;
+    uint16_t frames;
+    uint16_t steps;
+    uint32_t next; /* after the merge: the row's next tail plus 1, or 0 */
+};
+
+struct ls_call_row {
+    uint64_t row;
+    uint32_t tails; /* the first plus 1 */
 };
 
 struct ls_call_worker {
     struct ls_hash seen;       /* from a recorded chain's digest to its id in `chains` */
     struct ls_interner chains; /* arrays of uint32_t, which index `sites` */
     struct ls_hash sites;      /* struct ls_frame, each once */
-    struct ls_hash tallies;
-    struct ls_hash tails;
+    struct ls_hash tallies;    /* until the merge */
+    LS_VECTOR(struct ls_call_path) paths;
+    LS_VECTOR(struct ls_call_tail) tails;
+    struct ls_hash rows;        /* after the merge, by the report's ids */
     ls_frames frames;           /* scratch */
     ls_call_ids ids;            /* scratch */
     struct ls_call_steps steps; /* for the trees that this worker builds */
     char gap[128];              /* keeps workers off each other's cache lines */
 };
 
-struct ls_call_row {
-    uint64_t row;
-    const struct ls_call_tally *tallies;
-    const struct ls_call_tails *tails;
-};
-
 struct ls_call_chains {
     struct ls_call_options options;
-    struct ls_hash rows;
     unsigned worker_count;
     struct ls_call_worker workers[];
 };
 
-/* A tally's chain, as indices into its worker's `sites`. */
-static inline const uint32_t *ls_call_sites(const struct ls_call_worker *worker,
-                                            const struct ls_call_tally *tally, size_t *count)
+/* Appends a tally to the worker's paths. False when memory runs out. */
+LS_MUST_USE bool ls_call_paths_add(struct ls_call_worker *worker, size_t tally, uint64_t group);
+/* Sorts and sums the paths from `first` on. False when memory runs out. */
+LS_MUST_USE bool ls_call_paths_sort(struct ls_call_worker *worker, size_t first);
+
+/* Of a range of sorted paths that is not empty. */
+static inline struct ls_call_weight ls_call_paths_weight(const struct ls_call_worker *worker,
+                                                         size_t first, size_t end)
 {
-    const struct ls_interned *chain = ls_interned(&worker->chains, (uint32_t)tally->chain);
-    *count = chain->length / sizeof(uint32_t);
-    return (const void *)chain->bytes;
+    const struct ls_call_path *paths = worker->paths.items;
+    struct ls_call_weight before = first ? paths[first - 1].sum : (struct ls_call_weight){0};
+    return (struct ls_call_weight){paths[end - 1].sum.period - before.period,
+                                   paths[end - 1].sum.count - before.count};
 }

@@ -1,38 +1,45 @@
+/*
+ * A tree grows from its root, a step at a time, and a branch under the threshold is not followed.
+ * So the work, and the naming of frames, goes by what is shown and not by what was recorded.
+ */
 #include "analysis/call_tree.h"
 
 #include "analysis/call_store.h"
 
-/* One chain of the row, as steps. */
-struct path {
-    size_t first; /* an index into the builder's ids */
-    size_t length;
+/* A range of one worker's paths that have been the same so far. */
+struct strand {
+    const struct ls_call_worker *owner;
+    uint32_t first;
+    uint32_t end;
+    uint32_t frames;         /* that have been entered */
+    struct ls_call_run left; /* the steps of the last of them that are still to come */
     struct ls_call_weight weight;
 };
 
-/* The paths that pass through a node. Sorting the paths makes them neighbours. */
+typedef LS_VECTOR(struct strand) strand_list;
+
+/* The chains that pass through a node. */
 struct bundle {
-    size_t first;
-    size_t end;
-    size_t depth; /* the steps that they all share */
-    size_t rank;  /* the paths that come before them when siblings stand in order of ties */
+    strand_list strands; /* before the node's first step, until the node is made */
+    uint64_t rank; /* the samples that come before them when siblings stand in order of ties */
     struct ls_call_weight total;
-    const struct ls_call_step *step; /* the node's first */
+    const struct ls_call_step *step; /* the node's first, while siblings are put in order */
 };
 
 struct builder {
     struct ls_call_tree *tree;
     struct ls_call_steps *steps;
-    uint64_t least; /* the period that a node needs, in all styles but fractal */
-    ls_call_ids ids;
-    LS_VECTOR(struct path) paths;
+    uint64_t least;                   /* the period that a node needs, in all styles but fractal */
     LS_VECTOR(struct bundle) bundles; /* one for each node */
+    strand_list ready;                /* those of the node in the making that have a next step */
 };
 
 static void builder_free(struct builder *builder)
 {
-    ls_vector_free(&builder->ids);
-    ls_vector_free(&builder->paths);
+    LS_FOR_EACH(bundle, &builder->bundles)
+        ls_vector_free(&bundle->strands);
     ls_vector_free(&builder->bundles);
+    ls_vector_free(&builder->ready);
 }
 
 void ls_call_tree_free(struct ls_call_tree *tree)
@@ -40,12 +47,6 @@ void ls_call_tree_free(struct ls_call_tree *tree)
     ls_vector_free(&tree->nodes);
     ls_vector_free(&tree->labels);
     ls_vector_free(&tree->ends);
-}
-
-static void add_weight(struct ls_call_weight *sum, struct ls_call_weight weight)
-{
-    sum->period += weight.period;
-    sum->count += weight.count;
 }
 
 static uint64_t share_of(uint64_t period, double percent, bool round_up)
@@ -64,40 +65,10 @@ static bool lists_chains(const struct ls_call_options *options)
     return options->style == LS_CALLS_FLAT || options->style == LS_CALLS_FOLDED;
 }
 
-static bool add_path(struct builder *builder, const struct ls_call_worker *owner,
-                     const struct ls_call_tally *tally, struct ls_call_tail tail)
+uint64_t ls_call_least_period(const struct ls_call_options *options, uint64_t report_period)
 {
-    size_t count;
-    const uint32_t *sites = ls_call_sites(owner, tally, &count);
-    size_t first = builder->ids.count + tail.steps;
-    for (size_t i = tail.frames; i < count; i++)
-        if (!ls_call_steps_append(builder->steps, ls_hash_at(&owner->sites, sites[i]),
-                                  &builder->ids))
-            return false;
-    size_t length = builder->ids.count - first;
-    return !length || LS_PUSH(&builder->paths, (struct path){first, length, tally->weight});
-}
-
-static bool add_paths(struct builder *builder, const struct ls_call_row *row)
-{
-    for (const struct ls_call_tally *tally = row->tallies; tally; tally = tally->next)
-        if (!add_path(builder, tally->owner, tally, (struct ls_call_tail){0}))
-            return false;
-    for (const struct ls_call_tails *tails = row->tails; tails; tails = tails->next)
-        LS_FOR_EACH(tail, &tails->list)
-            if (!add_path(builder, tails->owner, ls_hash_at(&tails->owner->tallies, tail->tally),
-                          *tail))
-                return false;
-    return true;
-}
-
-/* Any order will do in which a path is followed by all that begin with it. */
-static int compare_paths(const void *left, const void *right, void *context)
-{
-    const struct path *a = left, *b = right;
-    const uint32_t *ids = context;
-    int order = memcmp(ids + a->first, ids + b->first, LS_MIN(a->length, b->length) * sizeof(*ids));
-    return order ? order : LS_COMPARE(a->length, b->length);
+    bool fractal = options->style == LS_CALLS_FRACTAL;
+    return fractal ? 0 : share_of(report_period, options->threshold, false);
 }
 
 /* perf breaks ties by falling address, or by falling name where a step has no address. */
@@ -128,31 +99,10 @@ static int compare_ends(const void *left, const void *right, void *context)
     const struct ls_call_node *nodes = builder->tree->nodes.items;
     const struct bundle *x = &builder->bundles.items[a], *y = &builder->bundles.items[b];
     int order = LS_COMPARE(nodes[b].self.period, nodes[a].self.period);
-    return order ? order : LS_COMPARE(x->rank + x->end - x->first, y->rank + y->end - y->first);
+    return order ? order : LS_COMPARE(x->rank + x->total.count, y->rank + y->total.count);
 }
 
-static uint32_t step_of(const struct builder *builder, size_t path, size_t depth)
-{
-    return builder->ids.items[builder->paths.items[path].first + depth];
-}
-
-/* Appends a bundle for each next step among those paths of `parent` that reach `least`. */
-static bool split_bundle(struct builder *builder, struct bundle parent, uint64_t least)
-{
-    for (size_t path = parent.first; path < parent.end;) {
-        uint32_t step = step_of(builder, path, parent.depth);
-        struct bundle child = {.first = path, .depth = parent.depth};
-        for (; path < parent.end && step_of(builder, path, parent.depth) == step; path++)
-            add_weight(&child.total, builder->paths.items[path].weight);
-        child.end = path;
-        child.step = ls_call_step_at(builder->steps, step);
-        if (child.total.period >= least && !LS_PUSH(&builder->bundles, child))
-            return false;
-    }
-    return true;
-}
-
-static void order_siblings(struct bundle *siblings, size_t count, size_t rank)
+static void order_siblings(struct bundle *siblings, size_t count, uint64_t rank)
 {
     bool by_text = false;
     for (size_t i = 0; i < count; i++)
@@ -160,55 +110,189 @@ static void order_siblings(struct bundle *siblings, size_t count, size_t rank)
     qsort_r(siblings, count, sizeof(*siblings), compare_ties, &by_text);
     for (size_t i = 0; i < count; i++) {
         siblings[i].rank = rank;
-        rank += siblings[i].end - siblings[i].first;
+        rank += siblings[i].total.count;
     }
     qsort(siblings, count, sizeof(*siblings), compare_weights);
 }
 
-/* Makes the node of a bundle, out of all the steps that its paths go on to share. */
-static bool add_node(struct builder *builder, size_t parent, struct bundle *bundle)
+/* Goes into the next frame, which all of the strand's paths must share. */
+static bool enter_frame(struct builder *builder, struct strand *strand)
 {
-    struct ls_call_tree *tree = builder->tree;
-    size_t first_label = tree->labels.count;
-    for (; bundle->depth < builder->paths.items[bundle->first].length; bundle->depth++) {
-        uint32_t step = step_of(builder, bundle->first, bundle->depth);
-        if (step != step_of(builder, bundle->end - 1, bundle->depth))
-            break;
-        if (!LS_PUSH(&tree->labels, ls_call_step_at(builder->steps, step)->label))
-            return false;
-    }
-    return LS_PUSH(&tree->nodes, (struct ls_call_node){
-                                     .first_label = first_label,
-                                     .label_count = tree->labels.count - first_label,
-                                     .parent = parent,
-                                     .total = bundle->total,
-                                 });
+    uint32_t site = strand->owner->paths.items[strand->first].sites[strand->frames++];
+    return ls_call_steps_find(builder->steps, ls_hash_at(&strand->owner->sites, site),
+                              &strand->left);
 }
 
+/* Cuts off the first paths that have the same next frame, or that all have none. */
+static struct strand take_alike(struct strand *rest)
+{
+    const struct ls_call_path *paths = rest->owner->paths.items;
+    const struct ls_call_path *first = &paths[rest->first];
+    uint32_t frame = rest->frames;
+    uint32_t alike = rest->first + 1;
+    /* A binary search that tries the last path first, since most ranges do not fork. */
+    for (uint32_t other = rest->end, probe = other - 1; alike < other;
+         probe = alike + (other - alike) / 2) {
+        if (first->length == frame ? paths[probe].length == frame
+                                   : paths[probe].sites[frame] == first->sites[frame])
+            alike = probe + 1;
+        else
+            other = probe;
+    }
+    struct strand taken = *rest;
+    taken.end = rest->first = alike;
+    taken.weight = ls_call_paths_weight(taken.owner, taken.first, taken.end);
+    return taken;
+}
+
+/* Empties `waiting`: each of its paths goes to `ready` or, if it has no more steps, to `ended`. */
+static bool find_next_steps(struct builder *builder, strand_list *waiting,
+                            struct ls_call_weight *ended)
+{
+    builder->ready.count = 0;
+    while (waiting->count) {
+        struct strand strand = waiting->items[--waiting->count];
+        if (strand.left.first < strand.left.end) {
+            if (!LS_PUSH(&builder->ready, strand))
+                return false;
+            continue;
+        }
+        while (strand.first < strand.end) {
+            struct strand part = take_alike(&strand);
+            if (part.owner->paths.items[part.first].length == part.frames)
+                ls_call_weight_add(ended, part.weight);
+            else if (!enter_frame(builder, &part) || !LS_PUSH(waiting, part))
+                return false;
+        }
+    }
+    return true;
+}
+
+static struct ls_call_step *next_step(const struct builder *builder, const struct strand *strand)
+{
+    return ls_call_step_at(builder->steps, builder->steps->ids.items[strand->left.first]);
+}
+
+static bool ready_strands_agree(const struct builder *builder)
+{
+    LS_FOR_EACH(strand, &builder->ready)
+        if (next_step(builder, strand) != next_step(builder, builder->ready.items))
+            return false;
+    return true;
+}
+
+/* Gives a node all the steps that its strands go on to share, and leaves the rest in `ready`. */
+static bool follow_run(struct builder *builder, struct ls_call_node *node, strand_list *strands)
+{
+    struct ls_call_tree *tree = builder->tree;
+    node->first_label = tree->labels.count;
+    do {
+        if (!LS_PUSH(&tree->labels, next_step(builder, strands->items)->label))
+            return false;
+        node->label_count++;
+        LS_FOR_EACH(strand, strands)
+            strand->left.first++;
+        if (!find_next_steps(builder, strands, &node->self))
+            return false;
+        if (node->self.count || !ready_strands_agree(builder))
+            return true;
+    } while (LS_APPEND(strands, &builder->ready));
+    return false;
+}
+
+/* Appends a bundle for each next step of the ready strands that reaches `least`. */
+static bool split_ready(struct builder *builder, uint64_t least)
+{
+    size_t first = builder->bundles.count;
+    LS_FOR_EACH(strand, &builder->ready)
+        next_step(builder, strand)->branch = 0; /* which is the root's number, and no child's */
+    LS_FOR_EACH(strand, &builder->ready) {
+        struct ls_call_step *step = next_step(builder, strand);
+        if (!step->branch) {
+            step->branch = (uint32_t)builder->bundles.count;
+            if (!LS_PUSH(&builder->bundles, (struct bundle){.step = step}))
+                return false;
+        }
+        ls_call_weight_add(&builder->bundles.items[step->branch].total, strand->weight);
+    }
+    LS_FOR_EACH(strand, &builder->ready) {
+        struct bundle *bundle = &builder->bundles.items[next_step(builder, strand)->branch];
+        if (bundle->total.period >= least && !LS_PUSH(&bundle->strands, *strand))
+            return false;
+    }
+    size_t kept = first;
+    for (size_t i = first; i < builder->bundles.count; i++)
+        if (builder->bundles.items[i].strands.count)
+            builder->bundles.items[kept++] = builder->bundles.items[i];
+    builder->bundles.count = kept;
+    return true;
+}
+
+/* Out of the ready strands. */
 static bool add_children(struct builder *builder, size_t index)
 {
     struct ls_call_tree *tree = builder->tree;
     struct ls_call_node *node = &tree->nodes.items[index];
-    struct bundle rest = builder->bundles.items[index];
-    while (rest.first < rest.end && builder->paths.items[rest.first].length == rest.depth)
-        add_weight(&node->self, builder->paths.items[rest.first++].weight);
-    if (lists_chains(tree->options) && node->self.period >= LS_MAX(builder->least, 1) &&
-        !LS_PUSH(&tree->ends, index))
-        return false;
-
     uint64_t least = builder->least;
     if (tree->options->style == LS_CALLS_FRACTAL)
         least = share_of(node->total.period - node->self.period, tree->options->threshold, true);
     node->first_child = builder->bundles.count;
-    if (!split_bundle(builder, rest, least))
+    if (!split_ready(builder, least))
         return false;
     node->child_count = builder->bundles.count - node->first_child;
-    order_siblings(builder->bundles.items + node->first_child, node->child_count, rest.rank);
+    order_siblings(builder->bundles.items + node->first_child, node->child_count,
+                   builder->bundles.items[index].rank);
 
     for (size_t child = node->first_child; child < builder->bundles.count; child++)
-        if (!add_node(builder, index, &builder->bundles.items[child]))
+        if (!LS_PUSH(&tree->nodes, (struct ls_call_node){
+                                       .parent = index,
+                                       .total = builder->bundles.items[child].total,
+                                   }))
             return false;
     return true;
+}
+
+static struct ls_error *make_node(struct builder *builder, size_t index)
+{
+    struct ls_call_tree *tree = builder->tree;
+    struct ls_call_node *node = &tree->nodes.items[index];
+    strand_list *strands = &builder->bundles.items[index].strands;
+    LS_NEED(follow_run(builder, node, strands));
+    ls_vector_free(strands);
+    if (lists_chains(tree->options) && node->self.period >= LS_MAX(builder->least, 1))
+        LS_NEED(LS_PUSH(&tree->ends, index));
+    LS_NEED(add_children(builder, index));
+    return NULL;
+}
+
+static struct ls_error *add_tails(struct builder *builder, const struct ls_call_worker *owner,
+                                  uint64_t row, strand_list *strands)
+{
+    const struct ls_call_row *found = ls_hash_find(&owner->rows, &row);
+    for (uint32_t next = found ? found->tails : 0; next;) {
+        const struct ls_call_tail *tail = &owner->tails.items[next - 1];
+        struct strand strand = {owner, tail->first, tail->end, tail->frames,
+                                .weight = ls_call_paths_weight(owner, tail->first, tail->end)};
+        LS_NEED(!tail->steps || enter_frame(builder, &strand));
+        strand.left.first += tail->steps;
+        LS_NEED(LS_PUSH(strands, strand));
+        next = tail->next;
+    }
+    return NULL;
+}
+
+static struct ls_error *make_root(struct builder *builder, const struct ls_call_chains *chains,
+                                  uint64_t row)
+{
+    LS_AUTO(ls_vector_free) strand_list strands = {0};
+    for (unsigned owner = 0; owner < chains->worker_count; owner++)
+        LS_TRY(add_tails(builder, &chains->workers[owner], row, &strands));
+    struct ls_call_weight stepless = {0}; /* such chains are no part of the tree */
+    LS_NEED(find_next_steps(builder, &strands, &stepless));
+    LS_FOR_EACH(strand, &builder->ready)
+        ls_call_weight_add(&builder->tree->nodes.items[0].total, strand->weight);
+    LS_NEED(LS_PUSH(&builder->bundles, (struct bundle){0}) && add_children(builder, 0));
+    return NULL;
 }
 
 struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned worker, uint64_t row,
@@ -220,25 +304,14 @@ struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned work
     tree->report_period = report_period;
     tree->nodes.count = tree->labels.count = tree->ends.count = 0;
     LS_NEED(LS_PUSH(&tree->nodes, (struct ls_call_node){0}));
-
-    LS_AUTO(builder_free)
-    struct builder builder = {.tree = tree, .steps = &chains->workers[worker].steps};
-    if (tree->options->style != LS_CALLS_FRACTAL)
-        builder.least = share_of(report_period, tree->options->threshold, false);
-    /* Most rows of a long report are too light for a graph, and need no frame named. */
-    const struct ls_call_row *found =
-        row_period < builder.least ? NULL : ls_hash_find(&chains->rows, &row);
-    LS_NEED(!found || add_paths(&builder, found));
-    if (!builder.paths.count)
+    uint64_t least = ls_call_least_period(tree->options, report_period);
+    if (row_period < least)
         return NULL;
 
-    qsort_r(builder.paths.items, builder.paths.count, sizeof(*builder.paths.items), compare_paths,
-            builder.ids.items);
-    LS_FOR_EACH(path, &builder.paths)
-        add_weight(&tree->nodes.items[0].total, path->weight);
-    LS_NEED(LS_PUSH(&builder.bundles, (struct bundle){.end = builder.paths.count}));
-    for (size_t node = 0; node < tree->nodes.count; node++)
-        LS_NEED(add_children(&builder, node));
+    LS_AUTO(builder_free) struct builder builder = {tree, &chains->workers[worker].steps, least};
+    LS_TRY(make_root(&builder, chains, row));
+    for (size_t node = 1; node < tree->nodes.count; node++)
+        LS_TRY(make_node(&builder, node));
     if (tree->ends.count)
         qsort_r(tree->ends.items, tree->ends.count, sizeof(*tree->ends.items), compare_ends,
                 &builder);

@@ -9,6 +9,12 @@ struct ls_call_weight {
     uint64_t count;
 };
 
+static inline void ls_call_weight_add(struct ls_call_weight *sum, struct ls_call_weight weight)
+{
+    sum->period += weight.period;
+    sum->count += weight.count;
+}
+
 /* A run of frames in which no chain ends or branches off. */
 struct ls_call_node {
     size_t first_label; /* an index into the tree's labels */
@@ -29,6 +35,9 @@ struct ls_call_tree {
     LS_VECTOR(const char *) labels;       /* raw text, which lasts as long as the chains do */
     LS_VECTOR(size_t) ends; /* flat and folded styles: the nodes to list, heaviest first */
 };
+
+/* A row that weighs less has no tree, so the merge may drop it. */
+uint64_t ls_call_least_period(const struct ls_call_options *options, uint64_t report_period);
 
 /*
  * `row_period` is the sum of the row's periods, with or without a chain. `report_period` is that of

@@ -138,11 +138,8 @@ static struct ls_error *add_to_tally(const struct ls_c2c *c2c, unsigned worker,
     if (LS_UNLIKELY(batch->phys_addr[row] && physical != tally->physical))
         LS_TRY(add_physical(own, tally, physical));
 
-    if (c2c->chains) {
+    if (c2c->chains)
         tally->period += batch->period[row];
-        LS_NEED(ls_call_chains_add(c2c->chains, worker, batch, row,
-                                   ls_hash_index(&own->tallies, tally), batch->period[row]));
-    }
     return NULL;
 }
 
@@ -175,12 +172,19 @@ static struct ls_error *follow_up(const struct gathering *gathering, unsigned wo
         shown[shown_count].row = access->row;
         ls_hash_prefetch(&own->tallies, shown[shown_count++].hash);
     }
+    struct ls_call_chains *chains = gathering->c2c->chains;
+    struct ls_call_access chained[LS_BATCH_ROWS];
+    size_t chained_count = 0;
     for (size_t i = 0; i < shown_count; i++) {
         struct ls_c2c_tally *tally =
             ls_hash_put_hashed(&own->tallies, &shown[i].key, shown[i].hash);
         LS_NEED(tally);
         LS_TRY(add_to_tally(gathering->c2c, worker, tally, batch, shown[i].row));
+        if (chains && batch->callchain[shown[i].row].count)
+            chained[chained_count++] = (struct ls_call_access){
+                shown[i].row, ls_hash_index(&own->tallies, tally), batch->period[shown[i].row]};
     }
+    LS_NEED(!chained_count || ls_call_chains_add(chains, worker, batch, chained, chained_count));
     return NULL;
 }
 

@@ -3,6 +3,10 @@
 #include "analysis/call_store.h"
 #include "base/pool.h"
 
+enum {
+    PREFETCH_AHEAD = 4,
+};
+
 /* The functions that run at one frame: a run of the spreader's code keys, in the graph's order. */
 struct site {
     size_t first;
@@ -10,52 +14,71 @@ struct site {
     bool allowed; /* by the filter */
 };
 
-/* Spreads one worker's stacks over the rows of their frames. */
+/* A function on the current path. Only its first appearance there counts. */
+struct caller {
+    uint32_t row;
+    bool is_new; /* the row has no witness yet */
+    uint16_t frame;
+    uint16_t step;
+    uint32_t site;
+    uint32_t place; /* among all the path's steps */
+    /* The paths from here on are still to be added to the row. */
+    uint32_t first;
+    uint64_t latency_before;
+    /* Of the paths through it that have been passed. */
+    const struct ls_witness *earliest;
+    uint32_t longest;
+};
+
+/* What the paths of a group have in common. */
+struct group {
+    uint64_t table;  /* a gathered id with no row */
+    uint64_t base[]; /* the sample's key, less its code */
+};
+
+/* Walks along one worker's sorted paths, and spreads them over the rows of their frames. */
 struct spreader {
     struct ls_report_state *state;
     const struct ls_plan *plan;
     unsigned owner;
-    const struct ls_call_worker *calls;
+    struct ls_call_worker *calls;
+    const struct ls_stack *stacks;
     uint64_t code_mask[LS_MAX_KEY_WORDS]; /* the bits of a row's key that a frame replaces */
     struct site *sites;                   /* one for each of those in `calls` */
     LS_VECTOR(uint64_t) code_keys;
-    LS_VECTOR(uint32_t) stamps; /* for each row, the last stack that was added to it, plus 1 */
     struct ls_activations activations;
-};
+    struct ls_hash groups;
 
-/* One stack on its way down its chain. */
-struct walk {
-    const struct ls_stack *stack;
-    const struct ls_call_tally *tally;
+    /* The current group. */
+    const struct group *group;
     struct ls_gathered_id id;
     struct ls_sheet *sheet;
-    struct ls_hash *rows;
-    uint64_t base[LS_MAX_KEY_WORDS]; /* the sample's key, less its code */
-    struct ls_call_tail tail;
-    uint16_t place;
-    uint16_t length; /* of the chain, inlined functions included */
+    struct ls_hash rows; /* workers' tables stand side by side, so this is a copy */
+
+    /* The current path. */
+    uint32_t path;
+    uint64_t latency;           /* of all paths before it */
+    LS_VECTOR(uint32_t) places; /* the steps up to the end of each frame */
+    LS_VECTOR(struct caller) callers;
+    LS_VECTOR(uint32_t) caller_of_row; /* plus 1; 0 if the row is not on the path */
 };
 
-bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_report_state *state, unsigned worker,
-                   const struct ls_access *access, struct ls_gathered_id id)
+bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_plan *plan,
+                   const struct ls_access *access, uint8_t member, uint32_t tally)
 {
     const struct ls_batch *batch = access->batch;
-    uint32_t tally;
-    if (!ls_call_chains_tally(state->chains, worker, batch, access->row, ls_gathered_pack(id),
-                              access->cost, &tally))
-        return false;
     bool is_new = tally == stacks->list.count;
     if (is_new && !LS_PUSH(&stacks->list, (struct ls_stack){0}))
         return false;
     struct ls_stack *stack = &stacks->list.items[tally];
     struct ls_witness witness = {
-        batch->when[access->row], {batch->order[access->row]}, .member = id.member};
+        batch->when[access->row], {batch->order[access->row]}, .member = member};
     if (is_new || ls_witness_precedes(&witness, &stack->first)) {
         ls_witness_complete(batch, access->row, &witness);
         stack->first = witness;
     }
-    if (state->plan.children_latency)
-        state->plan.children_latency->field->add(access, &stack->latency);
+    if (plan->children_latency)
+        plan->children_latency->field->add(access, &stack->latency);
     return true;
 }
 
@@ -63,7 +86,10 @@ static void spreader_free(struct spreader *spreader)
 {
     free(spreader->sites);
     ls_vector_free(&spreader->code_keys);
-    ls_vector_free(&spreader->stamps);
+    ls_hash_free(&spreader->groups);
+    ls_vector_free(&spreader->places);
+    ls_vector_free(&spreader->callers);
+    ls_vector_free(&spreader->caller_of_row);
     ls_activations_free(&spreader->activations);
 }
 
@@ -108,8 +134,8 @@ static bool add_site(struct spreader *spreader, unsigned worker, size_t number)
             ls_filter_allows_code(session->filter, worker, frame->mapping, frame->address),
     };
     for (size_t i = 0; i < site.count; i++) {
-        size_t index = options->order == LS_CALLS_CALLER ? i : site.count - 1 - i;
-        struct ls_code code = {frame->mapping, frame->address, &running->list.items[index]};
+        struct ls_code code = {frame->mapping, frame->address,
+                               ls_activation_at(running, i, options->order == LS_CALLS_CALLER)};
         if (!add_code_key(spreader, &context, &code))
             return false;
     }
@@ -117,113 +143,201 @@ static bool add_site(struct spreader *spreader, unsigned worker, size_t number)
     return true;
 }
 
-/* Says that a stack has been added to a row, and yields whether that is news. */
-static bool stamp(struct spreader *spreader, size_t row, uint32_t tally, bool *is_new)
+static bool add_path(struct spreader *spreader, size_t index)
 {
-    while (spreader->stamps.count <= row)
-        if (!LS_PUSH(&spreader->stamps, 0))
-            return false;
-    *is_new = spreader->stamps.items[row] != tally + 1;
-    spreader->stamps.items[row] = tally + 1;
-    return true;
+    const struct ls_call_tally *tally = ls_hash_at(&spreader->calls->tallies, index);
+    struct ls_gathered_id id = ls_gathered_unpack(tally->row);
+    const uint64_t *own =
+        ls_hash_at(&spreader->state->sheets.items[id.sheet].gathered[spreader->owner], id.row);
+    uint64_t key[1 + LS_MAX_KEY_WORDS];
+    key[0] = ls_gathered_pack((struct ls_gathered_id){.sheet = id.sheet, .member = id.member});
+    for (unsigned word = 0; word < spreader->plan->key_words; word++)
+        key[1 + word] = own[word] & ~spreader->code_mask[word];
+    const void *group = ls_hash_put(&spreader->groups, key);
+    return group &&
+           ls_call_paths_add(spreader->calls, index, ls_hash_index(&spreader->groups, group));
 }
 
-static void note_length(const struct spreader *spreader, const struct walk *walk, uint64_t *row)
+/* Adds to a caller's row those of its paths that come before the current one. */
+static bool settle(struct spreader *spreader, const struct caller *caller)
 {
-    struct ls_witness *first = ls_row_witness(spreader->plan, row);
-    if (!walk->id.member)
-        first->longest_chain = LS_MAX(first->longest_chain, (uint16_t)(walk->length - walk->place));
-}
-
-static void note_witness(const struct walk *walk, const struct ls_frame *frame, bool is_first,
-                         struct ls_witness *first)
-{
-    struct ls_witness caller = walk->stack->first;
-    caller.place = (uint16_t)(walk->place + 1);
-    if (!is_first && !ls_witness_precedes(&caller, first))
-        return;
-    caller.ip = frame->address;
-    caller.code_map = frame->mapping;
-    caller.mode = (uint8_t)frame->mode;
-    caller.longest_chain = first->longest_chain;
-    *first = caller;
-}
-
-static bool add_to_caller(struct spreader *spreader, const struct walk *walk,
-                          const struct ls_frame *frame, const uint64_t *code_key)
-{
-    const struct ls_plan *plan = spreader->plan;
-    uint64_t key[LS_MAX_KEY_WORDS];
-    for (unsigned word = 0; word < plan->key_words; word++)
-        key[word] = walk->base[word] | code_key[word];
-    size_t known = walk->rows->count;
-    uint64_t *row = ls_hash_put(walk->rows, key);
-    if (!row)
-        return false;
-    struct ls_gathered_id id = {(uint32_t)ls_hash_index(walk->rows, row), walk->id.sheet};
-    bool is_new;
-    if (!stamp(spreader, id.row, walk->tail.tally, &is_new))
-        return false;
-    if (!is_new)
+    if (caller->first == spreader->path)
         return true;
-
-    note_witness(walk, frame, walk->rows->count > known, ls_row_witness(plan, row));
-    note_length(spreader, walk, row);
-    row[ls_sum_word(plan, walk->id.member, LS_SUM_CHILDREN)] += walk->tally->weight.period;
+    const struct ls_plan *plan = spreader->plan;
+    struct ls_gathered_id id = spreader->id;
+    uint64_t *row = ls_hash_at(&spreader->rows, caller->row);
+    row[ls_sum_word(plan, id.member, LS_SUM_CHILDREN)] +=
+        ls_call_paths_weight(spreader->calls, caller->first, spreader->path).period;
     if (plan->children_latency) {
         /* The totals will add up all rows, but must count each sample once. */
-        unsigned word = ls_sum_word(plan, walk->id.member, plan->children_latency->sum);
-        row[word] += walk->stack->latency;
-        __atomic_fetch_sub(&walk->sheet->totals[word], walk->stack->latency, __ATOMIC_RELAXED);
+        unsigned word = ls_sum_word(plan, id.member, plan->children_latency->sum);
+        uint64_t latency = spreader->latency - caller->latency_before;
+        row[word] += latency;
+        __atomic_fetch_sub(&spreader->sheet->totals[word], latency, __ATOMIC_RELAXED);
     }
-    return walk->id.member || spreader->state->options->calls.style == LS_CALLS_NONE ||
-           ls_call_chains_add_tail(spreader->state->chains, spreader->owner, ls_gathered_pack(id),
-                                   walk->tail);
+    id.row = caller->row;
+    return id.member || spreader->state->options->calls.style == LS_CALLS_NONE ||
+           LS_PUSH(&spreader->calls->tails,
+                   (struct ls_call_tail){ls_gathered_pack(id), caller->first, spreader->path,
+                                         caller->frame, caller->step});
 }
 
-static bool walk_chain(struct spreader *spreader, struct walk *walk, const uint32_t *sites,
-                       size_t count)
+static void note_length(const struct spreader *spreader, uint64_t *row, uint32_t length)
 {
-    for (; walk->tail.frames < count; walk->tail.frames++) {
-        uint32_t index = sites[walk->tail.frames];
-        const struct site *site = &spreader->sites[index];
-        const struct ls_frame *frame = ls_hash_at(&spreader->calls->sites, index);
-        for (size_t step = 0; step < site->count; step++, walk->place++) {
-            size_t key = site->first + step * spreader->plan->key_words;
-            walk->tail.steps = (uint16_t)step;
-            if (site->allowed &&
-                !add_to_caller(spreader, walk, frame, &spreader->code_keys.items[key]))
-                return false;
-        }
+    struct ls_witness *first = ls_row_witness(spreader->plan, row);
+    if (!spreader->id.member)
+        first->longest_chain = LS_MAX(first->longest_chain, (uint16_t)length);
+}
+
+static void note_witness(const struct spreader *spreader, const struct caller *caller,
+                         uint64_t *row)
+{
+    struct ls_witness *first = ls_row_witness(spreader->plan, row);
+    struct ls_witness rival = *caller->earliest;
+    rival.place = (uint16_t)(caller->place + 1);
+    if (!caller->is_new && !ls_witness_precedes(&rival, first))
+        return;
+    const struct ls_frame *frame = ls_hash_at(&spreader->calls->sites, caller->site);
+    rival.ip = frame->address;
+    rival.code_map = frame->mapping;
+    rival.mode = (uint8_t)frame->mode;
+    rival.longest_chain = first->longest_chain;
+    *first = rival;
+}
+
+/* Tells the last caller of paths that pass through it. It tells the one before when it is left. */
+static void pass_through(struct spreader *spreader, const struct ls_witness *earliest,
+                         uint32_t longest)
+{
+    if (!spreader->callers.count)
+        return;
+    struct caller *caller = &spreader->callers.items[spreader->callers.count - 1];
+    if (!caller->earliest || ls_witness_precedes(earliest, caller->earliest))
+        caller->earliest = earliest;
+    caller->longest = LS_MAX(caller->longest, longest);
+}
+
+static bool leave_frames(struct spreader *spreader, size_t kept)
+{
+    spreader->places.count = kept;
+    while (spreader->callers.count) {
+        const struct caller *caller = &spreader->callers.items[spreader->callers.count - 1];
+        if (caller->frame < kept)
+            break;
+        if (!settle(spreader, caller))
+            return false;
+        uint64_t *row = ls_hash_at(&spreader->rows, caller->row);
+        note_witness(spreader, caller, row);
+        note_length(spreader, row, caller->longest - caller->place);
+        spreader->caller_of_row.items[caller->row] = 0;
+        spreader->callers.count--;
+        pass_through(spreader, caller->earliest, caller->longest);
     }
     return true;
 }
 
-static bool spread_stack(struct spreader *spreader, const struct ls_stack *stack, uint32_t index)
+static bool add_caller(struct spreader *spreader, struct caller caller, const uint64_t *code_key)
 {
-    struct walk walk; /* its key is too long to clear for each stack */
-    walk.stack = stack;
-    walk.tally = ls_hash_at(&spreader->calls->tallies, index);
-    walk.id = ls_gathered_unpack(walk.tally->row);
-    walk.sheet = &spreader->state->sheets.items[walk.id.sheet];
-    walk.rows = &walk.sheet->gathered[spreader->owner];
-    walk.tail = (struct ls_call_tail){.tally = index};
-    walk.place = walk.length = 0;
-
-    size_t count;
-    const uint32_t *sites = ls_call_sites(spreader->calls, walk.tally, &count);
-    for (size_t i = 0; i < count; i++)
-        walk.length = (uint16_t)(walk.length + spreader->sites[sites[i]].count);
-    uint64_t *own = ls_hash_at(walk.rows, walk.id.row);
+    uint64_t key[LS_MAX_KEY_WORDS];
     for (unsigned word = 0; word < spreader->plan->key_words; word++)
-        walk.base[word] = own[word] & ~spreader->code_mask[word];
-    if (!walk.id.callers_only) {
-        bool is_new;
-        if (!stamp(spreader, walk.id.row, index, &is_new))
+        key[word] = spreader->group->base[word] | code_key[word];
+    size_t known = spreader->rows.count;
+    const uint64_t *row = ls_hash_put(&spreader->rows, key);
+    if (!row)
+        return false;
+    caller.row = (uint32_t)ls_hash_index(&spreader->rows, row);
+    caller.is_new = spreader->rows.count > known;
+    while (spreader->caller_of_row.count <= caller.row)
+        if (!LS_PUSH(&spreader->caller_of_row, 0))
             return false;
-        note_length(spreader, &walk, own);
+    if (spreader->caller_of_row.items[caller.row])
+        return true;
+    spreader->caller_of_row.items[caller.row] = (uint32_t)spreader->callers.count + 1;
+    return LS_PUSH(&spreader->callers, caller);
+}
+
+static uint32_t steps_so_far(const struct spreader *spreader)
+{
+    return spreader->places.count ? spreader->places.items[spreader->places.count - 1] : 0;
+}
+
+static bool enter_frame(struct spreader *spreader, uint32_t index)
+{
+    const struct site *site = &spreader->sites[index];
+    uint32_t place = steps_so_far(spreader);
+    for (uint32_t step = 0; site->allowed && step < site->count; step++) {
+        struct caller caller = {
+            .frame = (uint16_t)spreader->places.count,
+            .step = (uint16_t)step,
+            .site = index,
+            .place = place + step,
+            .first = spreader->path,
+            .latency_before = spreader->latency,
+        };
+        size_t key = site->first + (size_t)step * spreader->plan->key_words;
+        if (!add_caller(spreader, caller, &spreader->code_keys.items[key]))
+            return false;
     }
-    return walk_chain(spreader, &walk, sites, count);
+    return LS_PUSH(&spreader->places, place + site->count);
+}
+
+/* The sample's own row has it already, with its whole chain, and must not get it as a caller. */
+static bool spare_own_row(struct spreader *spreader, uint32_t row, uint64_t latency)
+{
+    note_length(spreader, ls_hash_at(&spreader->rows, row), steps_so_far(spreader));
+    if (row >= spreader->caller_of_row.count || !spreader->caller_of_row.items[row])
+        return true;
+    struct caller *caller = &spreader->callers.items[spreader->caller_of_row.items[row] - 1];
+    if (!settle(spreader, caller))
+        return false;
+    caller->first = spreader->path + 1;
+    caller->latency_before = spreader->latency + latency;
+    return true;
+}
+
+static bool spread_path(struct spreader *spreader, const struct ls_call_path *path)
+{
+    size_t shared = 0;
+    while (shared < LS_MIN(spreader->places.count, path->length) &&
+           path->sites[shared] == path[-1].sites[shared])
+        shared++;
+    if (!leave_frames(spreader, shared))
+        return false;
+    for (size_t frame = shared; frame < path->length; frame++)
+        if (!enter_frame(spreader, path->sites[frame]))
+            return false;
+
+    const struct ls_stack *stack = &spreader->stacks[path->tally];
+    pass_through(spreader, &stack->first, steps_so_far(spreader));
+    const struct ls_call_tally *tally = ls_hash_at(&spreader->calls->tallies, path->tally);
+    struct ls_gathered_id id = ls_gathered_unpack(tally->row);
+    if (!id.callers_only && !spare_own_row(spreader, id.row, stack->latency))
+        return false;
+    spreader->latency += stack->latency;
+    spreader->path++;
+    return true;
+}
+
+/* Spreads the group that begins at the current path. */
+static bool spread_group(struct spreader *spreader)
+{
+    const struct ls_call_path *paths = spreader->calls->paths.items;
+    size_t end = spreader->calls->paths.count;
+    uint64_t group = paths[spreader->path].group;
+    spreader->group = ls_hash_at(&spreader->groups, group);
+    spreader->id = ls_gathered_unpack(spreader->group->table);
+    spreader->sheet = &spreader->state->sheets.items[spreader->id.sheet];
+    spreader->rows = spreader->sheet->gathered[spreader->owner];
+    bool fine = true;
+    while (fine && spreader->path < end && paths[spreader->path].group == group) {
+        const struct ls_call_path *ahead = &paths[LS_MIN(spreader->path + PREFETCH_AHEAD, end - 1)];
+        __builtin_prefetch(ahead->sites);
+        __builtin_prefetch(&spreader->stacks[ahead->tally]);
+        __builtin_prefetch(ls_hash_at(&spreader->calls->tallies, ahead->tally));
+        fine = spread_path(spreader, &paths[spreader->path]);
+    }
+    spreader->sheet->gathered[spreader->owner] = spreader->rows;
+    return fine && leave_frames(spreader, 0);
 }
 
 struct job {
@@ -234,15 +348,25 @@ struct job {
 static struct ls_error *spread_worker(void *context, unsigned worker, size_t owner)
 {
     const struct job *job = context;
+    size_t group_size = sizeof(struct group) + job->state->plan.key_words * sizeof(uint64_t);
     LS_AUTO(spreader_free)
-    struct spreader spreader = {job->state, &job->state->plan, (unsigned)owner,
-                                &job->state->chains->workers[owner]};
+    struct spreader spreader = {
+        .state = job->state,
+        .plan = &job->state->plan,
+        .owner = (unsigned)owner,
+        .calls = &job->state->chains->workers[owner],
+        .stacks = job->stacks[owner].list.items,
+        .groups = ls_hash_of(group_size, group_size),
+    };
     spreader.sites = calloc(spreader.calls->sites.count + 1, sizeof(*spreader.sites));
     LS_NEED(spreader.sites);
     for (size_t i = 0; i < spreader.calls->sites.count; i++)
         LS_NEED(add_site(&spreader, worker, i));
-    for (uint32_t i = 0; i < job->stacks[owner].list.count; i++)
-        LS_NEED(spread_stack(&spreader, &job->stacks[owner].list.items[i], i));
+    for (size_t i = 0; i < spreader.calls->tallies.count; i++)
+        LS_NEED(add_path(&spreader, i));
+    LS_NEED(ls_call_paths_sort(spreader.calls, 0));
+    while (spreader.path < spreader.calls->paths.count)
+        LS_NEED(spread_group(&spreader));
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /*
  * The Children column. While samples are gathered, each worker only counts distinct pairs of a row
- * and a call chain. Afterwards, each pair is added once to the row of every function on its chain.
+ * and a call chain. Afterwards it sorts them, and all those that begin with the same frames are
+ * added to the rows of those frames at once.
  */
 #pragma once
 
@@ -18,10 +19,12 @@ struct ls_stacks {
     char gap[128]; /* keeps workers off each other's cache lines */
 };
 
-/* Counts an access that has a chain, in the worker's stacks. False when memory runs out. */
-LS_MUST_USE bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_report_state *state,
-                               unsigned worker, const struct ls_access *access,
-                               struct ls_gathered_id id);
+/*
+ * Notes an access in the stack of the tally that ls_call_chains_add gave it. Accesses must come in
+ * the same order as they did there. False when memory runs out.
+ */
+LS_MUST_USE bool ls_stacks_add(struct ls_stacks *stacks, const struct ls_plan *plan,
+                               const struct ls_access *access, uint8_t member, uint32_t tally);
 
 /* Call between gathering and merging. `stacks` has an entry for each worker. */
 LS_MUST_USE struct ls_error *ls_report_add_callers(struct ls_report_state *state,

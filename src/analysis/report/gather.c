@@ -13,6 +13,7 @@ enum {
 };
 
 struct worker {
+    struct ls_call_access chained[LS_BATCH_ROWS];
     struct ls_screen screen;
     struct ls_batch_keys keys;
     struct ls_hash blend; /* see ls_routes_pour */
@@ -103,19 +104,19 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
     return row;
 }
 
-static bool count_chain(const struct visit *visit, size_t index, struct ls_gathered_id id,
-                        uint64_t cost)
+/* Counts the first of the worker's chained accesses. */
+static struct ls_error *count_chains(const struct visit *visit, uint8_t member, size_t count)
 {
-    const struct ls_report_state *state = visit->gatherer->state;
-    const struct ls_batch *batch = visit->batch;
-    if (!batch->callchain[index].count || (id.member && !state->plan.children))
-        return true;
-    if (!state->plan.children)
-        return ls_call_chains_add(state->chains, visit->worker_index, batch, index,
-                                  ls_gathered_pack(id), cost);
-    struct ls_access access = access_at(visit, index, cost);
-    return ls_stacks_add(&visit->gatherer->stacks[visit->worker_index], state, visit->worker_index,
-                         &access, id);
+    const struct gatherer *gatherer = visit->gatherer;
+    struct ls_call_access *chained = visit->worker->chained;
+    LS_NEED(ls_call_chains_add(gatherer->state->chains, visit->worker_index, visit->batch, chained,
+                               count));
+    for (size_t i = 0; visit->plan->children && i < count; i++) {
+        struct ls_access access = access_at(visit, chained[i].index, chained[i].period);
+        LS_NEED(ls_stacks_add(&gatherer->stacks[visit->worker_index], visit->plan, &access, member,
+                              chained[i].tally));
+    }
+    return NULL;
 }
 
 static struct ls_error *count_accesses(const struct visit *visit, const struct target *target,
@@ -126,8 +127,9 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct t
     const uint16_t *picked = pick->rows;
     size_t count = pick->count;
     unsigned first_sum = ls_sum_word(visit->plan, target->member, 0);
-    bool has_chains = gatherer->state->chains;
     bool children = visit->plan->children;
+    bool has_chains = gatherer->state->chains && (children || !target->member);
+    size_t chained = 0;
     uint64_t *hidden_sums = worker->hidden_sums + target->sheet * gatherer->widest_row;
     /* Workers' tables stand side by side, so a local copy keeps them off each other's lines. */
     struct ls_hash table = *target->rows;
@@ -151,16 +153,15 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct t
             sums[LS_SUM_CHILDREN] += cost;
         if (gatherer->adder_count)
             add_field_sums(visit, target, index, cost, sums);
-        if (!has_chains || visibility == LS_HIDDEN)
+        if (!has_chains || visibility == LS_HIDDEN || !visit->batch->callchain[index].count)
             continue;
         struct ls_gathered_id id = {(uint32_t)ls_hash_index(&table, row), target->sheet,
                                     target->member, visibility == LS_CALLERS_ONLY};
-        if (!count_chain(visit, index, id, cost))
-            break;
+        worker->chained[chained++] = (struct ls_call_access){index, ls_gathered_pack(id), cost};
     }
     *target->rows = table;
     LS_NEED(done == count);
-    return NULL;
+    return chained ? count_chains(visit, target->member, chained) : NULL;
 }
 
 static struct ls_error *count_on_route(const struct visit *visit, const struct ls_route *route,

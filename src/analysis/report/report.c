@@ -76,9 +76,14 @@ static uint64_t merged_id(void *context, unsigned worker, uint64_t gathered_id)
     struct ls_gathered_id id = ls_gathered_unpack(gathered_id);
     if (id.member || id.callers_only)
         return LS_NO_CALL_ROW;
-    uint64_t *row = ls_hash_at(&state->sheets.items[id.sheet].gathered[worker], id.row);
+    const struct ls_sheet *sheet = &state->sheets.items[id.sheet];
+    uint64_t *row = ls_hash_at(&sheet->gathered[worker], id.row);
     const struct ls_witness *witness = ls_row_witness(&state->plan, row);
-    return (uintptr_t)(witness->merged ? witness->heir : row);
+    row = witness->merged ? witness->heir : row;
+    uint64_t least =
+        ls_call_least_period(&state->options->calls, ls_sheet_total(sheet, 0, LS_SUM_COST));
+    bool light = row[ls_sum_word(&state->plan, 0, state->plan.rank_sum)] < least;
+    return light ? LS_NO_CALL_ROW : (uintptr_t)row;
 }
 
 /* To perf, even --no-group makes one group of events that were recorded in none. */

@@ -157,14 +157,26 @@ static bool tally_of(struct ls_stack_pass *pass, struct access *access,
     bool is_time = ls_event_weighs_time(pass->session->source, batch->event[row]);
     if (!batch->weight_is_abort[row])
         tally->values[is_time ? LS_STACK_TIME : LS_STACK_LATENCY] = batch->weight[row];
-    if (pass->chains && batch->callchain[row].count) {
-        if (!ls_call_chains_identify(pass->chains, access->worker, batch, row, &tally->key.chain))
-            return false;
-        tally->key.chain++;
-    }
     for (unsigned label = 0; label < own->tallies.label_count; label++)
         if (!find_label(own, label, access, &tally->key.labels[label]))
             return false;
+    return true;
+}
+
+/* For the tallies of `count` rows, from `first` on. */
+static bool identify_chains(struct ls_stack_pass *pass, unsigned worker,
+                            const struct ls_batch *batch, size_t first, size_t count,
+                            struct ls_stack_tally *group)
+{
+    struct ls_call_access chained[GROUP_ROWS];
+    size_t chained_count = 0;
+    for (size_t row = first; row < first + count; row++)
+        if (batch->callchain[row].count)
+            chained[chained_count++].index = row;
+    if (!ls_call_chains_identify(pass->chains, worker, batch, chained, chained_count))
+        return false;
+    for (size_t i = 0; i < chained_count; i++)
+        group[chained[i].index - first].key.chain = chained[i].chain + 1;
     return true;
 }
 
@@ -180,6 +192,8 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         size_t count = LS_MIN(batch->count - access.row, GROUP_ROWS);
         for (size_t i = 0; i < count; i++, access.row++)
             LS_NEED(tally_of(pass, &access, &group[i]));
+        LS_NEED(!pass->chains ||
+                identify_chains(pass, worker, batch, access.row - count, count, group));
         for (size_t i = 0; i < count; i++) {
             hashes[i] = ls_hash_key(&tallies->table, &group[i].key);
             ls_hash_prefetch(&tallies->table, hashes[i]);
