@@ -32,7 +32,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     struct ls_hash *lines = &search->finders[worker].lines;
     struct ls_place places[LS_BATCH_ROWS];
     for (size_t row = 0; row < count; row++) {
-        places[row] = ls_c2c_line_of(batch, row, search->c2c->line_bits);
+        places[row] = ls_line_of(batch, row, search->c2c->line_bits);
         ls_hash_prefetch(lines, ls_hash_place(places[row]));
     }
     for (size_t row = 0; row < count; row++) {

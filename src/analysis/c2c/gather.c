@@ -4,8 +4,6 @@
 #include "base/intern.h"
 
 enum {
-    FILTER_BITS_A_LINE = 32,
-    MOST_FILTER_BITS = 24,
     WORDS_EXPECTED = 512,
 };
 
@@ -31,18 +29,8 @@ struct word {
 
 struct gathering {
     struct ls_c2c *c2c;
-    const struct ls_hash *found;
-    const uint64_t *filter; /* a bit for each found line's hash; it stays in the cache */
-    unsigned filter_shift;
+    const struct ls_line_filter *found;
     const uint32_t *dso_of_file; /* files with one short name get one number */
-};
-
-/* An access that passed the filter. */
-struct candidate {
-    struct ls_place line;
-    uint64_t hash;
-    uint32_t row;
-    uint32_t word;
 };
 
 static struct ls_error *add_physical(struct ls_c2c_worker *worker, struct ls_c2c_tally *tally,
@@ -144,8 +132,7 @@ static struct ls_error *add_to_tally(const struct ls_c2c *c2c, unsigned worker,
 }
 
 static struct ls_error *follow_up(const struct gathering *gathering, unsigned worker,
-                                  const struct ls_batch *batch, const struct candidate *candidates,
-                                  size_t count)
+                                  const struct ls_batch *batch, const uint32_t *words)
 {
     struct ls_c2c_worker *own = &gathering->c2c->workers[worker];
     struct {
@@ -155,14 +142,11 @@ static struct ls_error *follow_up(const struct gathering *gathering, unsigned wo
     } shown[LS_BATCH_ROWS];
     size_t shown_count = 0;
 
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch(gathering->found, candidates[i].hash);
-    for (const struct candidate *access = candidates; access < candidates + count; access++) {
-        const struct ls_c2c_found_line *line =
-            ls_hash_find_hashed(gathering->found, &access->line, access->hash);
-        if (!line)
-            continue;
-        struct word *word = ls_hash_at(&own->words, access->word);
+    struct ls_line_match matches[LS_BATCH_ROWS];
+    size_t count = ls_line_filter_match(gathering->found, batch, matches);
+    for (const struct ls_line_match *access = matches; access < matches + count; access++) {
+        const struct ls_c2c_found_line *line = ls_hash_at(gathering->found->lines, access->line);
+        struct word *word = ls_hash_at(&own->words, words[access->row]);
         word->shared += line->shared;
         if (line->shown == LS_C2C_NOT_SHOWN ||
             !ls_touches_memory(batch->data_src[access->row], batch->addr[access->row]))
@@ -201,9 +185,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 {
     const struct gathering *gathering = context;
     struct ls_hash *words = &gathering->c2c->workers[worker].words;
-    unsigned line_bits = gathering->c2c->line_bits;
-    struct candidate candidates[LS_BATCH_ROWS];
-    size_t count = 0;
+    uint32_t indices[LS_BATCH_ROWS];
 
     /* A local copy with a constant key length lets the compiler reduce a look-up to a few loads. */
     LS_NEED(ls_hash_reserve(words, words->count + WORDS_EXPECTED + batch->count));
@@ -220,33 +202,12 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
             struct word *added = ls_hash_put_hashed(words, &(uint64_t){key}, key_hash);
             added->traits = ls_traits_of(key, !(key & NO_ADDRESS));
         }
-        uint32_t index = (uint32_t)*slot - 1;
-        struct word *word = ls_hash_at(&known, index);
+        indices[row] = (uint32_t)*slot - 1;
+        struct word *word = ls_hash_at(&known, indices[row]);
         word->count++;
         word->unmapped += is_unmapped(batch, row);
-
-        struct ls_place line = ls_c2c_line_of(batch, row, line_bits);
-        uint64_t hash = ls_hash_place(line);
-        uint64_t bit = hash >> gathering->filter_shift;
-        candidates[count] = (struct candidate){line, hash, (uint32_t)row, index};
-        count += gathering->filter[bit / 64] >> bit % 64 & 1;
     }
-    return follow_up(gathering, worker, batch, candidates, count);
-}
-
-static uint64_t *make_filter(const struct ls_hash *found, unsigned *shift)
-{
-    unsigned bits = 6;
-    while (bits < MOST_FILTER_BITS && LS_BIT(bits) < found->count * FILTER_BITS_A_LINE)
-        bits++;
-    *shift = 64 - bits;
-    uint64_t *filter = calloc(LS_BIT(bits) / 64, sizeof(*filter));
-    for (size_t i = 0; filter && i < found->count; i++) {
-        const struct ls_c2c_found_line *line = ls_hash_at(found, i);
-        uint64_t bit = ls_hash_place(line->place) >> *shift;
-        filter[bit / 64] |= LS_BIT(bit % 64);
-    }
-    return filter;
+    return follow_up(gathering, worker, batch, indices);
 }
 
 /* File 0, which stands for no mapping, keeps number 0. */
@@ -286,14 +247,14 @@ struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found)
             ls_hash_of(offsetof(struct ls_c2c_physical, next), sizeof(struct ls_c2c_physical));
     }
 
-    unsigned filter_shift;
-    ls_auto_free uint64_t *filter = make_filter(found, &filter_shift);
+    LS_AUTO(ls_line_filter_free) struct ls_line_filter filter = {0};
+    LS_TRY(ls_line_filter_init(&filter, found, c2c->line_bits));
     ls_auto_free uint32_t *dsos = calloc(session->timeline->files.count, sizeof(*dsos));
-    LS_NEED(filter && dsos);
+    LS_NEED(dsos);
     if (c2c->keys & LS_C2C_BY_DSO)
         LS_TRY(number_dsos(session->timeline, dsos));
 
-    struct gathering gathering = {c2c, found, filter, filter_shift, dsos};
+    struct gathering gathering = {c2c, &filter, dsos};
     struct ls_pass pass = {"Counting accesses", TOTAL_COLUMNS, .skips_auxiliary = true,
                            .visit = visit, .context = &gathering};
     if (c2c->lines.count)

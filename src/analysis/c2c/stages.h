@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/c2c/c2c.h"
+#include "analysis/line_filter.h"
 
 #define LS_C2C_NOT_SHOWN UINT32_MAX
 
@@ -81,14 +82,6 @@ LS_MUST_USE struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_h
 LS_MUST_USE struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
 LS_MUST_USE struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
 LS_MUST_USE struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
-
-/* The place of an access's line. Those with no address all share one. */
-static inline struct ls_place ls_c2c_line_of(const struct ls_batch *batch, size_t row,
-                                             unsigned line_bits)
-{
-    struct ls_place line = ls_batch_line(batch, row, line_bits);
-    return (struct ls_place){batch->addr[row] ? line.memory : 0, line.offset};
-}
 
 /* The sum, over the given traits, of the row's accesses that have each. */
 uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits);

@@ -4,10 +4,11 @@
  */
 #include "analysis/explain/sharing/gathered.h"
 
+#include "analysis/line_filter.h"
+
 #include <sys/mman.h>
 
 enum {
-    FILTER_BITS = 20,
     MOST_CALLERS = 8,
     /* Past both of these, one quiet load in 2 to the power of the third stands for the others. */
     CROWDED_LINES = 1024,
@@ -37,7 +38,7 @@ struct gatherer {
 struct gathering {
     struct ls_sharing *sharing;
     struct ls_hash places; /* in the order of the lines */
-    uint64_t *filter;      /* a bit for each one's hash */
+    struct ls_line_filter filter;
     struct gatherer *gatherers;
     struct ls_harvest *harvests;
 };
@@ -57,7 +58,7 @@ static void free_gathering(struct gathering *gathering)
     }
     free(gathering->gatherers);
     free(gathering->harvests);
-    free(gathering->filter);
+    ls_line_filter_free(&gathering->filter);
     ls_hash_free(&gathering->places);
 }
 
@@ -186,22 +187,14 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 {
     const struct gathering *gathering = context;
     const struct ls_sharing *sharing = gathering->sharing;
-    uint16_t rows[LS_BATCH_ROWS] = {0};
-    size_t count = 0;
-    for (size_t row = 0; row < batch->count; row++) {
-        uint64_t bit =
-            ls_hash_place(ls_batch_line(batch, row, sharing->line_bits)) >> (64 - FILTER_BITS);
-        rows[count] = (uint16_t)row;
-        count += gathering->filter[bit / 64] >> bit % 64 & 1;
-    }
+    struct ls_line_match matches[LS_BATCH_ROWS];
+    size_t count = ls_line_filter_match(&gathering->filter, batch, matches);
     for (size_t i = 0; i < count; i++) {
-        size_t row = rows[i];
-        struct ls_place place = ls_batch_line(batch, row, sharing->line_bits);
-        const void *found = ls_hash_find_hashed(&gathering->places, &place, ls_hash_place(place));
-        if (found && ls_is_access(batch, row) &&
+        size_t row = matches[i].row;
+        if (ls_is_access(batch, row) &&
             ls_event_weighs_time(sharing->session->source, batch->event[row]) == sharing->by_timer)
-            LS_TRY(read_access(sharing, &gathering->gatherers[worker], batch, row,
-                               (uint32_t)ls_hash_index(&gathering->places, found)));
+            LS_TRY(
+                read_access(sharing, &gathering->gatherers[worker], batch, row, matches[i].line));
     }
     return add_pending(&gathering->gatherers[worker]);
 }
@@ -226,13 +219,10 @@ static struct ls_error *prepare(struct gathering *gathering)
     for (unsigned i = 0; i < threads; i++)
         LS_NEED(gathering->harvests[i].portions =
                     calloc(gathering->sharing->lines.count, sizeof(struct ls_portion)));
-    LS_NEED(gathering->filter = calloc(LS_BIT(FILTER_BITS) / 64, sizeof(uint64_t)));
-    LS_FOR_EACH(line, &gathering->sharing->lines) {
-        uint64_t hash = ls_hash_place(line->place), bit = hash >> (64 - FILTER_BITS);
-        LS_NEED(ls_hash_put_hashed(&gathering->places, &line->place, hash));
-        gathering->filter[bit / 64] |= LS_BIT(bit % 64);
-    }
-    return NULL;
+    LS_FOR_EACH(line, &gathering->sharing->lines)
+        LS_NEED(ls_hash_put_hashed(&gathering->places, &line->place, ls_hash_place(line->place)));
+    return ls_line_filter_init(&gathering->filter, &gathering->places,
+                               gathering->sharing->line_bits);
 }
 
 struct ls_error *ls_sharing_gather(struct ls_sharing *sharing)
