@@ -6,8 +6,6 @@
 
 enum {
     BLOCK_ROWS = 1024,
-    PREFETCH_AHEAD = 8,
-    LINE_WORDS = 8,
     MAX_KEY_WIDTH = UINT16_MAX,
 };
 
@@ -72,11 +70,8 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
                               size_t column, struct ls_text *scratch)
 {
     const struct ls_sheet *sheet = table->data;
-    /* Rows are read in order, but lie where they were gathered. */
-    if (!column && index + PREFETCH_AHEAD < sheet->list.count)
-        for (unsigned word = 0; word < sheet->row_words + LINE_WORDS - 1; word += LINE_WORDS)
-            __builtin_prefetch(sheet->list.rows[index + PREFETCH_AHEAD] +
-                               LS_MIN(word, sheet->row_words - 1));
+    if (!column)
+        ls_sheet_prefetch(sheet, sheet->list, index);
     uint64_t *row = sheet->list.rows[index];
     const struct ls_term *term = sheet->sources[column].term;
     if (term->field && term->field->needs_children && !sheet->state->plan.children)

@@ -1,194 +1,150 @@
 /*
- * Puts rows in order: runs are sorted on all threads, and then merged in pairs. The first few
- * numbers that decide the order are copied beside each row's address, so that few comparisons have
- * to fetch the row.
+ * Puts rows in order on all threads. A sorted sample gives the bounds of buckets that fit the
+ * cache, every row is dealt into its bucket, and each bucket is sorted alone.
  */
-#include "analysis/report/state.h"
+#include "analysis/report/row_sort.h"
 #include "base/pool.h"
 
 enum {
-    LEADING_WORDS = 3,
-    RUN_ROWS = 8192,
+    BUCKET_ROWS = 4096,
+    MAX_BUCKETS = 4096,
+    SAMPLES_A_BUCKET = 8,
+    BLOCKS_A_THREAD = 4,
+    LEADING_NUMBERS = 2,
+    ABREAST = 16, /* rows that look for their buckets together, so that their steps overlap */
 };
 
-/* Rows go by some of their bits, or by a key's own comparison. */
-struct criterion {
-    struct ls_bit_field bits;
-    const struct ls_term *compared;
-    bool descending;
-};
-
-struct item {
-    uint64_t leading[LEADING_WORDS];
+/* A row, with the numbers of the first criteria at hand. */
+struct mark {
+    uint64_t leading[LEADING_NUMBERS];
     uint64_t *row;
 };
 
-struct sorter {
-    const struct ls_sheet *sheet;
-    const struct ls_plan *plan;
-    LS_VECTOR(struct criterion) criteria;
+struct dealer {
+    struct ls_criteria criteria;
     size_t leading_count;
     struct ls_row_list list;
-    struct item *items;
-    struct item *spare;
-    size_t sorted_length;
+    size_t bucket_count; /* a power of two */
+    size_t block_count;
+    struct mark *bounds; /* the least row of each bucket; that of the first is not used */
+    uint16_t *bucket_of; /* each listed row */
+    size_t *places;      /* for each block, for each bucket: a count, and then a place in `dealt` */
+    uint64_t **dealt;
 };
 
-static bool add_sum(struct sorter *sorter, unsigned member, unsigned sum)
+static struct mark mark_of(const struct dealer *dealer, uint64_t *row)
 {
-    struct ls_bit_field bits = {ls_sum_word(sorter->plan, member, sum), 0, UINT64_MAX};
-    return LS_PUSH(&sorter->criteria, (struct criterion){bits, .descending = true});
+    const struct ls_criterion *criteria = dealer->criteria.list.items;
+    return (struct mark){{dealer->leading_count > 0 ? ls_criterion_number(&criteria[0], row) : 0,
+                          dealer->leading_count > 1 ? ls_criterion_number(&criteria[1], row) : 0},
+                         row};
 }
 
-/* Of two rows that have the same children, the caller comes first. */
-static bool add_chain_length(struct sorter *sorter)
+static struct ls_error *choose_bounds(struct dealer *dealer)
 {
-    size_t offset = offsetof(struct ls_witness, longest_chain);
-    struct ls_bit_field bits = {sorter->plan->key_words + (unsigned)(offset / sizeof(uint64_t)),
-                                offset % sizeof(uint64_t) * 8, UINT16_MAX};
-    bool callers_first = sorter->sheet->state->options->calls.order == LS_CALLS_CALLER;
-    return LS_PUSH(&sorter->criteria, (struct criterion){bits, .descending = callers_first});
+    size_t count = dealer->bucket_count * SAMPLES_A_BUCKET;
+    ls_auto_free uint64_t **sample = calloc(count, sizeof(*sample));
+    LS_NEED(sample);
+    for (size_t i = 0; i < count; i++)
+        sample[i] = dealer->list.rows[i * (dealer->list.count / count)];
+    LS_TRY(ls_rows_sort(&dealer->criteria, 0, (struct ls_row_list){sample, count}, sample));
+    for (size_t bucket = 0; bucket < dealer->bucket_count; bucket++)
+        dealer->bounds[bucket] = mark_of(dealer, sample[bucket * SAMPLES_A_BUCKET]);
+    return NULL;
 }
 
-static struct ls_error *add_term(struct sorter *sorter, const struct ls_term *term)
+/* Which number decides cannot be predicted, so this does not branch on it. */
+static inline bool precedes(const struct dealer *dealer, unsigned worker, const struct mark *a,
+                            const struct mark *b)
 {
-    const struct ls_key *key = term->key;
-    if (term->field) {
-        unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
-        for (unsigned member = 0; member < sorter->sheet->member_count; member++)
-            LS_NEED(add_sum(sorter, member, sum));
-        const struct ls_report_state *state = sorter->sheet->state;
-        if (term->field->needs_children && state->chains &&
-            state->options->calls.style != LS_CALLS_NONE)
-            LS_NEED(add_chain_length(sorter));
-    } else if (key->compare) {
-        LS_NEED(LS_PUSH(&sorter->criteria, (struct criterion){{0}, term, key->descending}));
-    } else {
-        for (unsigned i = 0; i < term->part_count; i++)
-            LS_NEED(LS_PUSH(&sorter->criteria,
-                            (struct criterion){term->parts[i], NULL, key->descending}));
+    if (LS_UNLIKELY(!((a->leading[0] ^ b->leading[0]) | (a->leading[1] ^ b->leading[1]))))
+        return ls_row_precedes(&dealer->criteria, worker, dealer->leading_count, a->row, b->row);
+    return (a->leading[0] < b->leading[0]) |
+           ((a->leading[0] == b->leading[0]) & (a->leading[1] < b->leading[1]));
+}
+
+static size_t block_start(const struct dealer *dealer, size_t block)
+{
+    return dealer->list.count * block / dealer->block_count;
+}
+
+static struct ls_error *find_buckets(void *context, unsigned worker, size_t block)
+{
+    const struct dealer *dealer = context;
+    size_t *counts = &dealer->places[block * dealer->bucket_count];
+    size_t end = block_start(dealer, block + 1);
+    for (size_t start = block_start(dealer, block); start < end; start += ABREAST) {
+        size_t count = LS_MIN(ABREAST, end - start);
+        struct mark marks[ABREAST];
+        uint32_t buckets[ABREAST] = {0};
+        for (size_t i = 0; i < count; i++) {
+            ls_sheet_prefetch(dealer->criteria.sheet, dealer->list, start + i);
+            marks[i] = mark_of(dealer, dealer->list.rows[start + i]);
+        }
+        for (uint32_t step = (uint32_t)dealer->bucket_count / 2; step; step /= 2)
+            for (size_t i = 0; i < count; i++)
+                buckets[i] +=
+                    step * !precedes(dealer, worker, &marks[i], &dealer->bounds[buckets[i] + step]);
+        for (size_t i = 0; i < count; i++) {
+            dealer->bucket_of[start + i] = (uint16_t)buckets[i];
+            counts[buckets[i]]++;
+        }
     }
     return NULL;
 }
 
-/* perf's order, except that once sums have decided all they can, addresses come before other keys.
- */
-static struct ls_error *choose_criteria(struct sorter *sorter)
+static void turn_counts_into_places(const struct dealer *dealer)
 {
-    const struct ls_report_state *state = sorter->sheet->state;
-    const struct ls_term *terms = sorter->plan->terms;
-    unsigned count = sorter->plan->count;
-    unsigned sums = 0;
-    for (; sums < count && terms[sums].field; sums++)
-        if (ls_term_is_used(state, &terms[sums]))
-            LS_TRY(add_term(sorter, &terms[sums]));
-    for (unsigned i = sums; sums && i < count; i++)
-        if (!terms[i].field && terms[i].key->is_address)
-            LS_TRY(add_term(sorter, &terms[i]));
-    for (unsigned i = sums; i < count; i++)
-        if (!sums || terms[i].field || !terms[i].key->is_address)
-            LS_TRY(add_term(sorter, &terms[i]));
+    size_t place = 0;
+    for (size_t bucket = 0; bucket < dealer->bucket_count; bucket++) {
+        for (size_t block = 0; block < dealer->block_count; block++) {
+            size_t *cell = &dealer->places[block * dealer->bucket_count + bucket];
+            size_t count = *cell;
+            *cell = place;
+            place += count;
+        }
+    }
+}
 
-    while (sorter->leading_count < LS_MIN(LEADING_WORDS, sorter->criteria.count) &&
-           !sorter->criteria.items[sorter->leading_count].compared)
-        sorter->leading_count++;
+static struct ls_error *deal_block(void *context, unsigned worker, size_t block)
+{
+    (void)worker;
+    const struct dealer *dealer = context;
+    size_t *places = &dealer->places[block * dealer->bucket_count];
+    for (size_t i = block_start(dealer, block), end = block_start(dealer, block + 1); i < end; i++)
+        dealer->dealt[places[dealer->bucket_of[i]]++] = dealer->list.rows[i];
     return NULL;
 }
 
-static uint64_t ascending_bits(const struct criterion *criterion, const uint64_t *row)
+static struct ls_error *sort_bucket(void *context, unsigned worker, size_t bucket)
 {
-    uint64_t bits = ls_row_bits(row, &criterion->bits);
-    return criterion->descending ? ~bits : bits;
+    const struct dealer *dealer = context;
+    /* Dealing has left the last block's places at the buckets' ends. */
+    const size_t *ends = &dealer->places[(dealer->block_count - 1) * dealer->bucket_count];
+    size_t start = bucket ? ends[bucket - 1] : 0;
+    struct ls_row_list rows = {dealer->dealt + start, ends[bucket] - start};
+    return ls_rows_sort(&dealer->criteria, worker, rows, dealer->list.rows + start);
 }
 
-static int compare_by(const struct sorter *sorter, unsigned worker,
-                      const struct criterion *criterion, uint64_t *a, uint64_t *b)
+static struct ls_error *sort_in_buckets(struct dealer *dealer)
 {
-    const struct ls_term *term = criterion->compared;
-    if (!term)
-        return LS_COMPARE(ascending_bits(criterion, a), ascending_bits(criterion, b));
-    struct ls_key_value left = ls_row_key(sorter->plan, term, criterion->descending ? b : a);
-    struct ls_key_value right = ls_row_key(sorter->plan, term, criterion->descending ? a : b);
-    if (memcmp(left.parts, right.parts, sizeof(left.parts)) == 0)
-        return 0;
-    struct ls_key_context context = ls_key_context_of(sorter->sheet->state, worker);
-    return term->key->compare(&context, &left, &right);
-}
+    const struct ls_criteria *criteria = &dealer->criteria;
+    while (dealer->leading_count < LS_MIN(LEADING_NUMBERS, criteria->list.count) &&
+           !criteria->list.items[dealer->leading_count].compared)
+        dealer->leading_count++;
+    unsigned threads = criteria->sheet->state->session->threads;
+    dealer->block_count = LS_MIN((size_t)threads * BLOCKS_A_THREAD, dealer->bucket_count);
+    dealer->bounds = calloc(dealer->bucket_count, sizeof(*dealer->bounds));
+    dealer->places = calloc(dealer->block_count * dealer->bucket_count, sizeof(*dealer->places));
+    dealer->bucket_of = reallocarray(NULL, dealer->list.count, sizeof(*dealer->bucket_of));
+    dealer->dealt = reallocarray(NULL, dealer->list.count, sizeof(*dealer->dealt));
+    LS_NEED(dealer->bounds && dealer->places && dealer->bucket_of && dealer->dealt);
 
-static bool row_precedes(const struct sorter *sorter, unsigned worker, uint64_t *a, uint64_t *b)
-{
-    for (size_t i = sorter->leading_count; i < sorter->criteria.count; i++) {
-        int order = compare_by(sorter, worker, &sorter->criteria.items[i], a, b);
-        if (order)
-            return order < 0;
-    }
-    return ls_witness_precedes(ls_row_witness(sorter->plan, a), ls_row_witness(sorter->plan, b));
-}
-
-/* Which word decides cannot be predicted, so this does not branch on it. */
-static inline bool precedes(const struct sorter *sorter, unsigned worker, const struct item *a,
-                            const struct item *b)
-{
-    unsigned less = 0;
-    unsigned more = 0;
-#pragma GCC unroll 3
-    for (unsigned i = 0; i < LEADING_WORDS; i++) {
-        less = less * 2 + (a->leading[i] < b->leading[i]);
-        more = more * 2 + (a->leading[i] > b->leading[i]);
-    }
-    if (LS_UNLIKELY(less == more))
-        return row_precedes(sorter, worker, a->row, b->row);
-    return less > more;
-}
-
-/* Merges the two runs of `length` items that begin at `start`, or as much of them as there is. */
-static void merge_pair(const struct sorter *sorter, unsigned worker, const struct item *from,
-                       struct item *to, size_t start, size_t length)
-{
-    const struct item *middle = from + LS_MIN(start + length, sorter->list.count);
-    const struct item *end = from + LS_MIN(start + 2 * length, sorter->list.count);
-    const struct item *left = from + start;
-    const struct item *right = middle;
-    to += start;
-    while (left < middle && right < end) {
-        ptrdiff_t takes_right = precedes(sorter, worker, right, left);
-        *to++ = left[(right - left) & -takes_right];
-        right += takes_right;
-        left += !takes_right;
-    }
-    memcpy(to, left, (middle - left) * sizeof(*to));
-    memcpy(to + (middle - left), right, (end - right) * sizeof(*to));
-}
-
-static struct ls_error *sort_run(void *context, unsigned worker, size_t run)
-{
-    const struct sorter *sorter = context;
-    size_t start = run * RUN_ROWS;
-    size_t end = LS_MIN(start + RUN_ROWS, sorter->list.count);
-    /* RUN_ROWS takes an odd number of rounds, which end in `items`. */
-    struct item *from = sorter->spare;
-    struct item *to = sorter->items;
-    for (size_t i = start; i < end; i++) {
-        from[i] = (struct item){.row = sorter->list.rows[i]};
-        for (size_t word = 0; word < sorter->leading_count; word++)
-            from[i].leading[word] = ascending_bits(&sorter->criteria.items[word], from[i].row);
-    }
-    for (size_t length = 1; length < RUN_ROWS; length *= 2) {
-        for (size_t pair = start; pair < end; pair += 2 * length)
-            merge_pair(sorter, worker, from, to, pair, length);
-        struct item *merged = to;
-        to = from;
-        from = merged;
-    }
-    return NULL;
-}
-
-static struct ls_error *merge_runs(void *context, unsigned worker, size_t pair)
-{
-    const struct sorter *sorter = context;
-    size_t length = sorter->sorted_length;
-    merge_pair(sorter, worker, sorter->items, sorter->spare, pair * 2 * length, length);
-    return NULL;
+    LS_TRY(choose_bounds(dealer));
+    LS_TRY(ls_parallel_for(threads, dealer->block_count, find_buckets, dealer));
+    turn_counts_into_places(dealer);
+    LS_TRY(ls_parallel_for(threads, dealer->block_count, deal_block, dealer));
+    return ls_parallel_for(threads, dealer->bucket_count, sort_bucket, dealer);
 }
 
 static void drop_light_rows(const struct ls_sheet *sheet, struct ls_row_list *list)
@@ -204,36 +160,24 @@ static void drop_light_rows(const struct ls_sheet *sheet, struct ls_row_list *li
     list->count = kept;
 }
 
-static void sorter_free(struct sorter *sorter)
+static void dealer_free(struct dealer *dealer)
 {
-    ls_vector_free(&sorter->criteria);
-    free(sorter->items);
-    free(sorter->spare);
+    ls_criteria_free(&dealer->criteria);
+    free(dealer->bounds);
+    free(dealer->places);
+    free(dealer->bucket_of);
+    free(dealer->dealt);
 }
 
 struct ls_error *ls_sheet_order(const struct ls_sheet *sheet, struct ls_row_list *list)
 {
     if (sheet->state->options->percent_limit > 0)
         drop_light_rows(sheet, list);
-    size_t count = list->count;
-    if (!count)
-        return NULL;
-    LS_AUTO(sorter_free) struct sorter sorter = {sheet, &sheet->state->plan, .list = *list};
-    LS_TRY(choose_criteria(&sorter));
-    sorter.items = reallocarray(NULL, count, sizeof(struct item));
-    sorter.spare = reallocarray(NULL, count, sizeof(struct item));
-    LS_NEED(sorter.items && sorter.spare);
-
-    unsigned threads = sheet->state->session->threads;
-    LS_TRY(ls_parallel_for(threads, (count - 1) / RUN_ROWS + 1, sort_run, &sorter));
-    for (size_t length = RUN_ROWS; length < count; length *= 2) {
-        sorter.sorted_length = length;
-        LS_TRY(ls_parallel_for(threads, (count - 1) / (2 * length) + 1, merge_runs, &sorter));
-        struct item *merged = sorter.spare;
-        sorter.spare = sorter.items;
-        sorter.items = merged;
-    }
-    for (size_t i = 0; i < count; i++)
-        list->rows[i] = sorter.items[i].row;
-    return NULL;
+    LS_AUTO(dealer_free) struct dealer dealer = {.list = *list, .bucket_count = 1};
+    LS_TRY(ls_criteria_choose(sheet, &dealer.criteria));
+    while (dealer.bucket_count * BUCKET_ROWS < list->count && dealer.bucket_count < MAX_BUCKETS)
+        dealer.bucket_count *= 2;
+    if (dealer.bucket_count > 1)
+        return sort_in_buckets(&dealer);
+    return ls_rows_sort(&dealer.criteria, 0, *list, list->rows);
 }
