@@ -57,6 +57,33 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
     return true;
 }
 
+bool ls_hash_list_shard(const struct ls_hash *table, unsigned bits, uint64_t prefix,
+                        ls_hashed_list *list)
+{
+    size_t slots = slot_count(table);
+    if (!slots)
+        return true;
+    uint64_t least = prefix << (32 - bits) << 32;
+    uint64_t span = UINT64_MAX >> bits;
+    size_t first = least >> table->shift;
+    /* Probing may have pushed entries past the run, as far as the next free slot. */
+    size_t end = ((least + span) >> table->shift) + 1;
+    while (end < first + slots && table->slots[end & (slots - 1)])
+        end++;
+    if (!LS_RESERVE(list, end - first))
+        return false;
+    size_t count = list->count;
+    for (size_t i = first; i < end; i++) {
+        uint64_t slot = table->slots[i & (slots - 1)];
+        uint32_t number = (uint32_t)slot;
+        list->items[count] =
+            (struct ls_hashed){slot - number, ls_hash_at(table, number - !!number)};
+        count += (number != 0) & (slot - least <= span);
+    }
+    list->count = count;
+    return true;
+}
+
 void ls_hash_clear(struct ls_hash *table)
 {
     if (table->count)

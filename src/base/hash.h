@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/util.h"
+#include "base/vector.h"
 
 #include <string.h>
 
@@ -31,6 +31,21 @@ void ls_hash_free(struct ls_hash *table);
 void ls_hash_clear(struct ls_hash *table);
 /* Makes room for `count` entries in all. False when memory runs out. */
 bool ls_hash_reserve(struct ls_hash *table, size_t count);
+
+/* An entry, with the high half of its hash. The low half reads as 0. */
+struct ls_hashed {
+    uint64_t hash;
+    void *entry;
+};
+
+typedef LS_VECTOR(struct ls_hashed) ls_hashed_list;
+
+/*
+ * Appends the entries whose hashes begin with `prefix`, a number of up to 32 `bits`. It reads only
+ * their run of slots. False when memory runs out.
+ */
+LS_MUST_USE bool ls_hash_list_shard(const struct ls_hash *table, unsigned bits, uint64_t prefix,
+                                    ls_hashed_list *list);
 
 /* A large table is touched at random, so small pages would cost a TLB miss each time. */
 void ls_prefer_huge_pages(void *block, size_t size);

@@ -1,33 +1,44 @@
 /*
- * Joins the workers' rows where they lie, with no copying. Rows are dealt into shards by their
- * hash, and each shard, small enough for the cache, finds its equal keys alone.
+ * Joins the workers' rows where they lie, with no copying. Each shard of the hashes, small enough
+ * for the cache, finds its equal keys alone, and fetches only the rows whose hashes agree.
  */
 #include "analysis/report/state.h"
 #include "base/pool.h"
 
 enum {
-    SHARD_ROWS = 8192,
-    MAX_SHARD_BITS = 12,
+    SHARD_ROWS = 2048,
+    BLOCK_ROWS = 8192,
 };
 
-struct hashed_row {
-    uint64_t hash;
-    uint64_t *row;
-};
-
-struct merger {
+struct joiner {
     const struct ls_sheet *sheet;
-    unsigned workers;
-    size_t shard_count;
-    LS_VECTOR(struct hashed_row) *shards; /* for each worker, for each shard */
-    struct ls_hash *seen;                 /* for each worker */
+    unsigned shard_bits;
 };
+
+/* Some of a worker's rows, and those of them that are listed. */
+struct block {
+    const struct ls_hash *rows;
+    size_t start;
+    struct ls_row_list list;
+    uint64_t *totals; /* a row */
+};
+
+struct lister {
+    const struct ls_sheet *sheet;
+    LS_VECTOR(struct block) blocks;
+};
+
+static void add_sums(const struct ls_sheet *sheet, uint64_t *row, const uint64_t *other)
+{
+    size_t end = sheet->row_words;
+    for (size_t word = ls_sum_word(&sheet->state->plan, 0, 0); word < end; word++)
+        row[word] += other[word];
+}
 
 void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other)
 {
     const struct ls_plan *plan = &sheet->state->plan;
-    for (unsigned word = ls_sum_word(plan, 0, 0); word < sheet->row_words; word++)
-        row[word] += other[word];
+    add_sums(sheet, row, other);
     struct ls_witness *first = ls_row_witness(plan, row);
     const struct ls_witness *rival = ls_row_witness(plan, other);
     uint16_t longest_chain = LS_MAX(first->longest_chain, rival->longest_chain);
@@ -36,37 +47,22 @@ void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other)
     first->longest_chain = longest_chain;
 }
 
-static struct ls_error *deal_rows(void *context, unsigned worker, size_t owner)
-{
-    (void)worker;
-    const struct merger *merger = context;
-    const struct ls_hash *rows = &merger->sheet->gathered[owner];
-    for (size_t i = 0; i < rows->count; i++) {
-        uint64_t *row = ls_hash_at(rows, i);
-        uint64_t hash = ls_hash_key(rows, row);
-        size_t shard = (hash >> (64 - MAX_SHARD_BITS)) & (merger->shard_count - 1);
-        LS_NEED(LS_PUSH(&merger->shards[owner * merger->shard_count + shard],
-                        (struct hashed_row){hash, row}));
-    }
-    return NULL;
-}
-
 /* Other keys that have the same hash are filed under the hashes that follow it. */
 static struct ls_error *join_row(const struct ls_sheet *sheet, struct ls_hash *seen,
-                                 struct hashed_row item)
+                                 struct ls_hashed row)
 {
     const struct ls_plan *plan = &sheet->state->plan;
-    for (;; item.hash++) {
-        struct hashed_row *known = ls_hash_put(seen, &item.hash);
+    for (;; row.hash++) {
+        struct ls_hashed *known = ls_hash_put(seen, &row.hash);
         LS_NEED(known);
-        if (!known->row) {
-            known->row = item.row;
+        if (!known->entry) {
+            known->entry = row.entry;
             return NULL;
         }
-        if (memcmp(known->row, item.row, plan->key_words * sizeof(uint64_t)) == 0) {
-            ls_row_absorb(sheet, known->row, item.row);
-            *ls_row_witness(plan, item.row) =
-                (struct ls_witness){.heir = known->row, .merged = true};
+        if (memcmp(known->entry, row.entry, plan->key_words * sizeof(uint64_t)) == 0) {
+            ls_row_absorb(sheet, known->entry, row.entry);
+            *ls_row_witness(plan, row.entry) =
+                (struct ls_witness){.heir = known->entry, .merged = true};
             return NULL;
         }
     }
@@ -74,42 +70,39 @@ static struct ls_error *join_row(const struct ls_sheet *sheet, struct ls_hash *s
 
 static struct ls_error *join_shard(void *context, unsigned worker, size_t shard)
 {
-    const struct merger *merger = context;
-    struct ls_hash seen = merger->seen[worker];
-    ls_hash_clear(&seen);
-    struct ls_error *error = NULL;
-    for (size_t owner = 0; owner < merger->workers; owner++)
-        LS_FOR_EACH(item, &merger->shards[owner * merger->shard_count + shard])
-            error = error ? error : join_row(merger->sheet, &seen, *item);
-    merger->seen[worker] = seen;
-    return error;
-}
+    (void)worker;
+    const struct joiner *joiner = context;
+    const struct ls_sheet *sheet = joiner->sheet;
+    LS_AUTO(ls_vector_free) ls_hashed_list rows = {0};
+    for (unsigned owner = 0; owner < sheet->state->session->threads; owner++)
+        LS_NEED(ls_hash_list_shard(&sheet->gathered[owner], joiner->shard_bits, shard, &rows));
 
-static void merger_free(struct merger *merger)
-{
-    for (size_t i = 0; merger->shards && i < merger->workers * merger->shard_count; i++)
-        ls_vector_free(&merger->shards[i]);
-    for (size_t i = 0; merger->seen && i < merger->workers; i++)
-        ls_hash_free(&merger->seen[i]);
-    free(merger->shards);
-    free(merger->seen);
+    LS_AUTO(ls_hash_free)
+    struct ls_hash seen = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_hashed));
+    LS_NEED(ls_hash_reserve(&seen, 2 * rows.count));
+    size_t repeats = 0;
+    LS_FOR_EACH(row, &rows) {
+        struct ls_hashed *known = ls_hash_put(&seen, &row->hash);
+        if (!known->entry) {
+            known->entry = row->entry;
+            continue;
+        }
+        ls_row_prefetch(sheet, known->entry);
+        ls_row_prefetch(sheet, row->entry);
+        rows.items[repeats++] = *row;
+    }
+    for (size_t i = 0; i < repeats; i++)
+        LS_TRY(join_row(sheet, &seen, rows.items[i]));
+    return NULL;
 }
 
 static struct ls_error *join_equal_rows(const struct ls_sheet *sheet, size_t row_count)
 {
-    unsigned workers = sheet->state->session->threads;
-    LS_AUTO(merger_free) struct merger merger = {sheet, workers, 1};
-    while (merger.shard_count * SHARD_ROWS < row_count &&
-           merger.shard_count < LS_BIT(MAX_SHARD_BITS))
-        merger.shard_count *= 2;
-    merger.shards = calloc(workers * merger.shard_count, sizeof(*merger.shards));
-    merger.seen = calloc(workers, sizeof(*merger.seen));
-    LS_NEED(merger.shards && merger.seen);
-    for (unsigned i = 0; i < workers; i++)
-        merger.seen[i] = ls_hash_of(sizeof(uint64_t), sizeof(struct hashed_row));
-    unsigned threads = (unsigned)LS_MIN(workers, merger.shard_count);
-    LS_TRY(ls_parallel_for(threads, workers, deal_rows, &merger));
-    return ls_parallel_for(threads, merger.shard_count, join_shard, &merger);
+    struct joiner joiner = {sheet};
+    while (LS_BIT(joiner.shard_bits) * SHARD_ROWS < row_count)
+        joiner.shard_bits++;
+    return ls_parallel_for(sheet->state->session->threads, LS_BIT(joiner.shard_bits), join_shard,
+                           &joiner);
 }
 
 /* A sample that counts towards its callers only leaves an empty row behind. */
@@ -122,29 +115,63 @@ static bool is_empty(const struct ls_sheet *sheet, const uint64_t *row)
     return true;
 }
 
+static struct ls_error *list_block(void *context, unsigned worker, size_t number)
+{
+    (void)worker;
+    const struct lister *lister = context;
+    const struct ls_sheet *sheet = lister->sheet;
+    struct block *block = &lister->blocks.items[number];
+    uint64_t *totals = block->totals = calloc(sheet->row_words, sizeof(uint64_t));
+    LS_NEED(totals);
+    struct ls_row_list list = block->list;
+    for (size_t i = block->start; i < LS_MIN(block->start + BLOCK_ROWS, block->rows->count); i++) {
+        uint64_t *row = ls_hash_at(block->rows, i);
+        if (ls_row_witness(&sheet->state->plan, row)->merged || is_empty(sheet, row))
+            continue;
+        list.rows[list.count++] = row;
+        add_sums(sheet, totals, row);
+    }
+    block->list = list;
+    return NULL;
+}
+
+static void lister_free(struct lister *lister)
+{
+    LS_FOR_EACH(block, &lister->blocks)
+        free(block->totals);
+    ls_vector_free(&lister->blocks);
+}
+
+static struct ls_error *list_rows(struct ls_sheet *sheet, size_t row_count)
+{
+    unsigned threads = sheet->state->session->threads;
+    LS_AUTO(lister_free) struct lister lister = {sheet};
+    uint64_t **room = sheet->list.rows = reallocarray(NULL, row_count + 1, sizeof(*room));
+    LS_NEED(room);
+    for (const struct ls_hash *rows = sheet->gathered; rows < sheet->gathered + threads; rows++) {
+        for (size_t start = 0; start < rows->count; start += BLOCK_ROWS)
+            LS_NEED(LS_PUSH(&lister.blocks, (struct block){rows, start, {room + start}}));
+        room += rows->count;
+    }
+    LS_TRY(ls_parallel_for(threads, lister.blocks.count, list_block, &lister));
+    LS_FOR_EACH(block, &lister.blocks) {
+        memmove(sheet->list.rows + sheet->list.count, block->list.rows,
+                block->list.count * sizeof(*room));
+        sheet->list.count += block->list.count;
+        add_sums(sheet, sheet->totals, block->totals);
+    }
+    return NULL;
+}
+
 struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)
 {
-    const struct ls_plan *plan = &sheet->state->plan;
-    const struct ls_hash *end = sheet->gathered + sheet->state->session->threads;
     size_t count = 0;
     size_t most = 0;
-    for (const struct ls_hash *rows = sheet->gathered; rows < end; rows++) {
-        count += rows->count;
-        most = LS_MAX(most, rows->count);
+    for (unsigned worker = 0; worker < sheet->state->session->threads; worker++) {
+        count += sheet->gathered[worker].count;
+        most = LS_MAX(most, sheet->gathered[worker].count);
     }
     if (count > most)
         LS_TRY(join_equal_rows(sheet, count));
-
-    sheet->list.rows = reallocarray(NULL, count + 1, sizeof(*sheet->list.rows));
-    LS_NEED(sheet->list.rows);
-    for (const struct ls_hash *rows = sheet->gathered; rows < end; rows++) {
-        for (size_t i = 0; i < rows->count; i++) {
-            uint64_t *row = ls_hash_at(rows, i);
-            if (ls_row_witness(plan, row)->merged || is_empty(sheet, row))
-                continue;
-            sheet->list.rows[sheet->list.count++] = row;
-            ls_row_absorb(sheet, sheet->totals, row);
-        }
-    }
-    return NULL;
+    return list_rows(sheet, count);
 }

@@ -94,20 +94,27 @@ static inline struct ls_hash ls_sheet_hash(const struct ls_sheet *sheet)
                       sheet->row_words * sizeof(uint64_t));
 }
 
+/* Unless these are inlined first, gcc sees functions with no effect and drops the calls. */
+__attribute__((always_inline)) static inline void ls_row_prefetch(const struct ls_sheet *sheet,
+                                                                  const uint64_t *row)
+{
+    enum {
+        LINE_WORDS = 8
+    };
+    for (unsigned word = 0; word < sheet->row_words; word += LINE_WORDS)
+        __builtin_prefetch(row + word);
+    __builtin_prefetch(row + sheet->row_words - 1);
+}
+
 /* For a loop over a list, whose rows lie anywhere: fetches one that is soon to come. */
 __attribute__((always_inline)) static inline void
 ls_sheet_prefetch(const struct ls_sheet *sheet, struct ls_row_list list, size_t index)
 {
     enum {
-        AHEAD = 16,
-        LINE_WORDS = 8
+        AHEAD = 16
     };
-    if (index + AHEAD >= list.count)
-        return;
-    const uint64_t *row = list.rows[index + AHEAD];
-    for (unsigned word = 0; word < sheet->row_words; word += LINE_WORDS)
-        __builtin_prefetch(row + word);
-    __builtin_prefetch(row + sheet->row_words - 1);
+    if (index + AHEAD < list.count)
+        ls_row_prefetch(sheet, list.rows[index + AHEAD]);
 }
 
 static inline uint64_t ls_sheet_total(const struct ls_sheet *sheet, unsigned member, unsigned sum)
