@@ -295,6 +295,59 @@ void folded_index_of_locals(long i)
     second[i - 1] = 2; // only long unsigned int[8][] | unsigned long[8][] | long
 }
 
+struct wide_twins {
+    volatile long low[300];
+    volatile long high[300];
+};
+
+struct row {
+    volatile long cells[8];
+};
+
+struct rows {
+    struct row upper;
+    struct row lower;
+};
+
+struct lone {
+    long count;
+    volatile long items[300];
+};
+
+void folded_far(struct wide_twins *w, struct rows *rows, struct lone *lone, long i)
+{
+    w->high[i - 200] = 1;         // only struct wide_twins.high[] | struct wide_twins * | long
+    w->low[i + 400] = 2;          // only struct wide_twins.low[] | struct wide_twins * | long
+    rows->lower.cells[i - 1] = 3; // only struct rows.lower.cells[] | struct rows * | long
+    lone->items[i + 200] = 4;     // -> struct lone.items[]
+}
+
+void folded_from_the_end(struct wide_twins *w, long i)
+{
+    w->low[300 - i] = 1; // only struct wide_twins.low[] | struct wide_twins * | long
+}
+
+void folded_far_in_locals(long i)
+{
+    volatile long one[300];
+    volatile double two[300];
+    escape((void *)one);
+    escape((void *)two);
+    one[i - 200] = 1; // only long[300][] | long
+    one[i + 400] = 2; // only long[300][] | long
+    two[i - 200] = 0; // only double[300][] | long
+    two[i + 400] = 0; // only double[300][] | long
+}
+
+struct stats *all_stats[300];
+struct worker *all_workers[300];
+
+void folded_far_in_globals(long i)
+{
+    all_workers[i - 200]->id = 1; // only struct worker.id | struct worker *[300][] | long
+    all_workers[i + 400]->id = 2; // only struct worker.id | struct worker *[300][] | long
+}
+
 int main(void)
 {
     return 0;

@@ -83,6 +83,18 @@ struct ls_value ls_function_local(struct ls_function *function, struct ls_value 
     return found;
 }
 
+bool ls_function_has_other_array(struct ls_function *function, const struct ls_value *pointer,
+                                 uint64_t ip)
+{
+    function->work_left -= (int64_t)function->in_memory.count;
+    LS_FOR_EACH(local, &function->in_memory)
+        if (ip >= local->range.start && ip < local->range.end &&
+            (local->type != pointer->type || local->name != pointer->name) &&
+            ls_type_count_arrays(local->type, pointer->stride))
+            return true;
+    return false;
+}
+
 static struct ls_value claim_of(const struct ls_function *function, const struct ls_local *local)
 {
     struct ls_value claim = into_variable(local->type, local->name, local->offset, 0);

@@ -42,3 +42,6 @@ struct ls_value ls_function_global(const struct ls_function *function, struct ls
 /* The same for a local. `bases` has the registers at `ip` and the call frame, bar `unsure_base`. */
 struct ls_value ls_function_local(struct ls_function *function, struct ls_value address,
                                   uint64_t ip, const struct ls_value *bases, uint8_t unsure_base);
+/* Whether, besides the local that a pointer is in, another has an array that fits its stride. */
+bool ls_function_has_other_array(struct ls_function *function, const struct ls_value *pointer,
+                                 uint64_t ip);

@@ -77,23 +77,18 @@ static struct ls_value variable_at(struct ls_function *function, const struct ls
                : address;
 }
 
-/* An address as a pointer into the variable that lies there, unless it may index a later one. */
+/* An address as a pointer into the variable that lies there, unless it may index another. */
 static struct ls_value as_pointer(struct ls_function *function, const struct ls_state *state,
                                   uint64_t ip, struct ls_value address)
 {
     struct ls_value found = variable_at(function, state, ip, address);
-    if (address.type || !found.type || !found.stride || !ls_value_stepped(&found).index)
+    found.descends = found.type && address.descends;
+    if (address.type || !ls_value_may_be_folded(&found))
         return found;
-    uint64_t inside = (found.type->size - found.offset - 1) / found.stride;
-    for (uint64_t steps = inside + 1; steps && steps <= LS_MOST_FOLDED; steps++) {
-        struct ls_value ahead = address;
-        ahead.offset += steps * address.stride;
-        function->work_left--;
-        ahead = variable_at(function, state, ip, ahead);
-        if (ahead.type && ls_value_stepped(&ahead).element_size)
-            return ls_value_unknown();
-    }
-    return found;
+    /* Among a program's globals there is nearly always another array. */
+    bool is_sure =
+        address.kind == LS_VALUE_FRAME && !ls_function_has_other_array(function, &found, ip);
+    return is_sure ? found : ls_value_unknown();
 }
 
 static const struct ls_value *find_slot(const struct ls_state *state, uint32_t area,

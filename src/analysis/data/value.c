@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    MOST_SEARCHED_PARTS = 4096, /* a type with more is taken to have many arrays */
+};
+
 static uint64_t magnitude(uint64_t number)
 {
     return (int64_t)number < 0 ? -number : number;
@@ -81,35 +85,61 @@ struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_
     return base;
 }
 
-struct ls_stepped ls_value_stepped(const struct ls_value *pointer)
+static bool can_step_through(const struct ls_type *array, uint32_t stride)
+{
+    uint64_t size = array->element->size;
+    return size && stride % size == 0 && (!array->element_count || stride < array->size);
+}
+
+/* The step into the outermost array that a pointer's stride can step through; else all 0. */
+static struct ls_step find_stepped(const struct ls_value *pointer)
 {
     struct ls_path path;
     ls_type_path(pointer->type, pointer->offset, 0, &path);
-    const struct ls_member *member = NULL;
-    for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++) {
-        uint64_t size = step->type->size;
-        if (step->member)
-            member = step->member;
-        else if (size && pointer->stride % size == 0 &&
-                 (!step->container->element_count || pointer->stride < step->container->size))
-            return (struct ls_stepped){member, step->index, (uint32_t)size};
+    for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++)
+        if (!step->member && can_step_through(step->container, pointer->stride))
+            return *step;
+    return (struct ls_step){0};
+}
+
+static bool may_be_folded(const struct ls_value *pointer, struct ls_step element)
+{
+    return element.type && (element.index || pointer->descends);
+}
+
+bool ls_value_may_be_folded(const struct ls_value *pointer)
+{
+    return pointer->type && pointer->stride && may_be_folded(pointer, find_stepped(pointer));
+}
+
+static unsigned count_arrays(const struct ls_type *type, uint32_t stride, int *parts_left)
+{
+    if (--*parts_left < 0)
+        return 2;
+    if (type->is_opaque)
+        return 0;
+    if (type->kind == LS_TYPE_ARRAY)
+        return can_step_through(type, stride) ? 1 : count_arrays(type->element, stride, parts_left);
+    unsigned count = 0;
+    for (size_t i = 0; i < type->member_count && count < 2; i++) {
+        unsigned within = count_arrays(type->members[i].type, stride, parts_left);
+        count = type->kind == LS_TYPE_UNION ? LS_MAX(count, within) : count + within;
     }
-    return (struct ls_stepped){0};
+    return LS_MIN(count, 2U);
+}
+
+unsigned ls_type_count_arrays(const struct ls_type *type, uint32_t stride)
+{
+    return count_arrays(type, stride, &(int){MOST_SEARCHED_PARTS});
 }
 
 /* The size of the elements that it steps over; or 0 if that could be in either of two arrays. */
-static uint32_t element_stride(struct ls_value pointer)
+static uint32_t element_stride(const struct ls_value *pointer)
 {
-    struct ls_stepped array = ls_value_stepped(&pointer);
-    for (unsigned i = 0; array.member && array.index && i < LS_MOST_FOLDED; i++) {
-        pointer.offset += pointer.stride;
-        if (pointer.offset >= pointer.type->size && !ls_type_is_open_ended(pointer.type))
-            break;
-        struct ls_stepped later = ls_value_stepped(&pointer);
-        if (later.element_size && later.member != array.member)
-            return 0;
-    }
-    return array.element_size;
+    struct ls_step element = find_stepped(pointer);
+    if (may_be_folded(pointer, element) && ls_type_count_arrays(pointer->type, pointer->stride) > 1)
+        return 0;
+    return element.type ? (uint32_t)element.type->size : 0;
 }
 
 bool ls_value_settle(struct ls_value *pointer)
@@ -130,7 +160,7 @@ bool ls_value_settle(struct ls_value *pointer)
         pointer->stride = (uint32_t)size;
         return true;
     }
-    pointer->stride = is_inside ? element_stride(*pointer) : 0;
+    pointer->stride = is_inside ? element_stride(pointer) : 0;
     return pointer->stride;
 }
 

@@ -45,21 +45,13 @@ uint64_t ls_value_divisor(const struct ls_value *value);
 struct ls_value ls_value_add(struct ls_value base, struct ls_value index, int64_t scale);
 
 /*
- * Compilers fold the constant of `items[i - 1]` into the offset, which then lies in what comes
- * before `items`. This is the most elements by which that is allowed for.
+ * Compilers fold the constant of `items[i - 1]` or `items[n - i]` into the offset, which may then
+ * lie in another array. So a pointer that does not step upwards from an array's first element may
+ * be in any array that fits its stride.
  */
-enum {
-    LS_MOST_FOLDED = 128,
-};
-
-/* The outermost array that a pointer's stride can step through. All 0 if there is none. */
-struct ls_stepped {
-    const struct ls_member *member; /* NULL if the object itself is the array */
-    uint64_t index;
-    uint32_t element_size;
-};
-
-struct ls_stepped ls_value_stepped(const struct ls_value *pointer);
+bool ls_value_may_be_folded(const struct ls_value *pointer);
+/* How many arrays that lie apart in an object a stride can step through. 2 stands for any more. */
+unsigned ls_type_count_arrays(const struct ls_type *type, uint32_t stride);
 
 /*
  * Brings a pointer's offset within its object, and its stride to the size of the elements that it
