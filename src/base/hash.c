@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 
 enum {
-    HUGE_PAGE_WORTHY = 8 << 20,
+    HUGE_PAGE = 2 << 20,
+    HUGE_PAGE_WORTHY = 2 * HUGE_PAGE,
+    MALLOC_HEADER_ROOM = 64,
     FIRST_SLOT_BITS = 4,
     MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
 };
@@ -21,6 +23,17 @@ void ls_prefer_huge_pages(void *block, size_t size)
     (void)madvise((uint8_t *)block - lead, lead + size, MADV_HUGEPAGE);
 }
 
+/*
+ * The kernel aligns a mapping of whole huge pages, and only then can realloc move it without
+ * splitting them.
+ */
+static size_t in_huge_pages(size_t size)
+{
+    if (size < HUGE_PAGE_WORTHY)
+        return size;
+    return ((size + MALLOC_HEADER_ROOM - 1) / HUGE_PAGE + 1) * HUGE_PAGE - MALLOC_HEADER_ROOM;
+}
+
 bool ls_hash_reserve(struct ls_hash *table, size_t count)
 {
     if (count <= table->capacity)
@@ -31,14 +44,15 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
             return false;
 
     size_t capacity = LS_BIT(bits - 1);
-    uint8_t *entries = reallocarray(table->entries, capacity, table->entry_size);
+    size_t size = in_huge_pages(capacity * table->entry_size);
+    uint8_t *entries = realloc(table->entries, size);
     if (!entries)
         return false;
     table->entries = entries;
     uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
     if (!slots)
         return false;
-    ls_prefer_huge_pages(entries, capacity * table->entry_size);
+    ls_prefer_huge_pages(entries, size);
     ls_prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
 
     for (size_t old = 0; old < slot_count(table); old++) {

@@ -169,10 +169,28 @@ size_t ls_utf8_length(const char *bytes, size_t left)
     return code < lowest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+/* Copies eight bytes, and sets the top bit of some byte unless all are from ' ' to '~'. */
+static uint64_t copy_checking(char *to, const char *from)
+{
+    uint64_t word;
+    memcpy(&word, from, sizeof(word));
+    memcpy(to, &word, sizeof(word));
+    return word | (word + EACH_BYTE) | (word - ' ' * EACH_BYTE);
+}
+
+/* Copies at least eight bytes, and says whether they are all printable ASCII. */
+static bool copy_words(char *to, const char *from, size_t length)
+{
+    uint64_t marks = copy_checking(to + length - 8, from + length - 8);
+    for (size_t at = 0; at + 8 < length; at += 8)
+        marks |= copy_checking(to + at, from + at);
+    return !(marks & 0x80 * EACH_BYTE);
+}
+
 void ls_text_printable(struct ls_text *text, const char *bytes, size_t length)
 {
     char *copy = ls_text_extend(text, length);
-    if (!copy || !length)
+    if (!copy || !length || (length >= 8 && copy_words(copy, bytes, length)))
         return;
     memcpy(copy, bytes, length);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "output/report.h"
+#include "output/report_memo.h"
 
 enum {
     LS_LEVEL_INDENT = 3,
@@ -12,6 +13,7 @@ struct ls_report_view {
     const struct ls_report_format *format;
     const struct ls_report_table *table;
     bool colour;
+    struct ls_memo *memos; /* for each worker, for each of the table's items */
 };
 
 /* What stands before all tables. */

@@ -14,6 +14,7 @@ struct line {
     size_t row;
     struct ls_text *scratch;
     struct ls_text *text;
+    struct ls_memo *memos;
 };
 
 static struct ls_cell cell_at(const struct line *line, size_t column)
@@ -108,33 +109,10 @@ static void put_key(const struct line *line, const struct ls_report_item *item)
             text->bytes[i] = '.';
 }
 
-/* Returns where the item's text starts, or would without its colours. */
-static size_t put_item(const struct line *line, const struct ls_report_item *item, bool is_first)
-{
-    if (!is_first || !line->view->format->separator)
-        ls_report_put_gap(line->view, line->text);
-    size_t start = line->text->length;
-    if (ls_item_is_key(item))
-        put_key(line, item);
-    else
-        start += put_numbers(line, item);
-    return start;
-}
-
 static int room_for(const struct line *line, const struct ls_report_item *item)
 {
     bool untitled = item->style == LS_STYLE_BREAKDOWN && line->view->format->quiet;
     return untitled ? UNTITLED_BREAKDOWN_WIDTH : item->width;
-}
-
-static void put_flat(const struct line *line)
-{
-    const struct ls_report_table *table = line->view->table;
-    for (size_t i = 0; i < table->item_count; i++) {
-        size_t start = put_item(line, &table->items[i], i == 0);
-        if (i + 1 < table->item_count)
-            pad(line->text, start, room_for(line, &table->items[i]));
-    }
 }
 
 static void drop_leading_spaces(struct ls_text *text, size_t start)
@@ -147,6 +125,43 @@ static void drop_leading_spaces(struct ls_text *text, size_t start)
     text->length -= end - start;
 }
 
+/* An item with the gap before it, and any padding after it. */
+static void make_item(const struct line *line, const struct ls_report_item *item, bool is_first)
+{
+    const struct ls_report_table *table = line->view->table;
+    if (!is_first || !line->view->format->separator)
+        ls_report_put_gap(line->view, line->text);
+    size_t start = line->text->length;
+    if (ls_item_is_key(item))
+        put_key(line, item);
+    else
+        start += put_numbers(line, item);
+
+    bool nested = line->view->report->levels;
+    if (nested && ls_item_is_key(item))
+        drop_leading_spaces(line->text, start);
+    else if (nested || item + 1 < table->items + table->item_count)
+        pad(line->text, start, room_for(line, item));
+}
+
+static inline void put_item(const struct line *line, const struct ls_report_item *item,
+                            bool is_first)
+{
+    const struct ls_report_table *table = line->view->table;
+    struct ls_memo_miss miss = {0};
+    if (item->column_count == 1 && ls_memo_recall(&line->memos[item - table->items], table,
+                                                  line->row, item->first_column, line->text, &miss))
+        return;
+    make_item(line, item, is_first);
+    ls_memo_keep(&miss, line->text);
+}
+
+static void put_flat(const struct line *line)
+{
+    LS_FOR_EACH_ITEM(item, line->view->table)
+        put_item(line, item, item == line->view->table->items);
+}
+
 static void put_nested(const struct line *line)
 {
     const struct ls_report_table *table = line->view->table;
@@ -156,19 +171,21 @@ static void put_nested(const struct line *line)
     LS_FOR_EACH_ITEM(item, table) {
         if (ls_item_is_key(item))
             continue;
-        pad(line->text, put_item(line, item, is_first), room_for(line, item));
+        put_item(line, item, is_first);
         is_first = false;
     }
     ls_text_repeat(line->text, ' ', ls_report_indent(line->view));
     LS_FOR_EACH_ITEM(item, table)
         if (ls_item_is_key(item) && item->level == depth)
-            drop_leading_spaces(line->text, put_item(line, item, false));
+            put_item(line, item, false);
 }
 
 void ls_report_put_row(const struct ls_report_view *view, unsigned worker, size_t row,
                        struct ls_text *scratch, struct ls_text *text)
 {
-    struct line line = {view, worker, row, scratch, text};
+    struct line line = {view,    worker, row,
+                        scratch, text,   &view->memos[worker * view->table->item_count]};
+    ls_report_read_ahead(view->table, row);
     if (view->report->levels)
         put_nested(&line);
     else

@@ -25,15 +25,15 @@ static struct ls_error *measure_block(void *context, unsigned worker, size_t blo
         const struct ls_term *term = &state->plan.terms[i];
         if (!term->key)
             continue;
-        size_t widest = LS_MAX(measurer->widths[worker][i], (size_t)term->key->width);
+        keys.widest = LS_MAX(measurer->widths[worker][i], (size_t)term->key->width);
         for (size_t row = block * BLOCK_ROWS; term->key->measure && row < end; row++) {
             if (!ls_row_has_key(state, term, measurer->list.rows[row]))
                 continue;
             struct ls_key_value value = ls_row_key(&state->plan, term, measurer->list.rows[row]);
             size_t width = term->key->measure(&keys, &value);
-            widest = LS_MAX(widest, width);
+            keys.widest = LS_MAX(keys.widest, width);
         }
-        measurer->widths[worker][i] = widest;
+        measurer->widths[worker][i] = keys.widest;
     }
     return NULL;
 }
@@ -70,8 +70,6 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
                               size_t column, struct ls_text *scratch)
 {
     const struct ls_sheet *sheet = table->data;
-    if (!column)
-        ls_sheet_prefetch(sheet, sheet->list, index);
     uint64_t *row = sheet->list.rows[index];
     const struct ls_term *term = sheet->sources[column].term;
     if (term->field && term->field->needs_children && !sheet->state->plan.children)
@@ -91,14 +89,31 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
 struct builder {
     struct ls_sheet *sheet;
     struct ls_table_column *columns;
+    struct ls_bit_field *bases;
     size_t count;
 };
+
+static struct ls_bit_field basis_of(const struct ls_report_state *state,
+                                    struct ls_column_source source)
+{
+    const struct ls_term *term = source.term;
+    if (term->field)
+        return (struct ls_bit_field){source.word, 0,
+                                     term->field->kind == LS_FIELD_MEAN ? 0 : UINT64_MAX};
+    /* In a hierarchy, whether a row has a key at all depends on its depth. */
+    if (state->options->hierarchy || term->key->basis == LS_BY_ROW)
+        return (struct ls_bit_field){0};
+    if (term->key->basis == LS_BY_FIRST_PART)
+        return term->parts[0];
+    return ls_witness_bits(&state->plan, offsetof(struct ls_witness, data_src), UINT64_MAX);
+}
 
 static struct ls_error *add_column(struct builder *builder, struct ls_table_column column,
                                    struct ls_column_source source)
 {
     LS_NEED(column.key);
     builder->columns[builder->count] = column;
+    builder->bases[builder->count] = basis_of(builder->sheet->state, source);
     builder->sheet->sources[builder->count++] = source;
     return NULL;
 }
@@ -201,7 +216,8 @@ struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet, struct ls_report_tabl
     struct builder builder = {sheet, ls_arena_array(&state->arena, most, sizeof(*builder.columns))};
     struct ls_report_item *items = ls_arena_array(&state->arena, plan->count, sizeof(*items));
     sheet->sources = ls_arena_array(&state->arena, most, sizeof(*sheet->sources));
-    LS_NEED(builder.columns && items && sheet->sources);
+    builder.bases = ls_arena_array(&state->arena, most, sizeof(*builder.bases));
+    LS_NEED(builder.columns && builder.bases && items && sheet->sources);
 
     bool nested = state->options->hierarchy;
     for (unsigned i = 0; i < plan->count; i++) {
@@ -210,6 +226,8 @@ struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet, struct ls_report_tabl
             LS_TRY(add_item(&builder, term, &items[table->item_count++]));
     }
     table->items = items;
+    table->rows = sheet->list.rows;
+    table->bases = builder.bases;
     table->table =
         (struct ls_table){builder.columns, builder.count, sheet->list.count, cell_of, sheet};
     return NULL;

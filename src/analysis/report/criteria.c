@@ -10,10 +10,8 @@ static bool add_sum(struct ls_criteria *criteria, unsigned member, unsigned sum)
 /* Of two rows that have the same children, the caller comes first. */
 static bool add_chain_length(struct ls_criteria *criteria)
 {
-    size_t offset = offsetof(struct ls_witness, longest_chain);
-    struct ls_bit_field bits = {criteria->sheet->state->plan.key_words +
-                                    (unsigned)(offset / sizeof(uint64_t)),
-                                offset % sizeof(uint64_t) * 8, UINT16_MAX};
+    struct ls_bit_field bits = ls_witness_bits(
+        &criteria->sheet->state->plan, offsetof(struct ls_witness, longest_chain), UINT16_MAX);
     bool callers_first = criteria->sheet->state->options->calls.order == LS_CALLS_CALLER;
     return LS_PUSH(&criteria->list, (struct ls_criterion){bits, .descending = callers_first});
 }

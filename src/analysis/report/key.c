@@ -2,10 +2,6 @@
 
 #include "decode/data_src_text.h"
 
-enum {
-    ADDRESS_DIGITS = 16,
-};
-
 const struct ls_key *const ls_key_lists[] = {
     ls_task_keys, ls_code_keys, ls_sample_keys, ls_data_keys, ls_memory_keys, ls_fact_keys, NULL,
 };
@@ -27,7 +23,7 @@ void ls_key_put_address(struct ls_text *text, char level, uint64_t address)
     put_level(text, level);
     if (address)
         ls_text_put(text, "0x");
-    ls_text_hex(text, address, ADDRESS_DIGITS, '0');
+    ls_text_hex(text, address, LS_ADDRESS_DIGITS, '0');
 }
 
 struct ls_cell ls_key_symbol(const struct ls_key_context *context, char level,
@@ -60,7 +56,7 @@ size_t ls_key_file_width(const struct ls_key_context *context, uint64_t label, b
     const struct ls_report_options *options = context->options;
     size_t width = label ? ls_label(context->labels, label)->length : 0;
     bool tight = options->widths || options->separated || options->filter.dsos;
-    return is_unknown && !tight ? LS_MAX(width, ADDRESS_DIGITS) : width;
+    return is_unknown && !tight ? LS_MAX(width, LS_ADDRESS_DIGITS) : width;
 }
 
 int ls_key_compare_labels(const struct ls_key_context *context, const struct ls_key_value *a,

@@ -10,6 +10,7 @@
 
 enum {
     LS_KEY_PARTS = 2,
+    LS_ADDRESS_DIGITS = 16,
     LS_UNNAMED_WIDTH = 22, /* of "[.] 0x" and an address */
 };
 
@@ -46,6 +47,7 @@ struct ls_key_context {
     const struct ls_report_options *options;
     struct ls_labels *labels;
     unsigned worker;
+    size_t widest; /* for `measure`: the widest so far, below which it need not be exact */
 };
 
 /* One key of one row. */
@@ -63,6 +65,13 @@ struct ls_code {
 };
 
 typedef uint64_t ls_key_column[LS_BATCH_ROWS];
+
+/* What alone decides a key's cell. */
+enum ls_cell_basis {
+    LS_BY_ROW, /* anything in it may count */
+    LS_BY_FIRST_PART,
+    LS_BY_DATA_SOURCE, /* the witness's */
+};
 
 struct ls_key {
     const char *name;
@@ -84,6 +93,7 @@ struct ls_key {
     /* For a key in which a caller's row differs from the sample's. False when memory runs out. */
     bool (*of_code)(const struct ls_key_context *context, const struct ls_code *code,
                     uint64_t *parts);
+    enum ls_cell_basis basis;
     bool descending;
     bool is_address; /* breaks ties before other keys do */
     const char *x86_title;

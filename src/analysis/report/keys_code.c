@@ -50,7 +50,8 @@ CODE_FILL(file)
 
 static size_t measure_file(const struct ls_key_context *context, const struct ls_key_value *value)
 {
-    return ls_key_file_width(context, value->parts[0], !name_of(context, value).id);
+    bool is_unknown = context->widest < LS_ADDRESS_DIGITS && !name_of(context, value).id;
+    return ls_key_file_width(context, value->parts[0], is_unknown);
 }
 
 /* The label holds the name, and after its NUL, the symbol that the function was inlined into. */
@@ -245,13 +246,16 @@ LS_KEY_FILL(fill_page_size, batch->code_page_size[row])
 /* clang-format off */
 const struct ls_key ls_code_keys[] = {
     {"dso", "Shared Object", CODE_COLUMNS, {32}, fill_file, ls_key_compare_labels,
-     ls_key_label_cell, LS_STYLE_FITTED, .measure = measure_file, .of_code = file_parts},
+     ls_key_label_cell, LS_STYLE_FITTED, .measure = measure_file, .of_code = file_parts,
+     .basis = LS_BY_FIRST_PART},
     {"symbol", "Symbol", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols, symbol_cell,
      LS_STYLE_SYMBOL, .measure = measure_symbol, .of_code = symbol_parts},
     {"srcline", "Source:Line", CODE_COLUMNS, {32}, fill_line, ls_key_compare_labels,
-     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = line_parts},
+     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = line_parts,
+     .basis = LS_BY_FIRST_PART},
     {"srcfile", "Source File", CODE_COLUMNS, {32}, fill_source, ls_key_compare_labels,
-     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = source_parts},
+     ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = source_parts,
+     .basis = LS_BY_FIRST_PART},
     {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, NULL, size_cell, LS_STYLE_RIGHT,
      .of_code = size_parts},
     {"symoff", "Symbol Offset", CODE_COLUMNS, {64, 64}, fill_offset, compare_offsets, offset_cell,
@@ -259,7 +263,7 @@ const struct ls_key ls_code_keys[] = {
     {"ipc_null", "IPC   [IPC Coverage]", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols,
      no_ipc_cell, LS_STYLE_PADDED, .of_code = symbol_parts},
     {"code_page_size", "Code Page Size", LS_COLUMN(CODE_PAGE_SIZE), {64}, fill_page_size, NULL,
-     ls_key_page_size_cell, LS_STYLE_PADDED},
+     ls_key_page_size_cell, LS_STYLE_PADDED, .basis = LS_BY_FIRST_PART},
     {"addr", "Address", LS_COLUMN(IP), {64}, fill_address, NULL, address_cell, LS_STYLE_PADDED, 18,
      .of_code = address_parts, .is_address = true},
     {0},

@@ -24,7 +24,8 @@ FACT(size, batch->width[row], ls_put_size)
 FACT(vector, batch->vector_bits[row], ls_put_size)
 
 #define KEY(name, COLUMN, bits)                                                                    \
-    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PLAIN, .descending = true
+    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PLAIN,                     \
+        .descending = true, .basis = LS_BY_FIRST_PART
 
 const struct ls_key ls_fact_keys[] = {
     {"simd", "Simd   ", KEY(simd, SIMD, 5)},

@@ -75,29 +75,30 @@ static size_t measure_time(const struct ls_key_context *context, const struct ls
     return context->options->nanoseconds ? 16 : 12;
 }
 
+#define EACH .descending = true, .basis = LS_BY_FIRST_PART
 #define WEIGHT(cell) LS_COLUMN(WEIGHT), {64}, fill_weight, NULL, cell, LS_STYLE_PADDED, 12
 #define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {17}, fill_weight2, NULL, cell, LS_STYLE_PADDED, 13
 #define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {17}, fill_weight3, NULL, cell, LS_STYLE_PADDED, 13
 
 /* clang-format off */
 const struct ls_key ls_sample_keys[] = {
-    {"local_weight", "Local Weight", WEIGHT(each_cell), .descending = true},
+    {"local_weight", "Local Weight", WEIGHT(each_cell), EACH},
     {"weight", "Weight", WEIGHT(all_cell), .descending = true},
     {"transaction", "Transaction                ", LS_COLUMN(TRANSACTION), {64}, fill_transaction,
      NULL, transaction_cell, LS_STYLE_PADDED, 32, .descending = true},
     {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, NULL, time_cell, LS_STYLE_CLIPPED,
-     .measure = measure_time},
-    {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), .descending = true,
+     .measure = measure_time, .basis = LS_BY_FIRST_PART},
+    {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), EACH,
      .power_title = "Finish Cyc"},
     {"ins_lat", "INSTR Latency", WEIGHT2(all_cell), .descending = true,
      .power_title = "Global Finish_cyc"},
-    {"local_p_stage_cyc", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), .descending = true,
+    {"local_p_stage_cyc", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), EACH,
      .x86_title = "Local Retire Latency", .power_title = "Dispatch Cyc",
      .needs_x86_or_power = true},
     {"p_stage_cyc", "Pipeline Stage Cycle", WEIGHT3(all_cell), .descending = true,
      .x86_title = "Retire Latency", .power_title = "Global Dispatch_cyc",
      .needs_x86_or_power = true},
-    {"local_retire_lat", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), .descending = true},
+    {"local_retire_lat", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), EACH},
     {"retire_lat", "Pipeline Stage Cycle", WEIGHT3(all_cell), .descending = true},
     {0},
 };

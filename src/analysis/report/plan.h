@@ -14,13 +14,6 @@ enum {
     LS_WITNESS_WORDS = sizeof(struct ls_witness) / sizeof(uint64_t),
 };
 
-/* Some bits of a row. */
-struct ls_bit_field {
-    unsigned word;
-    unsigned shift;
-    uint64_t mask; /* before the shift */
-};
-
 /* A key or a field. */
 struct ls_term {
     const struct ls_key *key;
@@ -54,14 +47,17 @@ struct ls_plan {
 LS_MUST_USE struct ls_error *ls_plan_make(const struct ls_source *source, struct ls_report *report,
                                           struct ls_arena *arena, struct ls_plan *plan);
 
-static inline uint64_t ls_row_bits(const uint64_t *row, const struct ls_bit_field *bits)
-{
-    return row[bits->word] >> bits->shift & bits->mask;
-}
-
 static inline struct ls_witness *ls_row_witness(const struct ls_plan *plan, uint64_t *row)
 {
     return (struct ls_witness *)(row + plan->key_words);
+}
+
+/* The member of the witness that is `offset` bytes into it. */
+static inline struct ls_bit_field ls_witness_bits(const struct ls_plan *plan, size_t offset,
+                                                  uint64_t mask)
+{
+    return (struct ls_bit_field){plan->key_words + (unsigned)(offset / sizeof(uint64_t)),
+                                 offset % sizeof(uint64_t) * 8, mask};
 }
 
 static inline unsigned ls_sum_word(const struct ls_plan *plan, unsigned member, unsigned sum)

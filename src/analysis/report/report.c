@@ -1,5 +1,9 @@
 #include "analysis/report/state.h"
 
+enum {
+    BURST_ROWS = 16,
+};
+
 static bool has_recorded_groups(const struct ls_capture *capture)
 {
     LS_FOR_EACH(event, &capture->events)
@@ -244,6 +248,15 @@ void ls_report_destroy(struct ls_report *report)
     ls_vector_free(&report->tables);
     ls_vector_free(&report->elided);
     free(report);
+}
+
+void ls_report_read_ahead(const struct ls_report_table *table, size_t row)
+{
+    const struct ls_sheet *sheet = table->table.data;
+    /* In bursts, so that the misses of the TLB overlap too. */
+    if (row % BURST_ROWS == 0)
+        for (size_t i = row; i < row + BURST_ROWS; i++)
+            ls_sheet_prefetch(sheet, sheet->list, i);
 }
 
 unsigned ls_report_depth(const struct ls_report_table *table, size_t row)

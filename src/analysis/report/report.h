@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/call_tree.h"
+#include "analysis/report/bit_field.h"
 #include "analysis/report/options.h"
 #include "analysis/session.h"
 #include "analysis/table.h"
@@ -46,6 +47,8 @@ struct ls_report_table {
     enum ls_weight_unit weight_unit;
     const struct ls_report_item *items;
     size_t item_count;
+    uint64_t *const *rows;            /* these two are for ls_report_basis */
+    const struct ls_bit_field *bases; /* of each column */
 };
 
 struct ls_elided_key {
@@ -73,6 +76,17 @@ LS_MUST_USE struct ls_error *ls_report_build(struct ls_session *session,
                                              struct ls_report **report);
 void ls_report_destroy(struct ls_report *report);
 LS_DEFINE_CLEANUP(ls_report)
+
+/* Gives a number that alone decides a cell among those of its column. False if there is none. */
+static inline bool ls_report_basis(const struct ls_report_table *table, size_t row, size_t column,
+                                   uint64_t *basis)
+{
+    *basis = ls_row_bits(table->rows[row], &table->bases[column]);
+    return table->bases[column].mask;
+}
+
+/* Call before each row when reading them in order: they lie scattered, and this fetches ahead. */
+void ls_report_read_ahead(const struct ls_report_table *table, size_t row);
 
 /* In a hierarchy, each row is followed by those below it. Keys of other levels have empty cells. */
 unsigned ls_report_depth(const struct ls_report_table *table, size_t row);

@@ -62,6 +62,7 @@ struct view {
     const struct ls_data_field *
         *header; /* for each column of the CSV; NULL if the table lacks it */
     size_t header_count;
+    struct ls_memo *memos; /* for each worker, for each field */
     /* In a hierarchy: */
     size_t *parents;  /* of each row */
     unsigned *levels; /* of each column: the depth of the rows that have its cells */
@@ -71,14 +72,16 @@ static void view_free(struct view *view)
 {
     ls_data_fields_free(&view->fields);
     free(view->header);
+    free(view->memos);
     free(view->parents);
     free(view->levels);
 }
 
-static struct ls_error *view_init(struct view *view)
+static struct ls_error *view_init(struct view *view, unsigned threads)
 {
     const struct ls_report_table *table = view->table;
     LS_TRY(ls_data_fields_add(&view->fields, &table->table, forms));
+    LS_NEED(view->memos = calloc(threads * view->fields.list.count + 1, sizeof(*view->memos)));
     if (!view->report->levels)
         return NULL;
     view->parents = calloc(table->table.row_count + 1, sizeof(*view->parents));
@@ -106,17 +109,31 @@ static struct ls_cell cell_of(const struct view *view, size_t row,
     return ls_data_cell(&view->table->table, row, field, draft);
 }
 
+static inline bool recall(const struct view *view, size_t row, const struct ls_data_field *field,
+                          struct ls_draft *draft, struct ls_memo_miss *miss)
+{
+    size_t memo = draft->worker * view->fields.list.count + (field - view->fields.list.items);
+    return ls_memo_recall(&view->memos[memo], view->table, row, field->column, &draft->text, miss);
+}
+
 static struct ls_error *put_json_row(const void *context, size_t row, struct ls_draft *draft)
 {
     const struct view *view = context;
     const struct ls_report *report = view->report;
     struct ls_json json = ls_json_item(view->json, row, draft);
+    ls_report_read_ahead(view->table, row);
     ls_json_object(&json, NULL);
     unsigned depth = report->levels ? ls_report_depth(view->table, row) : 0;
     if (report->levels)
         ls_json_unsigned(&json, "depth", depth);
-    LS_FOR_EACH(field, &view->fields.list)
-        ls_json_cell(&json, field->key, cell_of(view, row, field, draft));
+    LS_FOR_EACH(field, &view->fields.list) {
+        struct ls_memo_miss miss;
+        if (!recall(view, row, field, draft, &miss)) {
+            ls_json_cell(&json, field->key, cell_of(view, row, field, draft));
+            ls_memo_keep(&miss, &draft->text);
+        }
+        json.follows_value = true;
+    }
     if (report->has_calls && depth + 1 >= report->levels) {
         LS_TRY(ls_report_calls(view->table, draft->worker, row, &draft->tree));
         ls_json_calls(&json, &draft->tree);
@@ -166,7 +183,7 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
     ls_json_array(&json, "tables");
     LS_FOR_EACH(table, &report->tables) {
         LS_AUTO(view_free) struct view view = {report, table, .json = &json};
-        LS_TRY(view_init(&view));
+        LS_TRY(view_init(&view, threads));
         ls_json_object(&json, NULL);
         ls_json_string(&json, "event", table->name);
         ls_json_unsigned(&json, "samples", table->samples);
@@ -188,14 +205,18 @@ static struct ls_error *put_csv_row(const void *context, size_t row, struct ls_d
 {
     const struct view *view = context;
     struct ls_csv csv = {&draft->text};
+    ls_report_read_ahead(view->table, row);
     ls_csv_string(&csv, view->table->name);
     if (view->report->levels)
         ls_csv_unsigned(&csv, ls_report_depth(view->table, row));
     for (size_t i = 0; i < view->header_count; i++) {
-        if (view->header[i])
-            ls_csv_cell(&csv, cell_of(view, row, view->header[i], draft));
-        else
+        struct ls_memo_miss miss;
+        if (!view->header[i]) {
             ls_csv_field(&csv);
+        } else if (!recall(view, row, view->header[i], draft, &miss)) {
+            ls_csv_cell(&csv, cell_of(view, row, view->header[i], draft));
+            ls_memo_keep(&miss, &draft->text);
+        }
     }
     ls_csv_end_row(&csv);
     return NULL;
@@ -218,7 +239,7 @@ static struct ls_error *write_csv(const struct ls_report *report, unsigned threa
 
     LS_FOR_EACH(table, &report->tables) {
         LS_AUTO(view_free) struct view view = {report, table, .header_count = all.list.count};
-        LS_TRY(view_init(&view));
+        LS_TRY(view_init(&view, threads));
         view.header = calloc(all.list.count + 1, sizeof(const struct ls_data_field *));
         LS_NEED(view.header);
         for (size_t i = 0; i < all.list.count; i++)
