@@ -1,6 +1,7 @@
 #include "analysis/survey.h"
 
 #include "analysis/c2c/c2c.h"
+#include "decode/dump.h"
 
 #define MEM_RECORD "record with `perf mem record`"
 #define ABILITY(NAME) LS_BIT(LS_ABILITY_##NAME)
@@ -107,7 +108,8 @@ static uint64_t abilities_of_source(uint64_t data_src, uint64_t traits)
 static void add_kind(struct ls_survey *survey, const struct kind *kind)
 {
     struct ls_event_counts *event = &survey->events[kind->key.event];
-    *(kind->key.traced ? &event->traced : &event->samples) += kind->samples;
+    event->samples += kind->samples;
+    event->traced += kind->key.traced ? kind->samples : 0;
     uint64_t traits = ls_traits_of(kind->key.data_src, kind->key.abilities & ABILITY(ADDRESSES));
     ls_traits_add(survey->traits, traits, kind->samples);
     uint64_t abilities = kind->key.abilities | abilities_of_source(kind->key.data_src, traits);
@@ -174,6 +176,18 @@ static struct ls_error *count_busy(const struct tallies *tallies, bool cpus, siz
     return NULL;
 }
 
+static struct ls_error *count_records(struct ls_survey *survey)
+{
+    for (uint32_t type = 0; type < LS_RECORD_TYPES; type++) {
+        struct ls_record_count records = {ls_record_name(type),
+                                          survey->session->capture->record_counts[type]};
+        survey->record_total += records.count;
+        if (records.name && records.count)
+            LS_NEED(LS_PUSH(&survey->records, records));
+    }
+    return NULL;
+}
+
 static void count_lost_samples(struct ls_survey *survey)
 {
     const struct ls_capture *capture = survey->session->capture;
@@ -204,7 +218,7 @@ static void explain_lacks(struct ls_survey *survey)
         supports[i].lack = supports[i].samples ? NULL : lacks[i];
     supports[LS_ABILITY_CONTENTION].lack = ls_c2c_lack(survey->traits, survey->session);
     const struct ls_machine *machine = &survey->session->capture->machine;
-    if (machine->nodes.count == 1 && machine->nodes.items[0].cpu_list)
+    if (ls_machine_recorded_nodes(machine) == 1)
         supports[LS_ABILITY_NUMA].lack = "the machine has one node; record on one that has several";
 }
 
@@ -244,7 +258,9 @@ struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *su
     survey->losses = ls_source_losses(session->source);
     count_lost_samples(survey);
     explain_lacks(survey);
-    return NULL;
+    survey->source = ls_source_name(session->source, survey->traits[LS_TRAIT_LOAD] ||
+                                                         survey->traits[LS_TRAIT_STORE]);
+    return count_records(survey);
 }
 
 void ls_survey_judge_binaries(struct ls_survey *survey)
@@ -264,5 +280,6 @@ uint64_t ls_survey_timer_samples(const struct ls_survey *survey)
 void ls_survey_free(struct ls_survey *survey)
 {
     free(survey->events);
+    ls_vector_free(&survey->records);
     ls_vector_free(&survey->binaries);
 }

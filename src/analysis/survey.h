@@ -29,9 +29,14 @@ struct ls_support {
 
 struct ls_event_counts {
     uint64_t samples;
-    uint64_t traced; /* records of its hardware trace */
+    uint64_t traced; /* those of them that are records of a hardware trace */
     uint64_t lost;
     uint64_t filtered; /* dropped on purpose, by a BPF filter */
+};
+
+struct ls_record_count {
+    const char *name; /* perf's, for their type */
+    uint64_t count;
 };
 
 struct ls_sampled_binary {
@@ -42,6 +47,9 @@ struct ls_sampled_binary {
 
 struct ls_survey {
     const struct ls_session *session;
+    const char *source; /* what made the samples, in words */
+    uint64_t record_total;
+    LS_VECTOR(struct ls_record_count) records;   /* of each known type that occurs */
     struct ls_event_counts *events;              /* for each of the capture's */
     uint64_t traits[LS_TRAITS];                  /* the number of samples that have each */
     uint64_t timer_samples[LS_UNRESOLVED_COUNT]; /* by enum ls_unresolved */

@@ -1,11 +1,9 @@
 #include "analysis/time_ranges.h"
 
+#include "base/time_units.h"
+
 #include <ctype.h>
 #include <math.h>
-
-enum {
-    NANOSECONDS = 1000000000,
-};
 
 /* Reads seconds with up to nine decimals. No digits at all give 0. */
 static bool read_time(const char **text, uint64_t *time)
@@ -13,12 +11,12 @@ static bool read_time(const char **text, uint64_t *time)
     uint64_t seconds = 0;
     for (; isdigit((unsigned char)**text); ++*text) {
         seconds = seconds * 10 + (**text - '0');
-        if (seconds >= UINT64_MAX / NANOSECONDS)
+        if (seconds >= UINT64_MAX / LS_SECOND)
             return false;
     }
-    *time = seconds * NANOSECONDS;
+    *time = seconds * LS_SECOND;
     if (**text == '.')
-        for (uint64_t unit = NANOSECONDS / 10; isdigit((unsigned char)*++*text) && unit; unit /= 10)
+        for (uint64_t unit = LS_SECOND / 10; isdigit((unsigned char)*++*text) && unit; unit /= 10)
             *time += (**text - '0') * unit;
     return true;
 }

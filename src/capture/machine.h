@@ -82,6 +82,12 @@ struct ls_machine {
     LS_VECTOR(struct ls_recorded_build_id) build_ids;
 };
 
+/* 0 when the capture lists none. */
+static inline size_t ls_machine_recorded_nodes(const struct ls_machine *machine)
+{
+    return machine->nodes.items[0].cpu_list ? machine->nodes.count : 0;
+}
+
 /* The id of the node that holds a physical address, or -1. */
 int ls_machine_node_of(const struct ls_machine *machine, uint64_t phys_addr);
 /* The name of the PMU with this attribute type, or "". */

@@ -5,7 +5,6 @@
 #include "cli/help.h"
 #include "cli/last_resort.h"
 #include "cli/manual.h"
-#include "output/inspect/inspect.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -206,9 +205,7 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
     allow_many_files();
     ls_last_resort_arm();
     LS_TRY(ls_session_open(&cli->session, session));
-    if (!wants_header)
-        return NULL;
-    return ls_header_write((*session)->capture, cli->inspection.full, ls_cli_output(cli));
+    return wants_header ? ls_cli_print_header(cli, (*session)->capture) : NULL;
 }
 
 struct ls_sink *ls_cli_output(struct ls_cli *cli)

@@ -103,3 +103,5 @@ extern const struct ls_option ls_inspection_options[];
 /* Whether --header-only, --stats or -D was given. The command then only calls ls_cli_inspect. */
 bool ls_cli_only_inspects(const struct ls_cli *cli);
 LS_MUST_USE struct ls_error *ls_cli_inspect(struct ls_cli *cli);
+LS_MUST_USE struct ls_error *ls_cli_print_header(struct ls_cli *cli,
+                                                 const struct ls_capture *capture);

@@ -1,5 +1,6 @@
 /* The options that show the capture itself, for each command that takes them. */
 #include "cli/cli.h"
+#include "decode/dump.h"
 #include "output/inspect/inspect.h"
 
 #define MEMBER(name) offsetof(struct ls_cli, inspection.name)
@@ -20,6 +21,20 @@ bool ls_cli_only_inspects(const struct ls_cli *cli)
     return cli->inspection.header_only || cli->inspection.stats || cli->inspection.dump;
 }
 
+struct ls_error *ls_cli_print_header(struct ls_cli *cli, const struct ls_capture *capture)
+{
+    LS_AUTO(ls_description_free) struct ls_description description = {0};
+    LS_TRY(ls_description_read(capture, &description));
+    struct ls_sink *output = ls_cli_output(cli);
+    ls_header_put(capture, &description, cli->inspection.full, &output->text);
+    return ls_sink_drain(output);
+}
+
+static struct ls_error *drain(void *sink)
+{
+    return ls_sink_drain(sink);
+}
+
 struct ls_error *ls_cli_inspect(struct ls_cli *cli)
 {
     /* Only bare data has no records to count but those of its trace. */
@@ -30,12 +45,12 @@ struct ls_error *ls_cli_inspect(struct ls_cli *cli)
     if (cli->inspection.header_only)
         return NULL;
     if (cli->inspection.dump)
-        LS_TRY(ls_dump_write(session->capture, ls_cli_output(cli)));
+        LS_TRY(ls_dump(session->capture, &ls_cli_output(cli)->text, drain, &cli->output));
     LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
     LS_TRY(ls_survey_take(session, &survey));
     struct ls_text *text = &ls_cli_output(cli)->text;
     if (cli->format.chosen == LS_FORMAT_TEXT)
-        ls_record_stats_put(session->capture, survey.events, text);
+        ls_record_stats_put(&survey, text);
     else
         ls_record_stats_put_data(&survey, ls_format_syntax(&cli->format), text);
     return NULL;

@@ -2,18 +2,13 @@
 
 #include "analysis/report/field.h"
 #include "analysis/report/key.h"
+#include "base/time_units.h"
 #include "output/browser/browser.h"
 
 #include <ctype.h>
 #include <errno.h>
 
 #define MEMBER(name) offsetof(struct ls_report_request, name)
-
-enum {
-    MICROSECOND = 1000,
-    MILLISECOND = 1000 * MICROSECOND,
-    SECOND = 1000 * MILLISECOND,
-};
 
 static struct ls_error *parse_call_graph(void *calls, const char *value)
 {
@@ -45,7 +40,8 @@ static struct ls_error *parse_time_quantum(void *quantum, const char *value)
     static const struct {
         const char *name;
         uint64_t nanoseconds;
-    } units[] = {{"", 1}, {"ns", 1}, {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}};
+    } units[] = {
+        {"", 1}, {"ns", 1}, {"us", LS_MICROSECOND}, {"ms", LS_MILLISECOND}, {"s", LS_SECOND}};
     char *end;
     errno = 0;
     uint64_t count = strtoull(value, &end, 10);
@@ -210,7 +206,7 @@ void ls_report_request_init(struct ls_report_request *request, enum ls_report_mo
     *request = (struct ls_report_request){
         .report = {.mode = mode,
                    .calls = ls_call_options_default(),
-                   .time_quantum = UINT64_C(100) * MILLISECOND},
+                   .time_quantum = UINT64_C(100) * LS_MILLISECOND},
         .max_stack = LS_DEFAULT_MAX_STACK,
         .children = true,
     };

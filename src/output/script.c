@@ -39,8 +39,8 @@ static struct ls_error *make_layouts(struct script *script, const struct ls_scri
     const struct ls_source *source = script->session->source;
     ls_auto_free uint64_t *fields = calloc(source->channels.count + 1, sizeof(*fields));
     LS_NEED(fields);
-    LS_TRY(ls_script_choose_fields(&options->fields, source, !options->hide_call_chains,
-                                   &script->session->log, fields));
+    LS_TRY(ls_script_choose_fields(&options->fields, script->session, !options->hide_call_chains,
+                                   fields));
 
     struct ls_script_layout layout = {
         .event_width = widest_event_name(source),

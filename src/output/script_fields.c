@@ -189,9 +189,10 @@ static uint64_t fields_for_chains(const struct ls_script_choice *choice,
 }
 
 struct ls_error *ls_script_choose_fields(const struct ls_script_request *request,
-                                         const struct ls_source *source, bool call_chains,
-                                         const struct ls_log *log, uint64_t *fields)
+                                         const struct ls_session *session, bool call_chains,
+                                         uint64_t *fields)
 {
+    const struct ls_source *source = session->source;
     uint64_t by_kind[LS_SCRIPT_KINDS];
     for (size_t kind = 0; kind < LS_SCRIPT_KINDS; kind++) {
         const struct ls_script_choice *choice = &request->kinds[kind];
@@ -208,7 +209,7 @@ struct ls_error *ls_script_choose_fields(const struct ls_script_request *request
             by_kind[kind] |= fields_for_chains(choice, source->capture, kind);
     }
     if (first_of_kind(source, LS_EVENT_TRACEPOINT) && !request->kinds[LS_EVENT_TRACEPOINT].replaced)
-        ls_warn(log, "tracepoints are printed without their arguments");
+        ls_warn(&session->log, "tracepoints are printed without their arguments");
     for (size_t i = 0; i < source->channels.count; i++)
         fields[i] = by_kind[kind_of(source, &source->channels.items[i])];
     return NULL;

@@ -1,7 +1,7 @@
 /* Which fields `script` prints for each event: perf's defaults, -F, and what the event recorded. */
 #pragma once
 
-#include "decode/source.h"
+#include "analysis/session.h"
 
 /* X(NAME, name, the sample bits of which it needs one, whether a capture with a trace is excused)
  */
@@ -78,6 +78,5 @@ bool ls_script_request_names_accesses(const struct ls_script_request *request);
 
 /* Fills `fields` with a set for each of the source's channels. */
 LS_MUST_USE struct ls_error *ls_script_choose_fields(const struct ls_script_request *request,
-                                                     const struct ls_source *source,
-                                                     bool call_chains, const struct ls_log *log,
-                                                     uint64_t *fields);
+                                                     const struct ls_session *session,
+                                                     bool call_chains, uint64_t *fields);

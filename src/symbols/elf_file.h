@@ -9,10 +9,6 @@
 
 #include <gelf.h>
 
-enum {
-    LS_BUILD_ID_TEXT_SIZE = 2 * LS_BUILD_ID_MAX + 1,
-};
-
 struct ls_elf {
     Elf *handle;
     GElf_Ehdr header;
@@ -41,12 +37,3 @@ struct ls_section ls_elf_section_at(const struct ls_elf *elf, size_t index);
 const char *ls_elf_section_name(const struct ls_elf *elf, const struct ls_section *section);
 /* NULL when the section is absent or its contents were stripped. */
 Elf_Data *ls_section_data(const struct ls_section *section);
-
-/* Older captures pad every build-id to 20 bytes, so sizes are not compared. */
-static inline bool ls_same_build_id(const struct ls_build_id *a, const struct ls_build_id *b)
-{
-    return a->size && b->size && memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
-}
-
-struct ls_build_id ls_build_id_of(const void *bytes, size_t size);
-void ls_build_id_text(const struct ls_build_id *id, char text[LS_BUILD_ID_TEXT_SIZE]);

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "analysis/session.h"
+#include "decode/dump.h"
 #include "output/inspect/inspect.h"
 #include "symbols/file.h"
 
@@ -101,11 +102,6 @@ const char *fuzz_file(struct ls_cursor input)
     return input_path;
 }
 
-struct ls_sink fuzz_sink(void)
-{
-    return (struct ls_sink){.fd = null_fd, .name = "nowhere"};
-}
-
 /* Everything past the decoders uses these as indices, unchecked. */
 static struct ls_error *check_batch(void *context, unsigned worker, struct ls_batch *batch)
 {
@@ -116,6 +112,12 @@ static struct ls_error *check_batch(void *context, unsigned worker, struct ls_ba
         assert(batch->code_map[row] < session->timeline->mappings.count);
         assert(batch->data_map[row] < session->timeline->mappings.count);
     }
+    return NULL;
+}
+
+static struct ls_error *discard(void *text)
+{
+    ((struct ls_text *)text)->length = 0;
     return NULL;
 }
 
@@ -134,8 +136,11 @@ struct ls_error *fuzz_decode(struct ls_session_options options)
     LS_TRY(ls_session_scan(session, &pass));
     ls_source_warn_of_losses(session->source, &session->log);
 
-    LS_AUTO(ls_sink_free) struct ls_sink sink = fuzz_sink();
-    if (!options.raw)
-        LS_TRY(ls_header_write(session->capture, true, &sink));
-    return ls_dump_write(session->capture, &sink);
+    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    if (!options.raw) {
+        LS_AUTO(ls_description_free) struct ls_description description = {0};
+        LS_TRY(ls_description_read(session->capture, &description));
+        ls_header_put(session->capture, &description, true, &text);
+    }
+    return ls_dump(session->capture, &text, discard, &text);
 }

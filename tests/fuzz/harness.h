@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "output/sink.h"
+#include "base/error.h"
 
 #include <assert.h>
 
@@ -19,8 +19,6 @@ struct ls_error *fuzz(struct ls_cursor input);
 
 /* The path of a file that holds what is left of the input, until the next call. */
 const char *fuzz_file(struct ls_cursor input);
-/* A sink that keeps nothing. */
-struct ls_sink fuzz_sink(void);
 
 struct ls_session_options;
 

@@ -108,10 +108,8 @@ static struct ls_error *explain_absence(struct ls_explanation *explanation)
 {
     LS_TRY(ls_explanation_survey(explanation));
     const struct ls_survey *survey = &explanation->survey;
-    const uint64_t *traits = survey->traits;
-    explanation->samples = traits[LS_TRAIT_ANY];
-    explanation->source =
-        ls_source_name(survey->session->source, traits[LS_TRAIT_LOAD] || traits[LS_TRAIT_STORE]);
+    explanation->samples = survey->traits[LS_TRAIT_ANY];
+    explanation->source = survey->source;
     const char *blindness = ls_blindness(explanation, LS_FALSE_SHARING);
     explanation->outcome = blindness ? LS_OUTCOME_CANNOT_TELL : LS_OUTCOME_NO_CONTENTION;
     explanation->reason =

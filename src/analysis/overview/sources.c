@@ -1,7 +1,7 @@
 /* The text of the lines that findings name. */
 #include "analysis/overview/overview.h"
 
-#include "symbols/file.h"
+#include "analysis/source_file.h"
 
 enum {
     MOST_EXCERPTS = 300,
@@ -12,26 +12,15 @@ struct reader {
     struct ls_overview *overview;
     struct ls_interner seen;
     const char *path; /* of the file that was read last */
-    struct ls_text content;
+    struct ls_source_file file;
     struct ls_text key;
 };
 
 static void reader_free(struct reader *reader)
 {
     ls_interner_free(&reader->seen);
-    ls_text_free(&reader->content);
+    ls_source_file_free(&reader->file);
     ls_text_free(&reader->key);
-}
-
-/* The start of a line, counted from 1, or NULL. */
-static const char *find_line(const struct ls_text *content, unsigned line)
-{
-    size_t at = 0;
-    for (; line > 1 && at < content->length; line--) {
-        const char *end = memchr(content->bytes + at, '\n', content->length - at);
-        at = end ? (size_t)(end + 1 - content->bytes) : content->length;
-    }
-    return at < content->length ? content->bytes + at : NULL;
 }
 
 static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line place)
@@ -54,15 +43,12 @@ static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line
 
     if (!reader->path || strcmp(reader->path, place.path) != 0) {
         reader->path = place.path;
-        reader->content.length = 0;
-        if (!ls_read_source(place.path, &reader->content))
-            reader->content.length = 0;
+        LS_TRY(ls_source_file_read(&reader->file, place.path));
     }
-    ls_text_string(&reader->content);
-    LS_NEED(!reader->content.failed);
-    const char *start = find_line(&reader->content, place.line);
-    if (!start)
+    const struct ls_source_file *file = &reader->file;
+    if (place.line > file->lines.list.count)
         return NULL;
+    const char *start = file->text.bytes + file->lines.list.items[place.line - 1].start;
     size_t length = strcspn(start, "\r\n");
     const char *text = ls_arena_printf(&overview->names.arena, "%.*s%s",
                                        (int)LS_MIN(length, (size_t)MOST_LINE_BYTES), start,

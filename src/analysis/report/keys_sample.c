@@ -1,10 +1,9 @@
 /* The keys that say when an access was made, and how long it took. */
 #include "analysis/report/key.h"
+#include "base/time_units.h"
 #include "decode/transaction.h"
 
 enum {
-    SECOND = 1000000000,
-    MICROSECOND = 1000,
     NO_LATENCY = 0x1ffff, /* of a timer sample; it fits the narrowest key */
 };
 
@@ -59,13 +58,13 @@ LS_KEY_FILL(fill_time, round_down(batch->time[row], context->options->time_quant
 static struct ls_cell time_cell(const struct ls_key_context *context,
                                 const struct ls_key_value *value, struct ls_text *scratch)
 {
-    uint64_t fraction = value->parts[0] % SECOND;
-    ls_text_unsigned(scratch, value->parts[0] / SECOND, 0, ' ');
+    uint64_t fraction = value->parts[0] % LS_SECOND;
+    ls_text_unsigned(scratch, value->parts[0] / LS_SECOND, 0, ' ');
     ls_text_char(scratch, '.');
     if (context->options->nanoseconds)
         ls_text_unsigned(scratch, fraction, 9, '0');
     else
-        ls_text_unsigned(scratch, fraction / MICROSECOND, 6, '0');
+        ls_text_unsigned(scratch, fraction / LS_MICROSECOND, 6, '0');
     return ls_key_built(scratch);
 }
 

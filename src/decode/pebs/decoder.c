@@ -2,9 +2,9 @@
 #include "decode/decoder.h"
 
 #include "decode/data_src.h"
+#include "decode/dump/traces.h"
 #include "decode/pebs/record.h"
 #include "decode/pebs/sources.h"
-#include "decode/trace_dump.h"
 
 #include <inttypes.h>
 

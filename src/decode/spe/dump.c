@@ -1,6 +1,6 @@
+#include "decode/dump/traces.h"
 #include "decode/spe/metadata.h"
 #include "decode/spe/packet_text.h"
-#include "decode/trace_dump.h"
 
 #include <inttypes.h>
 

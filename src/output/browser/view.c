@@ -39,7 +39,7 @@ void ls_view_free(struct ls_view *view)
         ls_text_free(&zoom->text);
     LS_FOR_EACH(details, &view->details) {
         ls_text_free(&details->text);
-        ls_vector_free(&details->ends);
+        ls_lines_free(&details->lines);
     }
     ls_vector_free(&view->zooms);
     ls_vector_free(&view->details);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analysis/table.h"
-#include "base/vector.h"
+#include "base/lines.h"
 #include "output/browser/terminal.h"
 
 #define LS_VIEW_NONE SIZE_MAX
@@ -53,7 +53,7 @@ struct ls_view_place {
 struct ls_view_details {
     size_t row;
     struct ls_text text;
-    LS_VECTOR(size_t) ends; /* of each line, at its newline */
+    struct ls_lines lines;
 };
 
 /* Keeps only the rows that have this text in a column. */

@@ -203,10 +203,10 @@ static void draw_line(struct ls_view *view, int y, struct ls_view_place place)
     start_line(y, chosen);
     if (place.line) {
         const struct ls_view_details *details = ls_view_details(view, row);
-        size_t start = place.line > 1 ? details->ends.items[place.line - 2] + 1 : 0;
-        size_t length = details->ends.items[place.line - 1] - start;
-        size_t hidden = LS_MIN(length, view->scrolled * LEAST_NAME_LIMIT / 2);
-        ls_terminal_put(y, 0, COLS, details->text.bytes + start + hidden, length - hidden);
+        struct ls_line line = details->lines.list.items[place.line - 1];
+        size_t hidden = LS_MIN(line.length, view->scrolled * LEAST_NAME_LIMIT / 2);
+        ls_terminal_put(y, 0, COLS, details->text.bytes + line.start + hidden,
+                        line.length - hidden);
         return;
     }
     if (ls_view_can_unfold(view, row))

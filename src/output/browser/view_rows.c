@@ -201,13 +201,9 @@ static struct ls_error *fill_details(struct ls_view *view, struct ls_view_detail
 {
     struct ls_text *text = &details->text;
     LS_TRY(view->put_details(view, details->row, text));
-    LS_NEED(!text->failed);
     while (text->length > 1 && !memcmp(text->bytes + text->length - 2, "\n\n", 2))
         text->length--;
-    for (size_t i = 0; i < text->length; i++)
-        if (text->bytes[i] == '\n')
-            LS_NEED(LS_PUSH(&details->ends, i));
-    return NULL;
+    return ls_lines_find(&details->lines, text);
 }
 
 const struct ls_view_details *ls_view_details(struct ls_view *view, size_t row)
@@ -221,7 +217,7 @@ const struct ls_view_details *ls_view_details(struct ls_view *view, size_t row)
     struct ls_view_details *details = &view->details.items[row % KEPT_DETAILS];
     if (details->row != row) {
         details->row = row;
-        details->text.length = details->ends.count = 0;
+        details->text.length = details->lines.list.count = 0;
         LS_AUTO(ls_error_cleanup) struct ls_error *error = fill_details(view, details);
         if (error)
             ls_text_put(&view->message, error->message);
@@ -231,7 +227,7 @@ const struct ls_view_details *ls_view_details(struct ls_view *view, size_t row)
 
 static size_t last_line(struct ls_view *view, size_t position)
 {
-    return ls_view_details(view, ls_view_row(view, position))->ends.count;
+    return ls_view_details(view, ls_view_row(view, position))->lines.list.count;
 }
 
 int ls_view_step(struct ls_view *view, struct ls_view_place *place, int lines)

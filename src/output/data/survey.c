@@ -1,7 +1,6 @@
 /* `info` and --stats: facts in sections, which are a row each in CSV. */
 #include "output/data/cells.h"
 #include "output/data/data.h"
-#include "output/inspect/parts.h"
 
 enum {
     LINE_DEPTH = 2,
@@ -108,7 +107,7 @@ static void put_events(struct facts *facts, const struct ls_survey *survey)
     for (size_t i = 0; i < capture->events.count; i++) {
         const struct ls_event_counts *counts = &survey->events[i];
         begin_item(facts, capture->events.items[i].name);
-        put_count(facts, "samples", counts->samples + counts->traced);
+        put_count(facts, "samples", counts->samples);
         put_count(facts, "lost", counts->lost);
         put_count(facts, "filtered", counts->filtered);
         end(facts);
@@ -124,7 +123,7 @@ static void put_machine(struct facts *facts, const struct ls_machine *machine)
     put_text(facts, "cpu", machine->cpu_description);
     put_text(facts, "cpuid", machine->cpuid);
     put_if_known(facts, "cpus", machine->cpus.count);
-    put_if_known(facts, "nodes", machine->nodes.items[0].cpu_list ? machine->nodes.count : 0);
+    put_if_known(facts, "nodes", ls_machine_recorded_nodes(machine));
     put_text(facts, "kernel", machine->os_release);
     put_text(facts, "perf", machine->perf_version);
     end(facts);
@@ -134,9 +133,7 @@ static void put_samples(struct facts *facts, const struct ls_survey *survey)
 {
     const uint64_t *traits = survey->traits;
     begin_section(facts, "samples");
-    put_text(
-        facts, "source",
-        ls_source_name(survey->session->source, traits[LS_TRAIT_LOAD] || traits[LS_TRAIT_STORE]));
+    put_text(facts, "source", survey->source);
     put_count(facts, "total", traits[LS_TRAIT_ANY]);
     put_count(facts, "loads", traits[LS_TRAIT_LOAD]);
     put_count(facts, "stores", traits[LS_TRAIT_STORE]);
@@ -236,16 +233,11 @@ void ls_info_put_data(const struct ls_survey *survey, enum ls_syntax syntax, str
 void ls_record_stats_put_data(const struct ls_survey *survey, enum ls_syntax syntax,
                               struct ls_text *text)
 {
-    const uint64_t *counts = survey->session->capture->record_counts;
     struct facts facts = begin(syntax, text);
     begin_section(&facts, "records");
-    uint64_t total = 0;
-    for (uint32_t type = 0; type < LS_RECORD_TYPES; type++)
-        total += counts[type];
-    put_count(&facts, "TOTAL", total);
-    for (uint32_t type = 0; type < LS_RECORD_TYPES; type++)
-        if (counts[type] && ls_record_name(type))
-            put_count(&facts, ls_record_name(type), counts[type]);
+    put_count(&facts, "TOTAL", survey->record_total);
+    LS_FOR_EACH(records, &survey->records)
+        put_count(&facts, records->name, records->count);
     end(&facts);
     put_events(&facts, survey);
     end(&facts);

@@ -2,8 +2,8 @@
  * Protocol buffers that follow one another read as one message, so the profile is streamed as many
  * small ones, each with one string, function, mapping, location or sample.
  */
+#include "base/build_id.h"
 #include "output/export/stacks.h"
-#include "symbols/elf_file.h"
 
 #include <profile.pb-c.h>
 #include <zlib.h>

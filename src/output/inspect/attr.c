@@ -1,5 +1,6 @@
-/* An event's attribute, in the words of perf's header listing. */
-#include "output/inspect/parts.h"
+#include "output/inspect/attr.h"
+
+#include "base/inert.h"
 
 #include <inttypes.h>
 

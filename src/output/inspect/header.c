@@ -1,6 +1,8 @@
 /* The listing of --header and --header-only. */
+#include "base/inert.h"
+#include "base/time_units.h"
+#include "output/inspect/attr.h"
 #include "output/inspect/inspect.h"
-#include "output/inspect/parts.h"
 #include "output/inspect/topology.h"
 
 #include <inttypes.h>
@@ -8,9 +10,6 @@
 #define RULE "# ========\n"
 
 enum {
-    MICROSECOND = 1000,
-    MILLISECOND = 1000 * MICROSECOND,
-    SECOND = 1000 * MILLISECOND,
     ZSTD = 1,
 };
 
@@ -31,7 +30,8 @@ static void put_date(struct ls_text *text, bool long_form, time_t seconds)
 
 static void put_seconds(struct ls_text *text, uint64_t time)
 {
-    ls_text_printf(text, "%" PRIu64 ".%06" PRIu64, time / SECOND, time % SECOND / MICROSECOND);
+    ls_text_printf(text, "%" PRIu64 ".%06" PRIu64, time / LS_SECOND,
+                   time % LS_SECOND / LS_MICROSECOND);
 }
 
 static void put_command(const struct ls_header_view *view)
@@ -96,7 +96,7 @@ static void put_sample_times(const struct ls_header_view *view)
     ls_text_put(view->text, "\n# time of last sample : ");
     put_seconds(view->text, last);
     ls_text_printf(view->text, "\n# sample duration : %10.3f ms\n",
-                   (double)(last - first) / MILLISECOND);
+                   (double)(last - first) / LS_MILLISECOND);
 }
 
 static void put_clock(const struct ls_header_view *view)
@@ -113,11 +113,11 @@ static void put_clock(const struct ls_header_view *view)
     uint64_t wall = view->description->reference_wall_time;
     uint64_t time = view->description->reference_clock_time;
     ls_text_printf(view->text, "# clockid: %s (%u)\n# reference time: ", name, id);
-    put_date(view->text, false, (time_t)(wall / SECOND));
-    ls_text_printf(view->text, ".%06" PRIu64 " = ", wall % SECOND / MICROSECOND);
+    put_date(view->text, false, (time_t)(wall / LS_SECOND));
+    ls_text_printf(view->text, ".%06" PRIu64 " = ", wall % LS_SECOND / LS_MICROSECOND);
     put_seconds(view->text, wall);
-    ls_text_printf(view->text, " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n", time / SECOND,
-                   time % SECOND, name);
+    ls_text_printf(view->text, " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n", time / LS_SECOND,
+                   time % LS_SECOND, name);
 }
 
 static void put_bpf_programs(const struct ls_header_view *view)
@@ -297,16 +297,14 @@ static void put_missing(const struct ls_header_view *view)
     ls_text_char(view->text, '\n');
 }
 
-struct ls_error *ls_header_write(const struct ls_capture *capture, bool full, struct ls_sink *sink)
+void ls_header_put(const struct ls_capture *capture, const struct ls_description *description,
+                   bool full, struct ls_text *text)
 {
-    LS_AUTO(ls_description_free) struct ls_description description = {0};
-    LS_TRY(ls_description_read(capture, &description));
-    struct ls_text *text = &sink->text;
-    struct ls_header_view view = {capture, &capture->machine, &description, text};
+    struct ls_header_view view = {capture, &capture->machine, description, text};
 
     struct ls_extent data = capture->data_section;
     ls_text_put(text, RULE "# captured on    : ");
-    put_date(text, true, description.modified);
+    put_date(text, true, description->modified);
     ls_text_printf(text,
                    "\n# header version : %d\n# data offset    : %" PRIu64
                    "\n# data size      : %" PRIu64 "\n# feat offset    : %" PRIu64 "\n",
@@ -318,5 +316,4 @@ struct ls_error *ls_header_write(const struct ls_capture *capture, bool full, st
         put_missing(&view);
         ls_text_put(text, RULE "#\n");
     }
-    return ls_sink_drain(sink);
 }

@@ -1,6 +1,6 @@
 /* The screen of `linesight info`: a label, and at most a few lines for each topic. */
+#include "base/inert.h"
 #include "output/inspect/inspect.h"
-#include "output/inspect/parts.h"
 
 #include <inttypes.h>
 
@@ -59,8 +59,8 @@ static void put_machine(struct screen *screen)
     const struct ls_machine *machine = &screen->capture->machine;
     add_name(screen, "", *machine->cpu_description ? machine->cpu_description : machine->cpuid);
     add_count(screen, machine->cpus.count, machine->cpus.count == 1 ? "CPU" : "CPUs");
-    if (machine->nodes.items[0].cpu_list)
-        add_count(screen, machine->nodes.count, machine->nodes.count == 1 ? "node" : "nodes");
+    add_count(screen, ls_machine_recorded_nodes(machine),
+              machine->nodes.count == 1 ? "node" : "nodes");
     ls_text_put(&screen->value, screen->value.length ? "" : "not recorded");
     end_topic(screen, "Machine", 1);
     add_name(screen, "", machine->hostname);
@@ -68,11 +68,6 @@ static void put_machine(struct screen *screen)
     add_name(screen, "Linux ", machine->os_release);
     add_name(screen, "perf ", machine->perf_version);
     end_topic(screen, "System", 1);
-}
-
-static uint64_t samples_of(const struct ls_event_counts *event)
-{
-    return event->samples + event->traced;
 }
 
 /* The event with the most samples, among those that are not yet shown. */
@@ -84,7 +79,7 @@ static size_t next_event(const struct screen *screen, const size_t *shown, size_
         bool seen = false;
         for (size_t j = 0; j < shown_count; j++)
             seen |= shown[j] == i;
-        if (!seen && (best == SIZE_MAX || samples_of(&events[i]) > samples_of(&events[best])))
+        if (!seen && (best == SIZE_MAX || events[i].samples > events[best].samples))
             best = i;
     }
     return best;
@@ -97,8 +92,7 @@ static void put_events(struct screen *screen)
     for (size_t line = 0; line < LS_MIN(count, EVENT_LINES); line++) {
         size_t event = shown[line] = next_event(screen, shown, line);
         add_name(screen, "", screen->capture->events.items[event].name);
-        ls_text_printf(&screen->value, " (%" PRIu64 ")",
-                       samples_of(&screen->survey->events[event]));
+        ls_text_printf(&screen->value, " (%" PRIu64 ")", screen->survey->events[event].samples);
         if (line == EVENT_LINES - 1 && count > EVENT_LINES)
             ls_text_printf(next_item(screen), "and %zu more", count - EVENT_LINES);
         end_topic(screen, line ? "" : "Events", 1);
@@ -109,8 +103,7 @@ static void put_samples(struct screen *screen)
 {
     const struct ls_survey *survey = screen->survey;
     const uint64_t *traits = survey->traits;
-    ls_text_put(&screen->value, ls_source_name(survey->session->source,
-                                               traits[LS_TRAIT_LOAD] || traits[LS_TRAIT_STORE]));
+    ls_text_put(&screen->value, survey->source);
     end_topic(screen, "Source", 1);
     ls_text_printf(&screen->value,
                    "%" PRIu64 " (loads %" PRIu64 ", stores %" PRIu64 ", other %" PRIu64 ")",

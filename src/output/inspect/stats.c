@@ -1,6 +1,6 @@
 /* The counts of --stats. */
+#include "base/inert.h"
 #include "output/inspect/inspect.h"
-#include "output/inspect/parts.h"
 
 #include <inttypes.h>
 
@@ -14,27 +14,23 @@ static void put_count(struct ls_text *text, const char *name, uint64_t count, ui
     ls_text_char(text, '\n');
 }
 
-void ls_record_stats_put(const struct ls_capture *capture, const struct ls_event_counts *counts,
-                         struct ls_text *text)
+void ls_record_stats_put(const struct ls_survey *survey, struct ls_text *text)
 {
-    uint64_t total = 0;
-    for (int type = 0; type < LS_RECORD_TYPES; type++)
-        total += capture->record_counts[type];
+    const struct ls_capture *capture = survey->session->capture;
+    const struct ls_event_counts *counts = survey->events;
     ls_text_put(text, "\nAggregated stats:");
     if (capture->features[LS_FEATURE_AUXTRACE].at)
         ls_text_put(text,
                     " (excludes AUX area (e.g. instruction trace) decoded / synthesized events)");
     ls_text_char(text, '\n');
-    put_count(text, "TOTAL", total, 0);
-    for (uint32_t type = 0; type < LS_RECORD_TYPES; type++)
-        if (ls_record_name(type))
-            put_count(text, ls_record_name(type), capture->record_counts[type], total);
+    put_count(text, "TOTAL", survey->record_total, 0);
+    LS_FOR_EACH(records, &survey->records)
+        put_count(text, records->name, records->count, survey->record_total);
 
     for (size_t i = 0; i < capture->events.count; i++) {
-        uint64_t samples = counts[i].samples + counts[i].traced;
-        if (samples || counts[i].lost || counts[i].filtered)
+        if (counts[i].samples || counts[i].lost || counts[i].filtered)
             LS_PUT_LINE(text, "%s stats:", capture->events.items[i].name);
-        put_count(text, "SAMPLE", samples, 0);
+        put_count(text, "SAMPLE", counts[i].samples, 0);
         put_count(text, "LOST_SAMPLES", counts[i].lost, 0);
         put_count(text, "LOST_SAMPLES (BPF)", counts[i].filtered, 0);
     }

@@ -1,7 +1,7 @@
 #include "output/inspect/topology.h"
 
+#include "base/inert.h"
 #include "decode/data_src_text.h"
-#include "output/inspect/parts.h"
 
 #include <inttypes.h>
 

@@ -30,7 +30,7 @@ static void put_capture(const struct ls_overview *overview, struct ls_json *json
     put_known_text(json, "arch", machine->arch);
     put_known_text(json, "kernel", machine->os_release);
     put_known_count(json, "cpus", machine->online_cpus);
-    put_known_count(json, "nodes", machine->nodes.items[0].cpu_list ? machine->nodes.count : 0);
+    put_known_count(json, "nodes", ls_machine_recorded_nodes(machine));
     put_known_text(json, "command", overview->command);
     put_known_count(json, "duration_ns", overview->duration);
     put_known_count(json, "threads", overview->threads);

@@ -1,11 +1,7 @@
 /* What -D lists of the data that the hardware wrote: trace packets as in perf, and PEBS records. */
 #pragma once
 
-#include "base/text.h"
-#include "capture/capture.h"
-
-/* Called now and then, so that the caller can write the text out and shorten it. */
-typedef struct ls_error *ls_drain_fn(void *context);
+#include "decode/dump.h"
 
 /* Appends whole lines, from the "." that opens them. Only an Arm SPE trace has any. */
 LS_MUST_USE struct ls_error *ls_trace_dump(const struct ls_capture *capture,

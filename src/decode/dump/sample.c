@@ -1,7 +1,7 @@
 /* The fields of one sample in a dump. */
 #include "decode/branch.h"
 #include "decode/data_src_text.h"
-#include "output/inspect/parts.h"
+#include "decode/dump/parts.h"
 
 #include <inttypes.h>
 

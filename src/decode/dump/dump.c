@@ -1,8 +1,9 @@
-/* The listing of -D. */
+#include "decode/dump.h"
+
+#include "base/inert.h"
+#include "decode/dump/parts.h"
+#include "decode/dump/traces.h"
 #include "decode/ibs/text.h"
-#include "decode/trace_dump.h"
-#include "output/inspect/inspect.h"
-#include "output/inspect/parts.h"
 
 #include <inttypes.h>
 
@@ -17,7 +18,9 @@ struct dumped_event {
 
 struct dump {
     const struct ls_capture *capture;
-    struct ls_sink *sink;
+    struct ls_text *text;
+    ls_drain_fn *drain;
+    void *context; /* for `drain` */
     struct dumped_event *events;
     uint64_t sample_type; /* of all events together */
 };
@@ -46,9 +49,9 @@ static void put_bytes(const uint8_t *bytes, size_t size, struct ls_text *text)
 static void put_moment(const struct dump *dump, uint64_t cpu, uint64_t time)
 {
     if (dump->sample_type & LS_SAMPLE_CPU)
-        ls_text_printf(&dump->sink->text, "%" PRIu32 " ", (uint32_t)cpu);
+        ls_text_printf(dump->text, "%" PRIu32 " ", (uint32_t)cpu);
     if (dump->sample_type & LS_SAMPLE_TIME)
-        ls_text_printf(&dump->sink->text, "%" PRIu64 " ", time);
+        ls_text_printf(dump->text, "%" PRIu64 " ", time);
 }
 
 static void put_name(const struct ls_raw_record *raw, struct ls_text *text)
@@ -84,7 +87,7 @@ static const struct dumped_event *read_sample(const struct dump *dump,
 
 static void put_sample(const struct dump *dump, const struct ls_raw_record *raw)
 {
-    struct ls_text *text = &dump->sink->text;
+    struct ls_text *text = dump->text;
     struct ls_dumped_sample sample = {.misc = raw->header.misc};
     const struct dumped_event *event = read_sample(dump, &raw->record, &sample);
     if (!event) {
@@ -98,15 +101,10 @@ static void put_sample(const struct dump *dump, const struct ls_raw_record *raw)
     ls_sample_put_fields(&sample, text);
 }
 
-static struct ls_error *drain(void *sink)
-{
-    return ls_sink_drain(sink);
-}
-
 static struct ls_error *put_record(void *context, const struct ls_raw_record *raw)
 {
     const struct dump *dump = context;
-    struct ls_text *text = &dump->sink->text;
+    struct ls_text *text = dump->text;
     ls_text_char(text, '\n');
     LS_PUT_LINE(text, "%#" PRIx64 "@%s [%#x]: event: %" PRIu32, raw->record.position,
                 dump->capture->path, raw->header.size, raw->header.type);
@@ -120,20 +118,21 @@ static struct ls_error *put_record(void *context, const struct ls_raw_record *ra
         ls_record_put_fields(dump->capture, &raw->record, text);
     }
     if (raw->header.type == LS_RECORD_AUXTRACE)
-        LS_TRY(ls_trace_dump(dump->capture, &raw->trace, text, drain, dump->sink));
-    return ls_sink_drain(dump->sink);
+        LS_TRY(ls_trace_dump(dump->capture, &raw->trace, text, dump->drain, dump->context));
+    return dump->drain(dump->context);
 }
 
-struct ls_error *ls_dump_write(const struct ls_capture *capture, struct ls_sink *sink)
+struct ls_error *ls_dump(const struct ls_capture *capture, struct ls_text *text, ls_drain_fn *drain,
+                         void *context)
 {
     if (ls_raw_is_pebs(capture->raw))
-        return ls_pebs_dump(capture, &sink->text, drain, sink);
+        return ls_pebs_dump(capture, text, drain, context);
     if (capture->raw)
-        return ls_trace_dump(capture, capture->aux_buffers.items, &sink->text, drain, sink);
+        return ls_trace_dump(capture, capture->aux_buffers.items, text, drain, context);
 
     ls_auto_free struct dumped_event *events = calloc(capture->events.count, sizeof(*events));
     LS_NEED(events);
-    struct dump dump = {capture, sink, events};
+    struct dump dump = {capture, text, drain, context, events};
     for (size_t i = 0; i < capture->events.count; i++) {
         const struct ls_event *event = &capture->events.items[i];
         events[i] = (struct dumped_event){ls_sample_layout_of(&event->attr, capture->swap),

@@ -1,5 +1,6 @@
 /* The name and the fields of each kind of record. */
-#include "output/inspect/parts.h"
+#include "decode/dump.h"
+#include "decode/dump/parts.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>

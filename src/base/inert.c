@@ -1,4 +1,4 @@
-#include "output/inspect/parts.h"
+#include "base/inert.h"
 
 #include <stdarg.h>
 #include <stdio.h>
