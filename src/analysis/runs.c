@@ -6,10 +6,17 @@ enum {
     READ_ROWS = 256, /* their packed cells stay in the L1 cache from one column to the next */
 };
 
+/* Rows of a run, among which, or just after which, a slice starts. */
+struct search {
+    const struct ls_sorted_row *first;
+    size_t count;
+};
+
 struct ls_sorter {
     size_t row_size;
     LS_VECTOR(struct ls_sorted_row) rows, spare;
     LS_VECTOR(size_t) ends; /* of the stretches that ascend, in the rows to be sorted */
+    LS_VECTOR(struct search) searches;
     size_t next;
     struct ls_batch batch;
     struct ls_locator locator;
@@ -37,6 +44,7 @@ void ls_sorter_destroy(struct ls_sorter *sorter)
     ls_vector_free(&sorter->rows);
     ls_vector_free(&sorter->spare);
     ls_vector_free(&sorter->ends);
+    ls_vector_free(&sorter->searches);
     free(sorter);
 }
 
@@ -169,27 +177,44 @@ bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch, struct ls_
     return true;
 }
 
-/* The first row that is not before a moment. It has no branch to mispredict. */
-static const struct ls_sorted_row *find_row(const struct ls_sorted_run *run, ls_moment moment)
+/* Halves all the runs in step, and with no branch, so that their cache misses overlap. */
+static bool find_starts(struct ls_sorter *sorter, const struct ls_slice *slice)
 {
-    const struct ls_sorted_row *row = run->rows;
-    for (size_t left = run->count; left > 1; left -= left / 2)
-        row += (moment_of(row + left / 2) < moment) * (left / 2);
-    return row + (moment_of(row) < moment);
+    sorter->searches.count = 0;
+    LS_FOR_EACH(run, &slice->runs)
+        if (!LS_PUSH(&sorter->searches, (struct search){run->rows, run->count}))
+            return false;
+    for (size_t most = LS_BATCH_ROWS; most > 1; most -= most / 2) {
+        LS_FOR_EACH(search, &sorter->searches) {
+            size_t half = search->count / 2;
+            search->first += (moment_of(search->first + half) < slice->from) * half;
+            search->count -= half;
+            __builtin_prefetch(search->first + search->count / 2);
+        }
+    }
+    return true;
 }
 
 bool ls_sorter_seek(struct ls_sorter *sorter, const struct ls_slice *slice)
 {
     sorter->rows.count = sorter->ends.count = sorter->next = 0;
-    LS_FOR_EACH(run, &slice->runs) {
-        const struct ls_sorted_row *first = find_row(run, slice->from);
-        struct {
-            const struct ls_sorted_row *items;
-            size_t count;
-        } part = {first, (size_t)(find_row(run, slice->to) - first)};
-        if (part.count &&
-            !(LS_APPEND(&sorter->rows, &part) && LS_PUSH(&sorter->ends, sorter->rows.count)))
+    if (!find_starts(sorter, slice))
+        return false;
+    for (size_t i = 0; i < slice->runs.count; i++) {
+        const struct ls_sorted_run *run = &slice->runs.items[i];
+        const struct ls_sorted_row *row = sorter->searches.items[i].first;
+        row += moment_of(row) < slice->from;
+        if (!LS_RESERVE(&sorter->rows, run->count))
             return false;
+        size_t count = sorter->rows.count;
+        for (; row < run->rows + run->count && moment_of(row) < slice->to; row++) {
+            __builtin_prefetch(row->cells);
+            __builtin_prefetch(row->cells + sorter->row_size / 2);
+            sorter->rows.items[count++] = *row;
+        }
+        if (count > sorter->rows.count && !LS_PUSH(&sorter->ends, count))
+            return false;
+        sorter->rows.count = count;
     }
     return sort_rows(sorter, sorter->rows.items, sorter->rows.count);
 }

@@ -8,6 +8,10 @@
 
 #include <string.h>
 
+enum {
+    LS_TEXT_BLOCK = 32,
+};
+
 struct ls_text {
     char *bytes; /* not NUL-terminated */
     size_t length;
@@ -32,6 +36,25 @@ static inline void ls_text_bytes(struct ls_text *text, const void *bytes, size_t
     char *room = ls_text_extend(text, length);
     if (room && length)
         memcpy(room, bytes, length);
+}
+
+/* Lets a block be read past the text's end, as ls_text_blocks does. False once it has failed. */
+static inline bool ls_text_pad(struct ls_text *text)
+{
+    if (ls_text_extend(text, LS_TEXT_BLOCK))
+        text->length -= LS_TEXT_BLOCK;
+    return !text->failed;
+}
+
+/* Appends bytes of a padded text. For short ones, whole blocks are faster than memcpy. */
+static inline void ls_text_blocks(struct ls_text *text, const char *bytes, size_t length)
+{
+    char *room = ls_text_extend(text, length + LS_TEXT_BLOCK);
+    if (!room)
+        return;
+    text->length -= LS_TEXT_BLOCK;
+    for (size_t done = 0; done < length; done += LS_TEXT_BLOCK)
+        memcpy(room + done, bytes + done, LS_TEXT_BLOCK);
 }
 
 static inline void ls_text_put(struct ls_text *text, const char *string)

@@ -143,7 +143,7 @@ static inline struct ls_phrase_request code_ahead(const struct ls_script_line *l
 {
     const struct ls_batch *batch = line->batch;
     size_t row = LS_MIN(line->row + rows, batch->count - 1);
-    return (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[row], batch->code_map[row],
+    return (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[row], line->printer->code_map[row],
                                       fields};
 }
 
@@ -335,6 +335,7 @@ void ls_script_printer_free(struct ls_script_printer *printer)
 {
     ls_phrases_free(&printer->phrases);
     ls_vector_free(&printer->frames);
+    ls_twins_free(&printer->twins);
 }
 
 /* Whether two groups of a trace print the same for an access, but for their labels. */
@@ -377,6 +378,12 @@ void ls_script_put_batch(struct ls_script_printer *printer, const struct ls_scri
                          size_t layout_count, const struct ls_batch *batch,
                          struct ls_passage *passage)
 {
+    if (batch->columns & LS_COLUMN(CODE_MAP) &&
+        !ls_twins_find(&printer->twins, batch->locator->timeline, batch->code_map,
+                       printer->code_map, batch->count)) {
+        passage->text.failed = true;
+        return;
+    }
     struct ls_script_line line = {
         .printer = printer,
         .batch = batch,

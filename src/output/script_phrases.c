@@ -164,9 +164,7 @@ static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phras
     else
         make_place(phrases, &request, bytes);
 
-    if (ls_text_extend(bytes, LS_PHRASE_BLOCK))
-        bytes->length -= LS_PHRASE_BLOCK;
-    struct ls_phrase *phrase = bytes->failed ? NULL : ls_hash_put(&phrases->known, &key);
+    struct ls_phrase *phrase = ls_text_pad(bytes) ? ls_hash_put(&phrases->known, &key) : NULL;
     if (phrase)
         *phrase = (struct ls_phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
     return phrase;

@@ -8,7 +8,6 @@
 enum {
     LS_SCRIPT_WIDE = 16, /* the width of most fields */
     LS_RECENT_PHRASE_BITS = 16,
-    LS_PHRASE_BLOCK = 32, /* phrases are copied in whole blocks */
 };
 
 enum ls_phrase_kind {
@@ -93,12 +92,5 @@ ls_phrases_put(struct ls_phrases *phrases, struct ls_phrase_request request, str
         text->failed = true;
         return;
     }
-    size_t length = phrase->length;
-    const char *bytes = phrases->bytes.bytes + phrase->offset;
-    char *room = ls_text_extend(text, length + LS_PHRASE_BLOCK);
-    if (!room)
-        return;
-    text->length -= LS_PHRASE_BLOCK;
-    for (size_t done = 0; done < length; done += LS_PHRASE_BLOCK)
-        memcpy(room + done, bytes + done, LS_PHRASE_BLOCK);
+    ls_text_blocks(text, phrases->bytes.bytes + phrase->offset, phrase->length);
 }

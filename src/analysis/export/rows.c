@@ -139,11 +139,12 @@ void ls_rows_free(struct ls_rows *rows)
     memset(rows->regions, 0, sizeof(rows->regions));
 }
 
-void ls_rows_trim(struct ls_rows *rows)
+bool ls_rows_trim(struct ls_rows *rows)
 {
     size_t count = 0;
     for (size_t i = 0; i < LS_FACETS; i++)
         count += rows->facets.keys[i].count;
     if (count > MAX_KEPT_KEYS)
         ls_rows_free(rows);
+    return count > MAX_KEPT_KEYS;
 }

@@ -56,8 +56,8 @@ LS_MUST_USE bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch
 LS_MUST_USE bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch);
 /* Also leaves them empty, and fit for more use. */
 void ls_rows_free(struct ls_rows *rows);
-/* Forgets all ids if there are very many. Calling this now and then keeps memory bounded. */
-void ls_rows_trim(struct ls_rows *rows);
+/* Forgets all ids if there are very many, and says so. Call it now and then, to bound memory. */
+bool ls_rows_trim(struct ls_rows *rows);
 
 static inline uint64_t ls_rows_cell(const struct ls_rows *rows, size_t column, size_t row)
 {
