@@ -75,12 +75,14 @@ static const struct ls_option options[] = {
 };
 
 /* A row for each access, as `export` writes them. */
-static struct ls_error *write_rows(struct ls_cli *cli)
+static struct ls_error *write_rows(struct ls_cli *cli, bool fields_given)
 {
     if (!cli->itrace_given)
         cli->session.itrace.groups = LS_GROUP_MEMORY;
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
     LS_TRY(ls_cli_open(cli, &session));
+    if (fields_given)
+        ls_warn(&session->log, "-F applies only to text: JSON and CSV have every column");
     ls_export_fn *write = cli->format.chosen == LS_FORMAT_CSV ? ls_export_csv : ls_export_jsonl;
     LS_TRY(write(session, &(struct ls_export_options){session->capture->machine.hostname},
                  ls_cli_output(cli)));
@@ -100,7 +102,7 @@ static struct ls_error *run(struct ls_cli *cli)
     if (ls_cli_only_inspects(cli))
         return ls_cli_inspect(cli);
     if (cli->format.chosen != LS_FORMAT_TEXT)
-        return write_rows(cli);
+        return write_rows(cli, script.fields.given);
 
     cli->session.as_sampled = !ls_script_request_names_accesses(&script.fields);
     LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;

@@ -1,6 +1,7 @@
 #include "output/mem_dump.h"
 
 #include "decode/data_src_text.h"
+#include "output/script_phrases.h"
 #include "output/time_order.h"
 
 struct dump {
@@ -8,11 +9,20 @@ struct dump {
     const struct ls_mem_dump_options *options;
     const char *separator;
     size_t separator_length;
+    struct ls_phrases *phrases; /* by worker */
 };
+
+static void free_dump(struct dump *dump)
+{
+    for (unsigned i = 0; dump->phrases && i < dump->session->threads; i++)
+        ls_phrases_free(&dump->phrases[i]);
+    free(dump->phrases);
+}
 
 static void end_field(const struct dump *dump, struct ls_text *text)
 {
-    ls_text_bytes(text, dump->separator, dump->separator_length);
+    for (size_t i = 0; i < dump->separator_length; i++)
+        ls_text_char(text, dump->separator[i]);
 }
 
 static void put_id(const struct dump *dump, struct ls_text *text, int32_t id)
@@ -28,15 +38,8 @@ static void put_hex(const struct dump *dump, struct ls_text *text, uint64_t valu
     end_field(dump, text);
 }
 
-static void put_name(struct ls_text *text, const char *name, char after)
-{
-    name = name ? name : "???";
-    ls_text_printable(text, name, strlen(name));
-    ls_text_char(text, after);
-}
-
-static void put_sample(const struct dump *dump, const struct ls_batch *batch, size_t row,
-                       const struct ls_name *name, struct ls_text *text)
+static void put_numbers(const struct dump *dump, const struct ls_batch *batch, size_t row,
+                        struct ls_text *text)
 {
     put_id(dump, text, batch->pid[row]);
     put_id(dump, text, batch->tid[row]);
@@ -54,24 +57,25 @@ static void put_sample(const struct dump *dump, const struct ls_batch *batch, si
         ls_text_unsigned(text, batch->weight[row], 0, ' ');
     end_field(dump, text);
     put_hex(dump, text, batch->data_src[row], 0);
-
-    const struct ls_session *session = dump->session;
-    put_name(text, name->file ? session->timeline->files.items[name->file].path : NULL, ':');
-    put_name(text, name->id ? ls_names_text(session->names, name->id) : NULL, '\n');
 }
 
 static void format(void *context, unsigned worker, const struct ls_batch *batch,
                    struct ls_passage *passage)
 {
     const struct dump *dump = context;
-    for (size_t row = 0; row < batch->count; row++) {
-        struct ls_name name =
-            ls_names_find(dump->session->names, worker, batch->code_map[row], batch->ip[row]);
-        if (!name.id && dump->options->hide_unresolved)
+    struct ls_phrases *phrases = &dump->phrases[worker];
+    struct ls_text *text = &passage->text;
+    text->failed |= !ls_phrases_start(phrases, batch);
+    for (size_t row = 0; row < batch->count && !text->failed; row++) {
+        if (dump->options->hide_unresolved &&
+            !ls_names_find(dump->session->names, worker, batch->code_map[row], batch->ip[row]).id)
             continue;
-        LS_FOR_EACH(channel, &dump->session->source->channels)
-            if (ls_channel_holds(channel, batch, row))
-                put_sample(dump, batch, row, &name, &passage->text);
+        LS_FOR_EACH(channel, &dump->session->source->channels) {
+            if (!ls_channel_holds(channel, batch, row))
+                continue;
+            put_numbers(dump, batch, row, text);
+            ls_phrases_put_code(phrases, LS_PHRASE_FILE_AND_SYMBOL, 0, batch, row, text);
+        }
     }
 }
 
@@ -83,7 +87,11 @@ struct ls_error *ls_mem_dump_write(struct ls_session *session,
                    options->data_page_size ? "DATA PAGE SIZE, " : "");
 
     const char *separator = options->separator ? options->separator : " ";
-    struct dump dump = {session, options, separator, strlen(separator)};
+    LS_AUTO(free_dump) struct dump dump = {session, options, separator, strlen(separator)};
+    LS_NEED(dump.phrases = calloc(session->threads, sizeof(*dump.phrases)));
+    for (unsigned i = 0; i < session->threads; i++)
+        ls_phrases_init(&dump.phrases[i], session, i);
+
     struct ls_time_order order = {
         .stage = "Writing samples",
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(PID) | LS_COLUMN(TID) |

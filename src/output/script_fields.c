@@ -102,6 +102,7 @@ struct ls_error *ls_script_request_parse(struct ls_script_request *request, cons
         return ls_fail(LS_ERROR_USAGE, "-F needs at least one field");
     struct ls_script_choice change = {0};
     LS_TRY(parse_list(colon ? colon + 1 : text, &change));
+    request->given = true;
 
     if (!colon) {
         change.demanded = change.added;

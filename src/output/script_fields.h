@@ -60,6 +60,7 @@ enum {
 
 /* What the -F options asked for. A zeroed request gives the defaults. */
 struct ls_script_request {
+    bool given;
     struct ls_script_choice {
         bool replaced; /* the defaults do not count */
         bool named;    /* by its prefix, so the capture must have such an event */

@@ -138,15 +138,6 @@ static void put_call_chain(struct ls_script_line *line, uint64_t fields)
         put_phrase(line, (struct ls_phrase_request){kind, frame->address, frame->mapping, fields});
 }
 
-static inline struct ls_phrase_request code_ahead(const struct ls_script_line *line, size_t rows,
-                                                  uint64_t fields)
-{
-    const struct ls_batch *batch = line->batch;
-    size_t row = LS_MIN(line->row + rows, batch->count - 1);
-    return (struct ls_phrase_request){LS_PHRASE_PLACE, batch->ip[row], line->printer->code_map[row],
-                                      fields};
-}
-
 static void put_code(struct ls_script_line *line)
 {
     uint64_t fields = line->layout->fields & (NAME_FIELDS | LS_SHOW(SRCLINE));
@@ -155,14 +146,11 @@ static void put_code(struct ls_script_line *line)
         return;
     }
     ls_text_char(line->text, ' ');
-    if (!fields) {
+    if (fields)
+        ls_phrases_put_code(&line->printer->phrases, LS_PHRASE_PLACE, fields, line->batch,
+                            line->row, line->text);
+    else
         ls_text_hex(line->text, line->batch->ip[line->row], LS_SCRIPT_WIDE, ' ');
-        return;
-    }
-    /* A large program has more code addresses than the CPU's caches hold. */
-    ls_phrases_prefetch(&line->printer->phrases, code_ahead(line, 3, fields),
-                        code_ahead(line, 6, fields));
-    put_phrase(line, code_ahead(line, 0, fields));
 }
 
 static void put_phys_addr(struct ls_script_line *line)
@@ -335,7 +323,6 @@ void ls_script_printer_free(struct ls_script_printer *printer)
 {
     ls_phrases_free(&printer->phrases);
     ls_vector_free(&printer->frames);
-    ls_twins_free(&printer->twins);
 }
 
 /* Whether two groups of a trace print the same for an access, but for their labels. */
@@ -378,9 +365,7 @@ void ls_script_put_batch(struct ls_script_printer *printer, const struct ls_scri
                          size_t layout_count, const struct ls_batch *batch,
                          struct ls_passage *passage)
 {
-    if (batch->columns & LS_COLUMN(CODE_MAP) &&
-        !ls_twins_find(&printer->twins, batch->locator->timeline, batch->code_map,
-                       printer->code_map, batch->count)) {
+    if (!ls_phrases_start(&printer->phrases, batch)) {
         passage->text.failed = true;
         return;
     }

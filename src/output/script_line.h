@@ -1,7 +1,6 @@
 /* One sample as the text that `perf script` prints for it. */
 #pragma once
 
-#include "analysis/export/twins.h"
 #include "output/script_phrases.h"
 #include "output/time_order.h"
 
@@ -37,8 +36,6 @@ void ls_script_layout_free(struct ls_script_layout *layout);
 struct ls_script_printer {
     struct ls_phrases phrases;
     ls_frames frames;
-    struct ls_twins twins;
-    uint32_t code_map[LS_BATCH_ROWS]; /* twins of the batch's mappings */
 };
 
 void ls_script_printer_free(struct ls_script_printer *printer);

@@ -24,6 +24,14 @@ void ls_phrases_free(struct ls_phrases *phrases)
     ls_text_free(&phrases->bytes);
     ls_text_free(&phrases->scratch);
     ls_activations_free(&phrases->activations);
+    ls_twins_free(&phrases->twins);
+}
+
+bool ls_phrases_start(struct ls_phrases *phrases, const struct ls_batch *batch)
+{
+    return !(batch->columns & LS_COLUMN(CODE_MAP)) ||
+           ls_twins_find(&phrases->twins, phrases->session->timeline, batch->code_map,
+                         phrases->code_map, batch->count);
 }
 
 static void put_printable(struct ls_text *text, const char *string)
@@ -138,6 +146,18 @@ static void make_place(struct ls_phrases *phrases, const struct ls_phrase_reques
     }
 }
 
+static void make_file_and_symbol(const struct ls_phrases *phrases,
+                                 const struct ls_phrase_request *request, struct ls_text *text)
+{
+    const struct ls_session *session = phrases->session;
+    struct ls_name name =
+        ls_names_find(session->names, phrases->worker, request->id, request->value);
+    put_printable(text, name.file ? session->timeline->files.items[name.file].path : "???");
+    ls_text_char(text, ':');
+    put_printable(text, name.id ? ls_names_text(session->names, name.id) : "???");
+    ls_text_char(text, '\n');
+}
+
 /* NULL when memory runs out. */
 static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phrase_key key)
 {
@@ -161,6 +181,8 @@ static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phras
     else if (request.kind == LS_PHRASE_FILE)
         put_file(phrases->session, phrases->session->timeline->mappings.items[request.id].file,
                  bytes);
+    else if (request.kind == LS_PHRASE_FILE_AND_SYMBOL)
+        make_file_and_symbol(phrases, &request, bytes);
     else
         make_place(phrases, &request, bytes);
 

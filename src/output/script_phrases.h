@@ -1,7 +1,8 @@
-/* The pieces of `script`'s text that are slow to make and come up again, kept by each worker. */
+/* The pieces of a sample's text that are slow to make and come up again, kept by each worker. */
 #pragma once
 
 #include "analysis/activations.h"
+#include "analysis/export/twins.h"
 #include "analysis/session.h"
 #include "output/script_fields.h"
 
@@ -17,8 +18,9 @@ enum ls_phrase_kind {
     LS_PHRASE_PLACE, /* the value is an address, and the id its mapping */
     LS_PHRASE_FRAME, /* the same, as whole lines of a call chain */
     LS_PHRASE_FRAME_WITH_INLINES,
-    LS_PHRASE_FILE, /* the id is a mapping */
-    LS_PHRASE_KIND_BITS = 3,
+    LS_PHRASE_FILE,            /* the id is a mapping */
+    LS_PHRASE_FILE_AND_SYMBOL, /* of a place, as `mem report -D` ends a line */
+    LS_PHRASE_KIND_BITS = 4,
 };
 
 /* A phrase depends on nothing else. */
@@ -45,12 +47,16 @@ struct ls_phrases {
     struct ls_text bytes;
     struct ls_text scratch;
     struct ls_activations activations;
+    struct ls_twins twins;
+    uint32_t code_map[LS_BATCH_ROWS];                    /* twins of the batch's mappings */
     struct ls_phrase recent[1 << LS_RECENT_PHRASE_BITS]; /* copies of known ones */
 };
 
 /* `phrases` is zeroed. */
 void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker);
 void ls_phrases_free(struct ls_phrases *phrases);
+/* Call on each batch before ls_phrases_put_code. False when memory runs out. */
+LS_MUST_USE bool ls_phrases_start(struct ls_phrases *phrases, const struct ls_batch *batch);
 /* Finds or makes a phrase. False when memory runs out. */
 bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
                       struct ls_phrase *phrase);
@@ -93,4 +99,22 @@ ls_phrases_put(struct ls_phrases *phrases, struct ls_phrase_request request, str
         return;
     }
     ls_text_blocks(text, phrases->bytes.bytes + phrase->offset, phrase->length);
+}
+
+static inline struct ls_phrase_request ls_code_request(const struct ls_phrases *phrases,
+                                                       enum ls_phrase_kind kind, uint64_t fields,
+                                                       const struct ls_batch *batch, size_t row)
+{
+    row = LS_MIN(row, batch->count - 1);
+    return (struct ls_phrase_request){kind, batch->ip[row], phrases->code_map[row], fields};
+}
+
+/* The phrase for a row's instruction. A large program has more than the CPU's caches hold. */
+__attribute__((always_inline)) static inline void
+ls_phrases_put_code(struct ls_phrases *phrases, enum ls_phrase_kind kind, uint64_t fields,
+                    const struct ls_batch *batch, size_t row, struct ls_text *text)
+{
+    ls_phrases_prefetch(phrases, ls_code_request(phrases, kind, fields, batch, row + 3),
+                        ls_code_request(phrases, kind, fields, batch, row + 6));
+    ls_phrases_put(phrases, ls_code_request(phrases, kind, fields, batch, row), text);
 }

@@ -1,9 +1,11 @@
 #include "output/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 enum {
     WORTH_WRITING = 64 * 1024,
+    WIDE_PIPE = 1 << 20, /* the most that Linux gives any user, by default */
 };
 
 static struct ls_error *write_all(const struct ls_sink *sink, const struct ls_text *text)
@@ -39,6 +41,11 @@ struct ls_error *ls_sink_write(struct ls_sink *sink, const struct ls_text *text)
     }
     ls_text_bytes(&sink->text, text->bytes, text->length);
     return ls_sink_drain(sink);
+}
+
+void ls_sink_widen(const struct ls_sink *sink)
+{
+    (void)fcntl(sink->fd, F_SETPIPE_SZ, WIDE_PIPE);
 }
 
 void ls_sink_free(struct ls_sink *sink)

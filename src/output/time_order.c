@@ -143,6 +143,7 @@ struct ls_error *ls_time_order_write(struct ls_session *session, const struct ls
 {
     LS_AUTO(ls_merge_cleanup) struct ls_merge *merge = NULL;
     LS_TRY(ls_merge_create(session, order->columns, order->stage, &merge));
+    ls_sink_widen(sink);
 
     unsigned threads = (unsigned)LS_MIN(session->threads, session->source->chunk_count);
     size_t count = (size_t)threads + SPARE_PAGES;

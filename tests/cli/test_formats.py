@@ -117,6 +117,13 @@ def test_script_gives_the_rows_of_export(run):
     assert run("script --format json") == run("export --format jsonl -o -")
 
 
+def test_script_says_that_its_rows_ignore_fields(linesight, capture):
+    plain = linesight("script", "--format", "csv", "-i", capture)
+    chosen = linesight("script", "--format", "csv", "-i", capture, "-F", "ip")
+    assert chosen.stdout == plain.stdout
+    assert "-F applies only to text" in chosen.stderr and "-F" not in plain.stderr
+
+
 @pytest.mark.parametrize("command", ["report --header", "report -D", "mem report -D"])
 def test_dumps_are_only_text(linesight, capture, command):
     result = linesight(*command.split(), "--format", "csv", "-i", capture, check=False)

@@ -1,5 +1,6 @@
 """`linesight script`, against expected text and against perf."""
 
+import itertools
 import random
 
 import pytest
@@ -181,6 +182,40 @@ def test_many_streams_merge_by_time(linesight, encode, header, record):
     for threads in 1, 2, 8:
         assert words(linesight, capture, "--itrace=M", "-Faddr", f"-j{threads}") == [
             f"{address:x}" for _, address in sorted(expected)]
+
+
+@pytest.mark.parametrize("moments", [1, 40, 10**6])
+def test_shuffled_samples_keep_their_chains_and_ties_keep_file_order(linesight, encode, moments):
+    rng = random.Random(moments)
+    times = [10**9 + rng.randrange(moments) for _ in range(12000)]
+    frames = [[0x1000 + index, *range(index + 1, index + 1 + index % 4)]
+              for index in range(len(times))]
+    capture = encode("event fields=default,callchain\n" + "".join(
+        f"sample time={time} ip={chain[0]} chain={','.join(map(str, chain))}\n"
+        for time, chain in zip(times, frames)))
+    ordered = sorted(range(len(times)), key=times.__getitem__)
+    for threads in 1, 5:
+        assert " ".join(lines(linesight, capture, "-Fip", f"-j{threads}")).split() == [
+            f"{frame:x}" for index in ordered for frame in frames[index]]
+
+
+def test_data_src_widens_at_the_same_line_on_any_threads(linesight, encode):
+    narrow, wide, widest = "load,l1,hit", "load,remote-ram,hit", "load,remote-ram,hit,hitm,locked"
+    stretches = [(narrow, 30000), (wide, 1), (narrow, 30000), (widest, 1), (narrow, 30000)]
+    capture = encode("".join(f"sample src={src} repeat={count}\n" for src, count in stretches))
+    for threads in 1, 2, 16:
+        widths = map(len, lines(linesight, capture, "-Fdata_src", f"-j{threads}"))
+        assert [len(list(same)) for _, same in itertools.groupby(widths)] == [30000, 30001, 30001]
+
+
+@pytest.mark.parametrize("fields", ["ip,sym", "addr", "flags", "data_src", "phys_addr", "data"])
+def test_a_group_prints_the_same_alone_as_among_others(linesight, encode, fields):
+    capture = encode(GROUPS + "spe-record pc=0x401008 op=branch target=0x403000 pa=0x40 "
+                     "events=retired,l1d-access,tlb-access\n")
+    option = f"-Ftime,event,{fields}"
+    alone = [line for group in ["f", "t", "b", "M", "i1i"]
+             for line in words(linesight, capture, option, f"--itrace={group}")]
+    assert sorted(words(linesight, capture, option)) == sorted(alone)
 
 
 @pytest.mark.parametrize("scenario, args", [
