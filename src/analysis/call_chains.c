@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 enum {
-    GROUP = 32, /* accesses that go through each stage of a look-up together */
+    GROUP = 64, /* accesses that go through each stage of a look-up together */
 };
 
 /* The same addresses are the same frames for as long as the mappings stay the same. */
@@ -61,21 +61,52 @@ void ls_call_chains_destroy(struct ls_call_chains *chains)
     free(chains);
 }
 
+/*
+ * Gives up to GROUP keys their indices in a table. It is inlined, so that the sizes are constants.
+ * Inserted entries have the indices from the table's earlier count on, in order.
+ */
+__attribute__((always_inline)) static inline bool index_keys(struct ls_hash *table,
+                                                             const void *keys, size_t key_size,
+                                                             size_t entry_size, size_t count,
+                                                             uint32_t *indices)
+{
+    if (!ls_hash_reserve(table, table->count + count))
+        return false;
+    struct ls_hash sized = *table;
+    sized.key_words = (uint32_t)(key_size / sizeof(uint64_t));
+    sized.entry_size = entry_size;
+    uint64_t hashes[GROUP];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = ls_hash_key(&sized, (const char *)keys + i * key_size);
+        ls_hash_prefetch(&sized, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(&sized, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        const void *key = (const char *)keys + i * key_size;
+        uint64_t *slot = ls_hash_probe(&sized, key, hashes[i]);
+        if (!*slot && !ls_hash_put_hashed(table, key, hashes[i]))
+            return false;
+        indices[i] = (uint32_t)*slot - 1;
+    }
+    return true;
+}
+
 static bool resolve_chain(struct ls_call_worker *worker, const struct ls_call_options *options,
                           const struct ls_batch *batch, size_t index, uint32_t *chain)
 {
     bool callers_first = options->order == LS_CALLS_CALLER;
-    if (!ls_frames_read(batch, index, options->max_stack, callers_first, &worker->frames))
-        return false;
-
+    ls_frames *frames = &worker->frames;
     ls_call_ids *ids = &worker->ids;
-    ids->count = 0;
-    LS_FOR_EACH(frame, &worker->frames) {
-        const void *site = ls_hash_put(&worker->sites, frame);
-        if (!site || !LS_PUSH(ids, (uint32_t)ls_hash_index(&worker->sites, site)))
+    if (!ls_frames_read(batch, index, options->max_stack, callers_first, frames) ||
+        !LS_RESERVE(ids, frames->count))
+        return false;
+    for (size_t done = 0; done < frames->count; done += GROUP)
+        if (!index_keys(&worker->sites, frames->items + done, sizeof(struct ls_frame),
+                        sizeof(struct ls_frame), LS_MIN(frames->count - done, GROUP),
+                        ids->items + done))
             return false;
-    }
-    return ls_intern(&worker->chains, ids->items, ids->count * sizeof(*ids->items), chain);
+    return ls_intern(&worker->chains, ids->items, frames->count * sizeof(*ids->items), chain);
 }
 
 static bool identify_group(struct ls_call_worker *own, const struct ls_call_options *options,
@@ -83,23 +114,23 @@ static bool identify_group(struct ls_call_worker *own, const struct ls_call_opti
                            size_t count)
 {
     struct seen_key keys[GROUP];
-    uint64_t hashes[GROUP];
     for (size_t i = 0; i < count; i++) {
         struct ls_callchain recorded = batch->callchain[accesses[i].index];
         const struct ls_task *task = ls_batch_task(batch, accesses[i].index);
         XXH128_hash_t digest = XXH3_128bits(recorded.ips, recorded.count * sizeof(*recorded.ips));
         keys[i] = (struct seen_key){{digest.low64, digest.high64}, task->maps, task->kernel_maps};
-        hashes[i] = ls_hash_mix(digest.low64, (uint64_t)task->kernel_maps << 32 | task->maps);
-        ls_hash_prefetch(&own->seen, hashes[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(&own->seen, hashes[i]);
+    size_t resolved = own->seen.count;
+    uint32_t indices[GROUP];
+    if (!index_keys(&own->seen, keys, sizeof(*keys), sizeof(struct seen_chain), count, indices))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        size_t known = own->seen.count;
-        struct seen_chain *seen = ls_hash_put_hashed(&own->seen, &keys[i], hashes[i]);
-        if (!seen || (own->seen.count > known &&
-                      !resolve_chain(own, options, batch, accesses[i].index, &seen->chain)))
-            return false;
+        struct seen_chain *seen = ls_hash_at(&own->seen, indices[i]);
+        if (indices[i] == resolved) {
+            if (!resolve_chain(own, options, batch, accesses[i].index, &seen->chain))
+                return false;
+            resolved++;
+        }
         accesses[i].chain = seen->chain;
     }
     return true;
@@ -118,20 +149,18 @@ bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
 
 static bool tally_group(struct ls_hash *tallies, struct ls_call_access *accesses, size_t count)
 {
-    uint64_t hashes[GROUP];
+    uint64_t keys[GROUP][2];
     for (size_t i = 0; i < count; i++) {
-        hashes[i] = ls_hash_mix(ls_hash_mix(0, accesses[i].row), accesses[i].chain);
-        ls_hash_prefetch(tallies, hashes[i]);
+        keys[i][0] = accesses[i].row;
+        keys[i][1] = accesses[i].chain;
     }
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(tallies, hashes[i]);
+    uint32_t indices[GROUP];
+    if (!index_keys(tallies, keys, sizeof(*keys), sizeof(struct ls_call_tally), count, indices))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        struct ls_call_tally *tally = ls_hash_put_hashed(
-            tallies, (uint64_t[]){accesses[i].row, accesses[i].chain}, hashes[i]);
-        if (!tally)
-            return false;
+        struct ls_call_tally *tally = ls_hash_at(tallies, indices[i]);
         ls_call_weight_add(&tally->weight, (struct ls_call_weight){accesses[i].period, 1});
-        accesses[i].tally = (uint32_t)(tally - (struct ls_call_tally *)ls_hash_at(tallies, 0));
+        accesses[i].tally = indices[i];
     }
     return true;
 }
@@ -148,15 +177,14 @@ bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
     return true;
 }
 
-bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker, uint32_t chain,
-                           ls_frames *frames)
+const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, unsigned worker,
+                                            size_t *count)
 {
-    const struct ls_call_worker *own = &chains->workers[worker];
-    const struct ls_interned *interned = ls_interned(&own->chains, chain);
-    const uint32_t *sites = (const void *)interned->bytes;
-    frames->count = 0;
-    for (size_t i = 0; i < interned->length / sizeof(*sites); i++)
-        if (!LS_PUSH(frames, *(const struct ls_frame *)ls_hash_at(&own->sites, sites[i])))
-            return false;
-    return true;
+    *count = chains->workers[worker].sites.count;
+    return (const void *)chains->workers[worker].sites.entries;
+}
+
+const struct ls_interner *ls_call_chains_of(const struct ls_call_chains *chains, unsigned worker)
+{
+    return &chains->workers[worker].chains;
 }

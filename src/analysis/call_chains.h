@@ -41,9 +41,12 @@ LS_MUST_USE bool ls_call_chains_add(struct ls_call_chains *chains, unsigned work
 LS_MUST_USE bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
                                          const struct ls_batch *batch,
                                          struct ls_call_access *accesses, size_t count);
-/* Replaces `frames` with those of such a chain. False when memory runs out. */
-LS_MUST_USE bool ls_call_chains_frames(const struct ls_call_chains *chains, unsigned worker,
-                                       uint32_t chain, ls_frames *frames);
+
+/* The distinct frames of a worker's chains. */
+const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, unsigned worker,
+                                            size_t *count);
+/* A worker's chains, by their numbers: arrays of uint32_t, which index its sites. */
+const struct ls_interner *ls_call_chains_of(const struct ls_call_chains *chains, unsigned worker);
 
 /*
  * The report's id for a worker's row, or LS_NO_CALL_ROW to drop it. Many may get the same id. It is

@@ -1,13 +1,27 @@
 /* Joins the workers' tallies, puts them in an order that depends on no worker, and names them. */
 #include "analysis/stacks/tallies.h"
+#include "base/pool.h"
+#include "base/sort.h"
+
+enum {
+    SITES_A_TASK = 256,
+};
+
+typedef LS_VECTOR(uint32_t) id_list;
+
+/* A frame of any worker's chains. */
+struct known_frame {
+    struct ls_frame frame;
+    uint32_t sites[2]; /* plus 1, once they are needed: its own, and that of the byte before it */
+};
 
 struct merger {
     struct ls_stack_pass pass;
     struct ls_stacks *result;
     struct ls_stack_tallies tallies;
-    struct ls_interner chains; /* arrays of struct ls_frame */
+    struct ls_hash frames;     /* struct known_frame */
+    struct ls_interner chains; /* arrays of uint32_t, which index `frames` */
     struct ls_hash sites;      /* struct place */
-    ls_frames frames;          /* scratch */
 };
 
 struct place {
@@ -19,9 +33,9 @@ static void free_merger(struct merger *merger)
 {
     ls_stack_pass_free(&merger->pass);
     ls_hash_free(&merger->tallies.table);
+    ls_hash_free(&merger->frames);
     ls_interner_free(&merger->chains);
     ls_hash_free(&merger->sites);
-    ls_vector_free(&merger->frames);
 }
 
 static bool intern_plus_one(struct ls_interner *interner, const void *bytes, size_t length,
@@ -33,18 +47,44 @@ static bool intern_plus_one(struct ls_interner *interner, const void *bytes, siz
     return true;
 }
 
+/* Gives each of a worker's chains the merger's id for it, plus 1. */
+static struct ls_error *merge_chains(struct merger *merger, unsigned worker, id_list *ids)
+{
+    LS_AUTO(ls_vector_free) id_list frame_ids = {0};
+    size_t count;
+    const struct ls_frame *frames = ls_call_chains_sites(merger->pass.chains, worker, &count);
+    for (size_t i = 0; i < count; i++) {
+        const void *known = ls_hash_put(&merger->frames, &frames[i]);
+        LS_NEED(known && LS_PUSH(&frame_ids, (uint32_t)ls_hash_index(&merger->frames, known)));
+    }
+
+    LS_AUTO(ls_vector_free) id_list renamed = {0};
+    const struct ls_interner *chains = ls_call_chains_of(merger->pass.chains, worker);
+    for (uint32_t i = 0; i < chains->table.count; i++) {
+        const struct ls_interned *chain = ls_interned(chains, i);
+        const uint32_t *own = (const void *)chain->bytes;
+        size_t length = chain->length / sizeof(*own);
+        LS_NEED(LS_RESERVE(&renamed, length));
+        for (size_t frame = 0; frame < length; frame++)
+            renamed.items[frame] = frame_ids.items[own[frame]];
+        uint32_t id;
+        LS_NEED(intern_plus_one(&merger->chains, renamed.items, chain->length, &id) &&
+                LS_PUSH(ids, id));
+    }
+    return NULL;
+}
+
 static struct ls_error *merge_worker(struct merger *merger, unsigned worker)
 {
     struct ls_stack_worker *own = &merger->pass.workers[worker];
-    ls_frames *frames = &merger->frames;
+    LS_AUTO(ls_vector_free) id_list chain_ids = {0};
+    LS_NEED(LS_PUSH(&chain_ids, 0));
+    if (merger->pass.chains)
+        LS_TRY(merge_chains(merger, worker, &chain_ids));
     for (size_t i = 0; i < own->tallies.table.count; i++) {
         struct ls_stack_tally tally = *(struct ls_stack_tally *)ls_hash_at(&own->tallies.table, i);
         struct ls_stack_key *key = &tally.key;
-        if (key->chain) {
-            LS_NEED(ls_call_chains_frames(merger->pass.chains, worker, key->chain - 1, frames));
-            LS_NEED(intern_plus_one(&merger->chains, frames->items,
-                                    frames->count * sizeof(*frames->items), &key->chain));
-        }
+        key->chain = chain_ids.items[key->chain];
         for (uint32_t *label = key->labels; label < key->labels + LS_STACK_LABELS; label++) {
             const struct ls_interned *text = *label ? ls_interned(&own->texts, *label - 1) : NULL;
             LS_NEED(!text ||
@@ -64,6 +104,21 @@ static bool find_site(struct merger *merger, struct ls_frame frame, uint32_t *si
     return entry;
 }
 
+static bool find_known_site(struct merger *merger, struct known_frame *known, bool byte_before,
+                            uint32_t *site)
+{
+    if (known->sites[byte_before]) {
+        *site = known->sites[byte_before] - 1;
+        return true;
+    }
+    struct ls_frame frame = known->frame;
+    frame.address -= byte_before;
+    if (!find_site(merger, frame, site))
+        return false;
+    known->sites[byte_before] = *site + 1;
+    return true;
+}
+
 /*
  * A chain starts where the interrupt came, which may be past the access, so the access takes that
  * place. Later frames are return addresses, one past their call, but for the first of each mode.
@@ -74,18 +129,19 @@ static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_t
     struct ls_stacks *result = merger->result;
     struct ls_interned chain =
         key->chain ? *ls_interned(&merger->chains, key->chain - 1) : (struct ls_interned){0};
-    const struct ls_frame *frames = (const void *)chain.bytes;
-    size_t count = chain.length / sizeof(*frames);
+    struct known_frame *known = (void *)merger->frames.entries;
+    const uint32_t *ids = (const void *)chain.bytes;
+    size_t count = chain.length / sizeof(*ids);
     uint32_t *sites = ls_arena_array(&result->paths, count + 1, sizeof(*sites));
     LS_NEED(sites && find_site(merger, key->access, sites));
 
     struct ls_stack stack = {.sites = sites, .depth = 1};
     for (size_t i = 0; i < count; i++) {
-        struct ls_frame frame = frames[i];
+        struct ls_frame frame = known[ids[i]].frame;
         if (!i && (frame.mode == key->access.mode || frame.address == key->access.address))
             continue;
-        frame.address -= i && frame.mode == frames[i - 1].mode && frame.address;
-        LS_NEED(find_site(merger, frame, &sites[stack.depth++]));
+        bool returns = i && frame.mode == known[ids[i - 1]].frame.mode && frame.address;
+        LS_NEED(find_known_site(merger, &known[ids[i]], returns, &sites[stack.depth++]));
     }
     for (unsigned i = 0; i < LS_STACK_LABELS; i++)
         if (key->labels[i])
@@ -116,7 +172,7 @@ static int compare_stacks(const void *left, const void *right)
     return order ?: memcmp(a->values, b->values, sizeof(a->values));
 }
 
-static struct ls_error *put_in_order(struct merger *merger)
+static struct ls_error *order_sites(struct merger *merger)
 {
     struct ls_stacks *result = merger->result;
     for (size_t i = 0; i < merger->sites.count; i++) {
@@ -136,21 +192,33 @@ static struct ls_error *put_in_order(struct merger *merger)
     LS_FOR_EACH(stack, &result->stacks)
         for (size_t i = 0; i < stack->depth; i++)
             ((uint32_t *)stack->sites)[i] = ranks[stack->sites[i]];
-    LS_SORT(&result->stacks, compare_stacks);
     return NULL;
 }
 
-static struct ls_error *name_sites(struct ls_stacks *stacks, struct ls_names *names, bool lines)
+struct naming {
+    struct ls_stacks *stacks;
+    struct ls_names *names;
+    bool lines;
+};
+
+static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
 {
-    LS_FOR_EACH(site, &stacks->sites) {
+    const struct naming *naming = context;
+    struct ls_stacks *stacks = naming->stacks;
+    struct ls_stack_namer *own = &stacks->namers[worker];
+    size_t end = LS_MIN((task + 1) * SITES_A_TASK, stacks->sites.count);
+    for (size_t i = task * SITES_A_TASK; i < end; i++) {
+        struct ls_stack_site *site = &stacks->sites.items[i];
         struct ls_frame frame = {site->address, site->mapping};
-        LS_NEED(ls_activations_find(&stacks->finder, names, 0, &frame, true));
-        site->first_activation = stacks->activations.count;
-        site->activation_count = (uint32_t)stacks->finder.list.count;
-        struct ls_activation *innermost = &stacks->finder.list.items[site->activation_count - 1];
-        if (lines && innermost->function)
-            innermost->line = ls_names_line(names, 0, site->mapping, site->address);
-        LS_NEED(LS_APPEND(&stacks->activations, &stacks->finder.list));
+        LS_NEED(ls_activations_find(&own->finder, naming->names, worker, &frame, true));
+        size_t count = own->finder.list.count;
+        struct ls_activation *running = ls_arena_array(&own->arena, count, sizeof(*running));
+        LS_NEED(running);
+        site->activations = memcpy(running, own->finder.list.items, count * sizeof(*running));
+        site->activation_count = (uint32_t)count;
+        if (naming->lines && running[count - 1].function)
+            running[count - 1].line =
+                ls_names_line(naming->names, worker, site->mapping, site->address);
     }
     return NULL;
 }
@@ -163,6 +231,7 @@ struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
     struct merger merger = {
         .pass.session = session,
         .result = stacks,
+        .frames = ls_hash_of(sizeof(struct ls_frame), sizeof(struct known_frame)),
         .sites = ls_hash_of(sizeof(struct place), sizeof(struct place)),
     };
     stacks->timeline = session->timeline;
@@ -186,16 +255,26 @@ struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
     stacks->measured[LS_STACK_SAMPLES] = true;
     for (unsigned i = 0; i < LS_STACK_MEASURES; i++)
         stacks->weight = stacks->measured[i] ? i : stacks->weight;
-    LS_TRY(put_in_order(&merger));
-    return name_sites(stacks, session->names, detailed);
+    LS_TRY(order_sites(&merger));
+    LS_NEED(!detailed || ls_sort(stacks->stacks.items, stacks->stacks.count,
+                                 sizeof(struct ls_stack), compare_stacks));
+
+    LS_NEED(stacks->namers = calloc(session->threads, sizeof(*stacks->namers)));
+    stacks->namer_count = session->threads;
+    return ls_parallel_for(session->threads,
+                           (stacks->sites.count + SITES_A_TASK - 1) / SITES_A_TASK, name_sites,
+                           &(struct naming){stacks, session->names, detailed});
 }
 
 void ls_stacks_free(struct ls_stacks *stacks)
 {
     ls_vector_free(&stacks->stacks);
     ls_vector_free(&stacks->sites);
-    ls_vector_free(&stacks->activations);
     ls_arena_free(&stacks->paths);
     ls_interner_free(&stacks->texts);
-    ls_activations_free(&stacks->finder);
+    for (unsigned i = 0; i < stacks->namer_count; i++) {
+        ls_activations_free(&stacks->namers[i].finder);
+        ls_arena_free(&stacks->namers[i].arena);
+    }
+    free(stacks->namers);
 }

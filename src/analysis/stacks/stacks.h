@@ -1,6 +1,6 @@
 /*
  * Every distinct call stack of a capture, with what its accesses cost: the matter of a pprof
- * profile and of a flame graph. The result is the same on any number of threads.
+ * profile and of a flame graph. They are the same on any number of threads.
  */
 #pragma once
 
@@ -30,8 +30,8 @@ enum ls_stack_measure {
 struct ls_stack_site {
     uint64_t address;
     uint32_t mapping;
-    uint32_t activation_count; /* at least 1 */
-    size_t first_activation;   /* they run from the outermost function to the innermost */
+    uint32_t activation_count;               /* at least 1 */
+    const struct ls_activation *activations; /* from the outermost function to the innermost */
 };
 
 struct ls_stack {
@@ -46,16 +46,23 @@ struct ls_stacks {
     const struct ls_timeline *timeline;
     LS_VECTOR(struct ls_stack) stacks;
     LS_VECTOR(struct ls_stack_site) sites; /* by mapping, then address */
-    LS_VECTOR(struct ls_activation) activations;
     bool measured[LS_STACK_MEASURES];
     enum ls_stack_measure weight; /* the last that was measured */
     /* These own what the above point to. */
     struct ls_arena paths;
     struct ls_interner texts;
-    struct ls_activations finder;
+    struct ls_stack_namer {
+        struct ls_activations finder;
+        struct ls_arena arena;
+        char gap[128]; /* keeps workers off each other's cache lines */
+    } * namers;
+    unsigned namer_count;
 };
 
-/* Without `detailed`, there are no labels, and the innermost activations have no source line. */
+/*
+ * Without `detailed`, there are no labels, the innermost activations have no source line, and the
+ * stacks stand in no fixed order.
+ */
 LS_MUST_USE struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
                                               struct ls_stacks *stacks);
 void ls_stacks_free(struct ls_stacks *stacks);

@@ -55,9 +55,7 @@ static struct ls_error *name_sites(struct folder *folder, const struct ls_stacks
     LS_FOR_EACH(site, &stacks->sites) {
         uint32_t file = timeline->mappings.items[site->mapping].file;
         for (size_t i = 0; i < site->activation_count; i++)
-            put_frame(&folder->names,
-                      stacks->activations.items[site->first_activation + i].function,
-                      &timeline->files.items[file]);
+            put_frame(&folder->names, site->activations[i].function, &timeline->files.items[file]);
         LS_NEED(!folder->names.failed && LS_PUSH(&folder->ends, folder->names.length));
     }
     return NULL;

@@ -144,7 +144,7 @@ static void put_mappings(struct writer *writer, bool of_kernel)
     const struct ls_stacks *stacks = writer->stacks;
     bool has_functions = false, has_lines = false;
     LS_FOR_EACH(site, &stacks->sites) {
-        const struct ls_activation *outermost = &stacks->activations.items[site->first_activation];
+        const struct ls_activation *outermost = site->activations;
         has_functions |= outermost->function != NULL;
         has_lines |= outermost->line.path != NULL;
         if (site + 1 < stacks->sites.items + stacks->sites.count &&
@@ -174,8 +174,7 @@ static uint64_t put_function(struct writer *writer, const struct ls_activation *
 static struct ls_error *put_location(struct writer *writer, size_t index)
 {
     const struct ls_stack_site *site = &writer->stacks->sites.items[index];
-    const struct ls_activation *running =
-        &writer->stacks->activations.items[site->first_activation];
+    const struct ls_activation *running = site->activations;
     size_t count = running->function ? site->activation_count : 0;
     LS_NEED(LS_RESERVE(&writer->lines, count) && LS_RESERVE(&writer->line_pointers, count));
     for (size_t i = 0; i < count; i++) {
