@@ -43,7 +43,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash
-                  libprotobuf-c zlib)
+                  libdeflate libprotobuf-c zlib)
 find_library(IBERTY iberty REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(NCURSES ncursesw REQUIRED)

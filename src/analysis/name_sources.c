@@ -149,8 +149,7 @@ static const struct {
     [TROUBLE_MISSING] = {"no names for", "not found; use --binaries DIR or --symfs DIR"},
     [TROUBLE_UNVERIFIED] = {"names are unverified for", "the capture gives no build-id"},
     [TROUBLE_DWARF] = {"no source lines for",
-                       "its DWARF is damaged, lacks its dwz file, or is compressed with zstd "
-                       "(objcopy --decompress-debug-sections undoes that)"},
+                       "its DWARF is damaged, or lacks its dwz file"},
     [TROUBLE_NESTING] = {"no members for some data of",
                          "its types nest more than 64 deep, which is the limit"},
 };

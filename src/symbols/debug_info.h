@@ -1,6 +1,7 @@
 /*
  * The DWARF of one file. Any thread may ask, passing its own worker number: each worker has its own
- * libdw handle, on sections that all share. Only the units that are asked about are parsed.
+ * libdw handle, on sections that all share. Only the units that are asked about are parsed, each
+ * once for all workers.
  * Addresses are link-time addresses.
  */
 #pragma once
@@ -11,6 +12,7 @@
 #include <elfutils/libdw.h>
 
 struct ls_debug_info;
+struct ls_unit_index;
 
 /* Takes the file and, if dwz moved part of it to another, that one. NULL if libdw cannot read. */
 struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shared,
@@ -20,9 +22,24 @@ LS_DEFINE_CLEANUP(ls_debug_info)
 
 /* The worker's handle, or NULL. What comes from it must stay with that worker. */
 Dwarf *ls_debug_info_dwarf(struct ls_debug_info *info, unsigned worker);
-/* Finds the compilation unit whose code holds the address. */
-bool ls_debug_info_unit(struct ls_debug_info *info, unsigned worker, uint64_t address,
-                        Dwarf_Die *unit);
+/* The function, not an inlined one, that holds an address. `info` may be NULL. */
+bool ls_debug_info_function(struct ls_debug_info *info, unsigned worker, uint64_t address,
+                            Dwarf_Die *function);
 /* For inlined code, the line within the innermost function. The path lasts as long as `info`. */
 struct ls_source_line ls_debug_info_line(struct ls_debug_info *info, unsigned worker,
                                          uint64_t address);
+/* The path that an attribute such as DW_AT_call_file stands for. Either may be NULL. */
+const char *ls_debug_info_file(struct ls_debug_info *info, Dwarf_Attribute *file);
+struct ls_source_line ls_debug_info_declared(struct ls_debug_info *info, Dwarf_Die *die);
+
+/* Units are numbered in the order of the file. Those of the shared file come last. */
+size_t ls_debug_info_unit_count(const struct ls_debug_info *info);
+bool ls_debug_info_unit_at(const struct ls_debug_info *info, Dwarf *dwarf, size_t number,
+                           Dwarf_Die *unit);
+/* Indexes the unit on first need, with the handle that it is from. NULL if it is no unit. */
+const struct ls_unit_index *ls_debug_info_index(struct ls_debug_info *info, Dwarf *dwarf,
+                                                Dwarf_Die *die);
+/* Indexes the first `count` units, on threads of its own. For one caller at a time. */
+void ls_debug_info_index_units(struct ls_debug_info *info, size_t count);
+/* Empty until the unit has been indexed. */
+const struct ls_unit_index *ls_debug_info_index_at(const struct ls_debug_info *info, size_t number);

@@ -1,4 +1,4 @@
-/* Small questions about DWARF's entries (DIEs), and a walk over a unit's declarations. */
+/* Small questions about DWARF's entries (DIEs). */
 #pragma once
 
 #include "symbols/type.h"
@@ -16,14 +16,14 @@ bool ls_die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 bool ls_die_type(Dwarf_Die *die, Dwarf_Die *type);
 /* `absent` unless the attribute is a constant. */
 uint64_t ls_die_number(Dwarf_Die *die, unsigned attribute, uint64_t absent);
-struct ls_source_line ls_die_declared(Dwarf_Die *die);
+
+/* Linkers move the code that they discard to address 0 or 1. */
+static inline bool ls_code_was_kept(uint64_t start, uint64_t end)
+{
+    return start > 1 && start < end;
+}
 
 static inline bool ls_tag_is_record(int tag)
 {
     return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
-
-/* `scopes` holds the DIEs around this one, outermost first, without the unit. */
-typedef void ls_die_visit_fn(void *context, Dwarf_Die *die, Dwarf_Die *scopes, unsigned depth);
-/* Visits what is declared in a unit, at any depth of namespaces, records, functions and blocks. */
-void ls_die_walk(Dwarf_Die *unit, ls_die_visit_fn *visit, void *context);

@@ -86,6 +86,9 @@ void ls_elf_destroy(struct ls_elf *elf)
         return;
     elf_end(elf->handle);
     ls_text_free(&elf->image);
+    LS_FOR_EACH(section, &elf->inflated)
+        free(*section);
+    ls_vector_free(&elf->inflated);
     free(elf);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/build_id.h"
 #include "base/text.h"
+#include "base/vector.h"
 
 #include <gelf.h>
 
@@ -14,6 +15,7 @@ struct ls_elf {
     GElf_Ehdr header;
     struct ls_build_id build_id;
     struct ls_text image; /* the bytes, when they do not come from a file */
+    LS_VECTOR(void *) inflated; /* the sections that inflate.h unpacked */
 };
 
 struct ls_section {

@@ -1,7 +1,6 @@
 /* Which functions were inlined at an address. Each worker needs an ls_inlines of its own. */
 #pragma once
 
-#include "base/hash.h"
 #include "base/vector.h"
 #include "symbols/debug_info.h"
 
@@ -13,13 +12,9 @@ struct ls_inlined_call {
 /* Zero it at first. */
 struct ls_inlines {
     LS_VECTOR(struct ls_inlined_call) calls; /* the last answer, outermost first */
-    struct ls_hash units;                    /* the functions of each unit that was asked about */
 };
 
 /* Sets `calls` for a link-time address. `info` may be NULL. False when memory runs out. */
 LS_MUST_USE bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info,
                                  unsigned worker, uint64_t address);
 void ls_inlines_free(struct ls_inlines *inlines);
-/* The function, not an inlined one, that holds an address; or NULL. False when memory runs out. */
-LS_MUST_USE bool ls_inlines_function(struct ls_inlines *inlines, struct ls_debug_info *info,
-                                     unsigned worker, uint64_t address, const Dwarf_Die **function);

@@ -212,7 +212,7 @@ static void load_dwarf(struct ls_module *module)
     struct ls_elf *shared = link ? find_shared_dwarf(module, link) : NULL;
     module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
     module->unreadable_dwarf = !module->debug_info;
-    module->types = ls_types_create();
+    module->types = ls_types_create(module->debug_info);
 }
 
 struct ls_debug_info *ls_module_debug_info(struct ls_module *module)

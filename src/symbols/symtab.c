@@ -1,6 +1,7 @@
 #include "symbols/symtab.h"
 
 #include "base/saturate.h"
+#include "base/search.h"
 #include "symbols/demangle.h"
 
 #include <elf.h>
@@ -147,15 +148,7 @@ bool ls_symtab_settle(struct ls_symtab *table)
 struct ls_symbol *ls_symtab_find(const struct ls_symtab *table, uint64_t address)
 {
     struct ls_symbol *items = table->symbols.items;
-    size_t after = 0;
-    for (size_t high = table->symbols.count; after < high;) {
-        size_t middle = (after + high) / 2;
-        if (items[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
-
+    size_t after = LS_COUNT_WHILE(i, table->symbols.count, items[i].start <= address);
     struct ls_symbol *found = NULL;
     for (int step = 0; after && step < MAX_OVERLAPS; step++) {
         struct ls_symbol *symbol = &items[after - 1];

@@ -6,35 +6,26 @@
 #pragma once
 
 #include "base/hash.h"
-#include "symbols/dies.h"
-
-/* A variable in static storage, or one of the pieces that a compiler split it into. */
-struct ls_placed_variable {
-    uint64_t address;
-    uint64_t die;
-    uint64_t piece_offset;
-    uint64_t piece_size; /* 0 for a whole variable */
-};
+#include "symbols/debug_info.h"
+#include "symbols/unit_index.h"
 
 struct ls_type_index {
+    struct ls_debug_info *info;
     struct ls_hash variables;
-    struct ls_hash definitions;
-    struct ls_hash scopes;
+    size_t units_read; /* into `variables` */
+    struct ls_hash definitions; /* `die` is 0 where two differ */
+    bool has_definitions;
     struct ls_hash languages;
-    uint64_t *units; /* their ids, then 0; NULL until first needed */
-    size_t units_read;
 };
 
-struct ls_type_index ls_type_index_empty(void);
+struct ls_type_index ls_type_index_of(struct ls_debug_info *info);
 void ls_type_index_free(struct ls_type_index *index);
 
 /* Reads on through the file only until it finds the variable. `die` is 0 if none starts there. */
-struct ls_placed_variable ls_type_index_variable(struct ls_type_index *index, Dwarf *dwarf,
-                                                 uint64_t address);
+struct ls_placed_variable ls_type_index_variable(struct ls_type_index *index, uint64_t address);
 /* False unless the records of that name in the file are all alike. */
 bool ls_type_index_definition(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *declaration,
                               Dwarf_Die *definition);
 /* The namespace or record that a type or a variable is declared in. `scope` may be `die`. */
-bool ls_type_index_scope(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die,
-                         Dwarf_Die *scope);
+bool ls_type_index_scope(const struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die, Dwarf_Die *scope);
 enum ls_language ls_type_index_language(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die);

@@ -86,7 +86,7 @@ static const struct ls_type *read_record(struct ls_type_reader *reader, Dwarf_Di
         outline(reader, die, dwarf_tag(die) == DW_TAG_union_type ? LS_TYPE_UNION : LS_TYPE_STRUCT);
     if (!type.name || (!is_declaration && !ls_type_read_members(reader, die, &type)))
         return NULL;
-    type.declared = ls_die_declared(die);
+    type.declared = ls_debug_info_declared(reader->index.info, die);
     type.is_anonymous = !dwarf_diename(die);
     ls_type_recognise(&type, type.name);
     if (type.is_anonymous)

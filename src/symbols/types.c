@@ -7,13 +7,13 @@ struct ls_types {
     struct ls_type_reader reader;
 };
 
-struct ls_types *ls_types_create(void)
+struct ls_types *ls_types_create(struct ls_debug_info *info)
 {
     struct ls_types *types = calloc(1, sizeof(*types));
     if (!types)
         return NULL;
     pthread_mutex_init(&types->lock, NULL);
-    types->reader.index = ls_type_index_empty();
+    types->reader.index = ls_type_index_of(info);
     types->reader.types = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_read_type));
     return types;
 }
@@ -91,12 +91,12 @@ static struct ls_variable narrow_to_piece(struct ls_type_reader *reader, struct 
 static struct ls_variable variable_at(struct ls_type_reader *reader, uint64_t address)
 {
     struct ls_placed_variable placed =
-        ls_type_index_variable(&reader->index, reader->dwarf, address);
+        ls_type_index_variable(&reader->index, address);
     Dwarf_Die die;
     if (!ls_die_of_id(reader->dwarf, placed.die, &die) || !dwarf_diename(&die))
         return (struct ls_variable){0};
     struct ls_variable variable = {ls_type_read_name(reader, &die), ls_type_read_of(reader, &die),
-                                   address, ls_die_declared(&die)};
+                                   address, ls_debug_info_declared(reader->index.info, &die)};
     if (!variable.name || !variable.type)
         return (struct ls_variable){0};
     return placed.piece_size && placed.piece_size != variable.type->size

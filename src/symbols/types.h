@@ -12,7 +12,7 @@ struct ls_variable {
 };
 
 /* For the module, which owns them. NULL when memory runs out. */
-struct ls_types *ls_types_create(void);
+struct ls_types *ls_types_create(struct ls_debug_info *info);
 void ls_types_destroy(struct ls_types *types);
 /* Whether a type was left unread for passing LS_MAX_TYPE_DEPTH. For when the workers are done. */
 bool ls_types_were_too_deep(const struct ls_module *module);

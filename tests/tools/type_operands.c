@@ -52,7 +52,7 @@ int main(int argc, char **argv)
     struct ls_machine_code code;
     if (!module || !ls_module_code(module, &code) || !ls_module_debug_info(module))
         return 1;
-    struct ls_operand_types *types = ls_operand_types_create(1);
+    struct ls_operand_types *types = ls_operand_types_create();
     if (!types)
         return 1;
     LS_FOR_EACH(symbol, &module->symtab.symbols)

@@ -56,7 +56,7 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
     if (!data)
         return NULL;
     *data = (struct ls_data_names){timeline, names, threads, has_skid,
-                                   ls_operand_types_create(threads)};
+                                   ls_operand_types_create()};
     if (!data->operands) {
         free(data);
         return NULL;

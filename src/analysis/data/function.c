@@ -28,11 +28,9 @@ struct ls_value ls_function_fetch(const struct ls_function *function, struct ls_
 
 struct ls_value ls_function_result(const struct ls_function *function, uint64_t callee)
 {
-    const Dwarf_Die *found;
-    if (!ls_inlines_function(function->index, function->info, function->worker, callee, &found) ||
-        !found)
+    Dwarf_Die entry;
+    if (!ls_debug_info_function(function->info, function->worker, callee, &entry))
         return ls_value_unknown();
-    Dwarf_Die entry = *found;
     return target_of(function, ls_declared_type(function->module, function->worker, &entry), NULL);
 }
 

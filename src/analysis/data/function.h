@@ -3,7 +3,6 @@
 
 #include "analysis/data/value.h"
 #include "isa/flow_graph.h"
-#include "symbols/inlines.h"
 #include "symbols/locals.h"
 
 /* A variable's claim on a register, just before an instruction. */
@@ -16,7 +15,6 @@ struct ls_seed {
 struct ls_function {
     struct ls_module *module;
     struct ls_debug_info *info;
-    struct ls_inlines *index; /* the worker's */
     unsigned worker;
     enum ls_isa isa;
     uint32_t entry; /* an instruction */
@@ -28,7 +26,7 @@ struct ls_function {
     int64_t work_left;     /* when it runs out, no more operands get a type */
 };
 
-/* The caller sets the first four members. False if the function cannot be followed. */
+/* The caller sets the first three members. False if the function cannot be followed. */
 LS_MUST_USE bool ls_function_load(struct ls_function *function, Dwarf_Die *entry,
                                   const struct ls_machine_code *code);
 void ls_function_free(struct ls_function *function);

@@ -2,6 +2,7 @@
 #include "analysis/data/operand_types.h"
 
 #include "analysis/data/state.h"
+#include "base/hash.h"
 #include "symbols/code.h"
 
 #include <pthread.h>
@@ -41,8 +42,6 @@ struct ls_operand_types {
     pthread_mutex_t lock; /* of the two tables */
     struct ls_hash followed;
     struct ls_hash answers; /* only those with a type */
-    unsigned threads;
-    struct ls_inlines indexes[]; /* by worker */
 };
 
 struct block {
@@ -228,12 +227,10 @@ static void follow_once(struct ls_operand_types *types, unsigned worker, struct 
                         const struct ls_machine_code *code, uint64_t address)
 {
     LS_AUTO(ls_function_free)
-    struct ls_function function = {module, ls_module_debug_info(module), &types->indexes[worker],
-                                   worker};
-    const Dwarf_Die *found;
-    if (!ls_inlines_function(function.index, function.info, worker, address, &found) || !found)
+    struct ls_function function = {module, ls_module_debug_info(module), worker};
+    Dwarf_Die entry;
+    if (!ls_debug_info_function(function.info, worker, address, &entry))
         return;
-    Dwarf_Die entry = *found;
     struct function_key key = {(uintptr_t)module, dwarf_dieoffset(&entry)};
     Dwarf_Addr base;
     Dwarf_Addr end;
@@ -246,15 +243,14 @@ static void follow_once(struct ls_operand_types *types, unsigned worker, struct 
     publish(types, &key, &answers);
 }
 
-struct ls_operand_types *ls_operand_types_create(unsigned threads)
+struct ls_operand_types *ls_operand_types_create(void)
 {
-    struct ls_operand_types *types = calloc(1, sizeof(*types) + threads * sizeof(*types->indexes));
+    struct ls_operand_types *types = calloc(1, sizeof(*types));
     if (!types)
         return NULL;
     pthread_mutex_init(&types->lock, NULL);
     types->followed = ls_hash_of(sizeof(struct function_key), sizeof(struct function_key));
     types->answers = ls_hash_of(sizeof(struct answer_key), sizeof(struct answer));
-    types->threads = threads;
     return types;
 }
 
@@ -262,8 +258,6 @@ void ls_operand_types_destroy(struct ls_operand_types *types)
 {
     if (!types)
         return;
-    for (unsigned i = 0; i < types->threads; i++)
-        ls_inlines_free(&types->indexes[i]);
     ls_hash_free(&types->followed);
     ls_hash_free(&types->answers);
     pthread_mutex_destroy(&types->lock);

@@ -28,7 +28,7 @@ struct ls_typed_operand {
 struct ls_operand_types;
 
 /* NULL when memory runs out. */
-struct ls_operand_types *ls_operand_types_create(unsigned threads);
+struct ls_operand_types *ls_operand_types_create(void);
 void ls_operand_types_destroy(struct ls_operand_types *types);
 
 /* `address` is the instruction's, at link time. `is_store` picks between two operands. */
