@@ -148,8 +148,7 @@ static const struct {
     [TROUBLE_NO_KERNEL] = {"no names for", "give that kernel's --vmlinux FILE or --kallsyms FILE"},
     [TROUBLE_MISSING] = {"no names for", "not found; use --binaries DIR or --symfs DIR"},
     [TROUBLE_UNVERIFIED] = {"names are unverified for", "the capture gives no build-id"},
-    [TROUBLE_DWARF] = {"no source lines for",
-                       "its DWARF is damaged, or lacks its dwz file"},
+    [TROUBLE_DWARF] = {"no source lines for", "its DWARF is damaged, or lacks its dwz file"},
     [TROUBLE_NESTING] = {"no members for some data of",
                          "its types nest more than 64 deep, which is the limit"},
 };

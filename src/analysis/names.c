@@ -1,7 +1,7 @@
 #include "analysis/names.h"
 
+#include "analysis/module_code.h"
 #include "analysis/name_sources.h"
-#include "symbols/code.h"
 #include "symbols/demangle.h"
 
 #include <sys/mman.h>
@@ -219,15 +219,6 @@ static struct ls_name name_of(struct ls_names *names, uint32_t mapping_id, uint6
     name.holds_others = symbol + 1 < site.symtab->symbols.items + site.symtab->symbols.count &&
                         symbol[1].start < symbol->end;
     return name;
-}
-
-bool ls_names_has_none(struct ls_names *names, uint32_t mapping)
-{
-    const struct ls_timeline *timeline = names->sources.timeline;
-    uint32_t file = timeline->mappings.items[mapping].file;
-    enum ls_file_kind kind = timeline->files.items[file].kind;
-    return kind == LS_FILE_REGULAR ? !ls_name_source(&names->sources, file)->module
-                                   : ls_mapping_is_nameless(timeline, mapping);
 }
 
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,

@@ -50,9 +50,6 @@ static inline bool ls_mapping_is_nameless(const struct ls_timeline *timeline, ui
     return timeline->files.items[mapped->file].kind == LS_FILE_ANONYMOUS && !mapped->image;
 }
 
-/* Also true of a file that has no symbols to be read. It looks for the file to tell. */
-bool ls_names_has_none(struct ls_names *names, uint32_t mapping);
-
 /* For code and data alike; `mapping` may be 0. Cached, and cheap enough to call on every access. */
 struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t mapping,
                              uint64_t address);

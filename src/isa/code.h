@@ -1,13 +1,9 @@
 /* The machine code of one binary, as whoever opened it provides it. Addresses are link-time. */
 #pragma once
 
+#include "base/code_range.h"
 #include "base/cursor.h"
 #include "isa/instruction.h"
-
-struct ls_code_range {
-    uint64_t start;
-    uint64_t end;
-};
 
 /* Any thread may call these. */
 struct ls_machine_code {

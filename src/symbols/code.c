@@ -6,9 +6,8 @@ enum {
     FRAME_INDEX_ENTRY_SIZE = 8,
 };
 
-static struct ls_cursor bytes_at(const void *binary, uint64_t address)
+struct ls_cursor ls_module_bytes(const struct ls_module *module, uint64_t address)
 {
-    const struct ls_module *module = binary;
     const GElf_Phdr *segment = ls_module_segment(module, address);
     if (!segment)
         return ls_cursor_over(NULL, 0, false);
@@ -35,7 +34,7 @@ static uint64_t frame_index(const struct ls_elf *elf)
 static uint64_t find_frame(const struct ls_module *module, uint64_t address, uint64_t *start)
 {
     uint64_t index = frame_index(module->code);
-    struct ls_cursor bytes = bytes_at(module, index);
+    struct ls_cursor bytes = ls_module_bytes(module, index);
     if (ls_cursor_u32(&bytes) != FRAME_INDEX_FORMAT)
         return 0;
     ls_cursor_u32(&bytes); /* where .eh_frame is */
@@ -63,30 +62,18 @@ static bool frame_at(const struct ls_module *module, uint64_t address, struct ls
     if (!frame)
         return false;
     /* Past its length and its CIE. A start that equals the index's shows the usual encoding. */
-    struct ls_cursor bytes = bytes_at(module, frame + 8);
+    struct ls_cursor bytes = ls_module_bytes(module, frame + 8);
     uint64_t start = frame + 8 + (int32_t)ls_cursor_u32(&bytes);
     range->end = start + ls_cursor_u32(&bytes);
     return start == range->start && address < range->end;
 }
 
-static bool function_at(const void *binary, uint64_t address, struct ls_code_range *range)
+bool ls_module_function(const struct ls_module *module, uint64_t address,
+                        struct ls_code_range *range)
 {
-    const struct ls_module *module = binary;
     const struct ls_symbol *symbol = ls_symtab_find(&module->symtab, address);
     if (!symbol || (symbol->type != STT_FUNC && symbol->type != STT_GNU_IFUNC))
         return frame_at(module, address, range);
     *range = (struct ls_code_range){symbol->start, symbol->end};
     return true;
-}
-
-bool ls_module_code(const struct ls_module *module, struct ls_machine_code *code)
-{
-    if (!module->code)
-        return false;
-    const GElf_Ehdr *header = &module->code->header;
-    bool is_x86 = header->e_machine == EM_X86_64;
-    *code = (struct ls_machine_code){is_x86 ? LS_ISA_X86_64 : LS_ISA_AARCH64, module, bytes_at,
-                                     function_at};
-    return (is_x86 || header->e_machine == EM_AARCH64) && header->e_ident[EI_CLASS] == ELFCLASS64 &&
-           header->e_ident[EI_DATA] == ELFDATA2LSB;
 }

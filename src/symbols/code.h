@@ -1,8 +1,12 @@
-/* A module's machine code, and the bounds of its functions: from symbols, else from .eh_frame. */
+/* A module's machine code, and the bounds of its functions. The file that ran must be there. */
 #pragma once
 
-#include "isa/code.h"
+#include "base/code_range.h"
+#include "base/cursor.h"
 #include "symbols/module.h"
 
-/* False unless the file that ran was found, and is for little-endian x86-64 or aarch64. */
-bool ls_module_code(const struct ls_module *module, struct ls_machine_code *code);
+/* The bytes from an address to the end of its segment; none if the file has none there. */
+struct ls_cursor ls_module_bytes(const struct ls_module *module, uint64_t address);
+/* The function, or the part of one, that holds an address: from symbols, else from .eh_frame. */
+bool ls_module_function(const struct ls_module *module, uint64_t address,
+                        struct ls_code_range *range);

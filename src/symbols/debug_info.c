@@ -99,7 +99,8 @@ struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shar
                                          unsigned threads)
 {
     LS_AUTO(ls_debug_info_cleanup)
-    struct ls_debug_info *info = calloc(1, sizeof(*info) + (size_t)2 * threads * sizeof(struct handles));
+    struct ls_debug_info *info =
+        calloc(1, sizeof(*info) + (size_t)2 * threads * sizeof(struct handles));
     if (!info) {
         ls_elf_destroy(elf);
         ls_elf_destroy(shared);
@@ -174,7 +175,8 @@ bool ls_debug_info_unit_at(const struct ls_debug_info *info, Dwarf *dwarf, size_
 }
 
 /* The compilation unit whose code holds the address. */
-static bool find_unit(struct ls_debug_info *info, unsigned worker, uint64_t address, Dwarf_Die *unit)
+static bool find_unit(struct ls_debug_info *info, unsigned worker, uint64_t address,
+                      Dwarf_Die *unit)
 {
     const struct unit_range *ranges = info->ranges.items;
     size_t after = LS_COUNT_WHILE(i, info->ranges.count, ranges[i].start <= address);

@@ -14,7 +14,7 @@ struct ls_elf {
     Elf *handle;
     GElf_Ehdr header;
     struct ls_build_id build_id;
-    struct ls_text image; /* the bytes, when they do not come from a file */
+    struct ls_text image;       /* the bytes, when they do not come from a file */
     LS_VECTOR(void *) inflated; /* the sections that inflate.h unpacked */
 };
 

@@ -1,4 +1,5 @@
-/* Unpacks a file's compressed DWARF sections. libdw would do it on one thread, at half the speed. */
+/* Unpacks a file's compressed DWARF sections. libdw would do it on one thread, at half the speed.
+ */
 #pragma once
 
 #include "symbols/elf_file.h"

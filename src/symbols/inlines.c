@@ -42,7 +42,8 @@ static struct ls_source_line site_of(struct ls_debug_info *info, Dwarf_Die *call
 {
     Dwarf_Attribute file;
     const char *path = ls_debug_info_file(info, dwarf_attr(call, DW_AT_call_file, &file));
-    return (struct ls_source_line){path, path ? (unsigned)ls_die_number(call, DW_AT_call_line, 0) : 0};
+    return (struct ls_source_line){path,
+                                   path ? (unsigned)ls_die_number(call, DW_AT_call_line, 0) : 0};
 }
 
 bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info, unsigned worker,

@@ -6,6 +6,7 @@
 enum {
     MAX_NESTING = 256,
     MAX_PLACES = 1 << 18,
+    NO_REGISTER = UINT8_MAX,
 };
 
 struct reader {
@@ -36,11 +37,11 @@ static uint8_t named_register(Dwarf_Attribute *expression)
     Dwarf_Op *ops;
     size_t count;
     if (dwarf_getlocation(expression, &ops, &count) != 0 || count != 1)
-        return LS_NO_REGISTER;
+        return NO_REGISTER;
     if (ops->atom == DW_OP_call_frame_cfa)
         return LS_CALL_FRAME;
     return ops->atom >= DW_OP_reg0 && ops->atom <= DW_OP_reg31 ? ops->atom - DW_OP_reg0
-                                                               : LS_NO_REGISTER;
+                                                               : NO_REGISTER;
 }
 
 static void read_base(const struct reader *reader, Dwarf_Attribute *location, const Dwarf_Op *op,
@@ -48,7 +49,7 @@ static void read_base(const struct reader *reader, Dwarf_Attribute *location, co
 {
     Dwarf_Attribute inner;
     local->place = LS_LOCAL_MEMORY;
-    local->base = LS_NO_REGISTER;
+    local->base = NO_REGISTER;
     local->displacement = 0;
     if (op->atom >= DW_OP_reg0 && op->atom <= DW_OP_reg31) {
         local->place = LS_LOCAL_VALUE;
@@ -77,7 +78,7 @@ static bool read_piece(const struct reader *reader, Dwarf_Attribute *location, c
         if (local->place == LS_LOCAL_MEMORY)
             local->place = LS_LOCAL_VALUE;
     }
-    return op == end && (local->base < LS_REGISTERS ||
+    return op == end && (local->base < LS_CALL_FRAME ||
                          (local->base == LS_CALL_FRAME && local->place == LS_LOCAL_MEMORY));
 }
 
@@ -196,7 +197,7 @@ bool ls_locals_read(struct ls_module *module, unsigned worker, Dwarf_Die *functi
                     struct ls_locals *locals)
 {
     Dwarf_Attribute base;
-    struct reader reader = {module, worker, locals, LS_NO_REGISTER};
+    struct reader reader = {module, worker, locals, NO_REGISTER};
     if (dwarf_attr(function, DW_AT_frame_base, &base))
         reader.frame_base = named_register(&base);
     return add_scope(&reader, function, (struct scope){.code = function});

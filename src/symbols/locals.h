@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "isa/code.h"
+#include "base/code_range.h"
 #include "symbols/types.h"
 
 enum ls_local_place {
@@ -11,8 +11,9 @@ enum ls_local_place {
     LS_LOCAL_MEMORY,      /* it lies at the register plus the displacement */
 };
 
+/* Registers go by their DWARF numbers, below this. */
 enum {
-    LS_CALL_FRAME = LS_REGISTERS, /* as a register: the stack pointer before the function's call */
+    LS_CALL_FRAME = 32, /* as a register: the stack pointer before the function's call */
 };
 
 /* One variable, or a piece of one, over one range of code. */

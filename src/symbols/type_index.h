@@ -12,7 +12,7 @@
 struct ls_type_index {
     struct ls_debug_info *info;
     struct ls_hash variables;
-    size_t units_read; /* into `variables` */
+    size_t units_read;          /* into `variables` */
     struct ls_hash definitions; /* `die` is 0 where two differ */
     bool has_definitions;
     struct ls_hash languages;
@@ -27,5 +27,6 @@ struct ls_placed_variable ls_type_index_variable(struct ls_type_index *index, ui
 bool ls_type_index_definition(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *declaration,
                               Dwarf_Die *definition);
 /* The namespace or record that a type or a variable is declared in. `scope` may be `die`. */
-bool ls_type_index_scope(const struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die, Dwarf_Die *scope);
+bool ls_type_index_scope(const struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die,
+                         Dwarf_Die *scope);
 enum ls_language ls_type_index_language(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die);

@@ -90,8 +90,7 @@ static struct ls_variable narrow_to_piece(struct ls_type_reader *reader, struct 
 
 static struct ls_variable variable_at(struct ls_type_reader *reader, uint64_t address)
 {
-    struct ls_placed_variable placed =
-        ls_type_index_variable(&reader->index, address);
+    struct ls_placed_variable placed = ls_type_index_variable(&reader->index, address);
     Dwarf_Die die;
     if (!ls_die_of_id(reader->dwarf, placed.die, &die) || !dwarf_diename(&die))
         return (struct ls_variable){0};

@@ -3,7 +3,7 @@
  * type and member that it touches, and the variable, with tabs between. "-" stands for no name.
  */
 #include "analysis/data/operand_types.h"
-#include "symbols/code.h"
+#include "analysis/module_code.h"
 
 #include <inttypes.h>
 #include <stdio.h>

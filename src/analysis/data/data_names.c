@@ -55,8 +55,7 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
         aligned_alloc(CACHE_LINE, sizeof(*data) + threads * sizeof(struct worker));
     if (!data)
         return NULL;
-    *data = (struct ls_data_names){timeline, names, threads, has_skid,
-                                   ls_operand_types_create()};
+    *data = (struct ls_data_names){timeline, names, threads, has_skid, ls_operand_types_create()};
     if (!data->operands) {
         free(data);
         return NULL;

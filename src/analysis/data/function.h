@@ -5,6 +5,8 @@
 #include "isa/flow_graph.h"
 #include "symbols/locals.h"
 
+_Static_assert((int)LS_CALL_FRAME == LS_REGISTERS, "the call frame follows the registers");
+
 /* A variable's claim on a register, just before an instruction. */
 struct ls_seed {
     struct ls_value claim;

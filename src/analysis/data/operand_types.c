@@ -2,8 +2,8 @@
 #include "analysis/data/operand_types.h"
 
 #include "analysis/data/state.h"
+#include "analysis/module_code.h"
 #include "base/hash.h"
-#include "symbols/code.h"
 
 #include <pthread.h>
 

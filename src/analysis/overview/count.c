@@ -129,7 +129,7 @@ static bool shortcut_of(const struct ls_session *session, const struct ls_batch 
     };
     return has_data(batch, row) && touch.addr < timeline->kernel_start && !data->kernel &&
            timeline->mappings.items[touch.code_map].protection & PROT_EXEC &&
-           ls_names_has_none(session->names, touch.data_map);
+           ls_names_lack_symbols(session->names, touch.data_map, touch.addr);
 }
 
 static struct ls_error *find_origins(struct ls_overview_counts *counts, unsigned worker,
