@@ -86,7 +86,8 @@ static bool add_units(struct ls_debug_info *info, Dwarf *dwarf, Dwarf *file)
 
 static bool list_units(struct ls_debug_info *info, Dwarf *dwarf)
 {
-    if (!add_units(info, dwarf, dwarf) || !add_units(info, dwarf, info->workers[0].shared))
+    if (!add_units(info, dwarf, dwarf) || !add_units(info, dwarf, info->workers[0].shared) ||
+        !info->units.count)
         return false;
     LS_SORT(&info->ranges, compare_ranges);
     uint64_t reach = 0;

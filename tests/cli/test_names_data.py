@@ -1,5 +1,6 @@
 """Names of data. The offsets are worked out by hand, and are the same on x86-64 and aarch64."""
 
+import csv
 import random
 import re
 
@@ -133,7 +134,7 @@ def assert_names(describe, program, expected, width=8):
 
 @pytest.mark.parametrize("build", [
     "gcc", "gcc -gdwarf-2", "gcc -gdwarf-3", "gcc -gdwarf-4 -fdebug-types-section",
-    "gcc -flto -rdynamic", "gcc -gz", "clang", "clang -gdwarf-2", "clang -gdwarf-4",
+    "gcc -flto -rdynamic", "gcc -gdwarf64", "clang", "clang -gdwarf-2", "clang -gdwarf-4",
     "aarch64-linux-gnu-gcc"])
 def test_c_globals(describe, compile_c, build):
     compiler, *flags = build.split()
@@ -269,3 +270,54 @@ def test_damaged_dwarf_still_gives_a_row_for_each_access(describe, compile_c, tm
             image[start + chance.randrange(12, size)] = chance.randrange(256)
         damaged = place(tmp_path / "damaged", bytes(image))
         assert [row[1] for row in describe(touching(damaged, C_NAMES))] == ["global"] * len(C_NAMES)
+
+
+@pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])
+def test_compressed_dwarf(describe, compile_c, method):
+    program = compile_c(C_SOURCE)
+    run("objcopy", f"--compress-debug-sections={method}", program)
+    assert_names(describe, program, C_NAMES)
+
+
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+@pytest.mark.parametrize("damage", ["stream", "size"])
+def test_dwarf_that_cannot_be_unpacked(linesight, encode, compile_c, method, damage):
+    program = compile_c(C_SOURCE)
+    run("objcopy", f"--compress-debug-sections={method}", program)
+    header = re.search(r"\.debug_info +\w+ +\w+ (\w+)", run("readelf", "-SW", program))
+    with program.open("r+b") as file:
+        file.seek(int(header.group(1), 16) + {"size": 8, "stream": 24}[damage])
+        file.write(b"\x7f" * 8)
+    result = linesight("script", "-F", "ip,sym,srcline", "-i",
+                       encode(f"binary file={program}\nsample ip=main\n"))
+    assert "main" in result.stdout and "program.c" not in result.stdout
+    assert "its DWARF is damaged" in result.stderr
+
+
+def test_big_endian_dwarf(describe, compile_c):
+    program = compile_c("struct { long hits, misses; } stats; void _start(void) {}",
+                        "-mbig-endian", "-nostdlib", "-static", "-gz",
+                        compiler="aarch64-linux-gnu-gcc")
+    start = addresses(program)["stats"]
+    offset, address = re.search(r"LOAD +(\w+) (\w+) .* RW", run("readelf", "-lW", program)).groups()
+    rows = describe(f"mmap2 start={address} offset={offset} file={program} prot=rw\n"
+                    f"sample ip=1 addr={start + 8}\n")
+    assert rows[0][0] == "stats.misses"
+
+
+@pytest.mark.parametrize("threads", [1, 8])
+def test_types_from_many_units_on_many_threads(linesight, encode, compile_c, tmp_path, threads):
+    """Each function reads a type that only the next unit defines."""
+    count = 12
+    units = [place(tmp_path / f"unit{n}.c", (
+        f"struct s{n} {{ long pad, own{n}; }} global{n}; struct s{(n + 1) % count};\n"
+        f"long peek{n}(struct s{(n + 1) % count} *next) {{ return ((long *)next)[1]; }}\n"
+    ).encode()) for n in range(count)]
+    program = compile_c("int main(void) { return 0; }", *units, "-O2", "-fcf-protection=none")
+    capture = encode(f"binary file={program}\n{MEMORY}" + "".join(
+        f"sample ip=peek{n} addr={HEAP + 8} repeat=2000\n"
+        f"sample ip=main addr=global{n}+8 repeat=2000\n" for n in range(count)))
+    output = linesight("export", "--format", "csv", "-o", "-", "-i", capture, f"-j{threads}").stdout
+    assert {(row["function"], row["data"]) for row in csv.DictReader(output.splitlines())} == {
+        pair for n in range(count) for pair in [
+            ("main", f"global{n}.own{n}"), (f"peek{(n - 1) % count}", f"struct s{n}.own{n}")]}
