@@ -11,25 +11,27 @@ enum {
 
 struct measurer {
     const struct ls_sheet *sheet;
-    struct ls_row_list list;
     size_t (*widths)[LS_MAX_TERMS]; /* for each worker */
 };
 
 static struct ls_error *measure_block(void *context, unsigned worker, size_t block)
 {
     const struct measurer *measurer = context;
-    const struct ls_report_state *state = measurer->sheet->state;
+    const struct ls_sheet *sheet = measurer->sheet;
+    const struct ls_report_state *state = sheet->state;
     struct ls_key_context keys = ls_key_context_of(state, worker);
-    size_t end = LS_MIN((block + 1) * BLOCK_ROWS, measurer->list.count);
+    size_t end = LS_MIN((block + 1) * BLOCK_ROWS, sheet->list.count);
+    for (size_t row = block * BLOCK_ROWS; sheet->depths && row < end; row++)
+        ls_sheet_prefetch(sheet, sheet->list, row);
     for (unsigned i = 0; i < state->plan.count; i++) {
         const struct ls_term *term = &state->plan.terms[i];
         if (!term->key)
             continue;
         keys.widest = LS_MAX(measurer->widths[worker][i], (size_t)term->key->width);
         for (size_t row = block * BLOCK_ROWS; term->key->measure && row < end; row++) {
-            if (!ls_row_has_key(state, term, measurer->list.rows[row]))
+            if (!ls_row_has_key(sheet, row, term))
                 continue;
-            struct ls_key_value value = ls_row_key(&state->plan, term, measurer->list.rows[row]);
+            struct ls_key_value value = ls_row_key(&state->plan, term, sheet->list.rows[row]);
             size_t width = term->key->measure(&keys, &value);
             keys.widest = LS_MAX(keys.widest, width);
         }
@@ -38,14 +40,14 @@ static struct ls_error *measure_block(void *context, unsigned worker, size_t blo
     return NULL;
 }
 
-struct ls_error *ls_sheet_measure(struct ls_sheet *sheet, struct ls_row_list list)
+struct ls_error *ls_sheet_measure(struct ls_sheet *sheet)
 {
     unsigned threads = sheet->state->session->threads;
     ls_auto_free void *widths = calloc(threads, sizeof(sheet->key_widths));
     LS_NEED(widths);
-    struct measurer measurer = {sheet, list, widths};
-    LS_TRY(ls_parallel_for(threads, (list.count + BLOCK_ROWS - 1) / BLOCK_ROWS, measure_block,
-                           &measurer));
+    struct measurer measurer = {sheet, widths};
+    LS_TRY(ls_parallel_for(threads, (sheet->list.count + BLOCK_ROWS - 1) / BLOCK_ROWS,
+                           measure_block, &measurer));
     for (unsigned worker = 0; worker < threads; worker++)
         for (unsigned i = 0; i < sheet->state->plan.count; i++)
             sheet->key_widths[i] = LS_MAX(sheet->key_widths[i], measurer.widths[worker][i]);
@@ -79,7 +81,7 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
         return (struct ls_cell){.kind = LS_CELL_EMPTY};
     if (term->field)
         return field_cell(&sheet->sources[column], row);
-    if (!ls_row_has_key(sheet->state, term, row))
+    if (!ls_row_has_key(sheet, index, term))
         return (struct ls_cell){.kind = LS_CELL_EMPTY};
     struct ls_key_context context = ls_key_context_of(sheet->state, worker);
     struct ls_key_value value = ls_row_key(&sheet->state->plan, term, row);

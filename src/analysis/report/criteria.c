@@ -16,9 +16,20 @@ static bool add_chain_length(struct ls_criteria *criteria)
     return LS_PUSH(&criteria->list, (struct ls_criterion){bits, .descending = callers_first});
 }
 
-static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_term *term)
+static struct ls_error *add_parts(struct ls_criteria *criteria, const struct ls_term *term)
+{
+    for (unsigned i = 0; i < term->part_count; i++)
+        LS_NEED(LS_PUSH(&criteria->list,
+                        (struct ls_criterion){term->parts[i], NULL, term->key->descending}));
+    return NULL;
+}
+
+static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_term *term,
+                                 unsigned depth)
 {
     const struct ls_key *key = term->key;
+    if (key && criteria->sheet->state->options->hierarchy && term->level != depth)
+        return NULL;
     if (term->field) {
         unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
         for (unsigned member = 0; member < criteria->sheet->member_count; member++)
@@ -30,36 +41,42 @@ static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_t
     } else if (key->compare) {
         LS_NEED(LS_PUSH(&criteria->list, (struct ls_criterion){{0}, term, key->descending}));
     } else {
-        for (unsigned i = 0; i < term->part_count; i++)
-            LS_NEED(LS_PUSH(&criteria->list,
-                            (struct ls_criterion){term->parts[i], NULL, key->descending}));
+        LS_TRY(add_parts(criteria, term));
     }
     return NULL;
 }
 
 /* perf's order, except that after the leading sums, addresses come before other keys. */
-static struct ls_error *add_terms(struct ls_criteria *criteria)
+struct ls_error *ls_criteria_choose(const struct ls_sheet *sheet, unsigned depth,
+                                    struct ls_criteria *criteria)
 {
-    const struct ls_report_state *state = criteria->sheet->state;
-    const struct ls_term *terms = criteria->sheet->state->plan.terms;
-    unsigned count = criteria->sheet->state->plan.count;
+    criteria->sheet = sheet;
+    const struct ls_report_state *state = sheet->state;
+    const struct ls_term *terms = state->plan.terms;
+    unsigned count = state->plan.count;
     unsigned sums = 0;
     for (; sums < count && terms[sums].field; sums++)
         if (ls_term_is_used(state, &terms[sums]))
-            LS_TRY(add_term(criteria, &terms[sums]));
+            LS_TRY(add_term(criteria, &terms[sums], depth));
     for (unsigned i = sums; sums && i < count; i++)
         if (!terms[i].field && terms[i].key->is_address)
-            LS_TRY(add_term(criteria, &terms[i]));
+            LS_TRY(add_term(criteria, &terms[i], depth));
     for (unsigned i = sums; i < count; i++)
         if (!sums || terms[i].field || !terms[i].key->is_address)
-            LS_TRY(add_term(criteria, &terms[i]));
+            LS_TRY(add_term(criteria, &terms[i], depth));
     return NULL;
 }
 
-struct ls_error *ls_criteria_choose(const struct ls_sheet *sheet, struct ls_criteria *criteria)
+struct ls_error *ls_criteria_group(const struct ls_sheet *sheet, unsigned depth,
+                                   struct ls_criteria *criteria)
 {
+    const struct ls_plan *plan = &sheet->state->plan;
     criteria->sheet = sheet;
-    return add_terms(criteria);
+    criteria->leaves_ties = true;
+    for (const struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++)
+        if (term->level == depth)
+            LS_TRY(add_parts(criteria, term));
+    return NULL;
 }
 
 void ls_criteria_free(struct ls_criteria *criteria)
@@ -96,5 +113,6 @@ bool ls_row_precedes(const struct ls_criteria *criteria, unsigned worker, size_t
             return order < 0;
     }
     const struct ls_plan *plan = &criteria->sheet->state->plan;
-    return ls_witness_precedes(ls_row_witness(plan, a), ls_row_witness(plan, b));
+    return !criteria->leaves_ties &&
+           ls_witness_precedes(ls_row_witness(plan, a), ls_row_witness(plan, b));
 }

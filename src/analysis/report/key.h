@@ -32,8 +32,8 @@ struct ls_witness {
     uint32_t thread;
     int32_t tid;
     uint8_t mode;
-    uint8_t member; /* of the table's events; an earlier one's access counts as earlier */
-    uint8_t depth;  /* the row's, in a hierarchy */
+    uint8_t member;   /* of the table's events; an earlier one's access counts as earlier */
+    bool sums_leaves; /* the row was made for a branch of a hierarchy */
     bool merged;
     uint16_t place;         /* 0, or for a caller, its place on the access's chain, from 1 */
     uint16_t longest_chain; /* of all the row's accesses, under ls_plan.children */

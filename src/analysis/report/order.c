@@ -147,37 +147,27 @@ static struct ls_error *sort_in_buckets(struct dealer *dealer)
     return ls_parallel_for(threads, dealer->bucket_count, sort_bucket, dealer);
 }
 
-static void drop_light_rows(const struct ls_sheet *sheet, struct ls_row_list *list)
-{
-    const struct ls_plan *plan = &sheet->state->plan;
-    unsigned word = ls_sum_word(plan, sheet->leader, plan->rank_sum);
-    double total = (double)ls_sheet_total(sheet, sheet->leader, LS_SUM_COST);
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if ((float)((double)list->rows[i][word] * 100 / total) >=
-            sheet->state->options->percent_limit)
-            list->rows[kept++] = list->rows[i];
-    list->count = kept;
-}
-
 static void dealer_free(struct dealer *dealer)
 {
-    ls_criteria_free(&dealer->criteria);
     free(dealer->bounds);
     free(dealer->places);
     free(dealer->bucket_of);
     free(dealer->dealt);
 }
 
-struct ls_error *ls_sheet_order(const struct ls_sheet *sheet, struct ls_row_list *list)
+struct ls_error *ls_rows_sort_on_all_threads(const struct ls_criteria *criteria,
+                                             struct ls_row_list list)
 {
-    if (sheet->state->options->percent_limit > 0)
-        drop_light_rows(sheet, list);
-    LS_AUTO(dealer_free) struct dealer dealer = {.list = *list, .bucket_count = 1};
-    LS_TRY(ls_criteria_choose(sheet, &dealer.criteria));
-    while (dealer.bucket_count * BUCKET_ROWS < list->count && dealer.bucket_count < MAX_BUCKETS)
+    LS_AUTO(dealer_free) struct dealer dealer = {*criteria, .list = list, .bucket_count = 1};
+    while (dealer.bucket_count * BUCKET_ROWS < list.count && dealer.bucket_count < MAX_BUCKETS)
         dealer.bucket_count *= 2;
-    if (dealer.bucket_count > 1)
-        return sort_in_buckets(&dealer);
-    return ls_rows_sort(&dealer.criteria, 0, *list, list->rows);
+    return dealer.bucket_count > 1 ? sort_in_buckets(&dealer)
+                                   : ls_rows_sort(criteria, 0, list, list.rows);
+}
+
+struct ls_error *ls_sheet_order(struct ls_sheet *sheet)
+{
+    LS_AUTO(ls_criteria_free) struct ls_criteria criteria = {0};
+    LS_TRY(ls_criteria_choose(sheet, 0, &criteria));
+    return ls_rows_sort_on_all_threads(&criteria, sheet->list);
 }

@@ -128,18 +128,35 @@ static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table 
     return NULL;
 }
 
+static void drop_light_rows(struct ls_sheet *sheet)
+{
+    const struct ls_plan *plan = &sheet->state->plan;
+    unsigned word = ls_sum_word(plan, sheet->leader, plan->rank_sum);
+    double total = (double)ls_sheet_total(sheet, sheet->leader, LS_SUM_COST);
+    size_t kept = 0;
+    for (size_t i = 0; i < sheet->list.count; i++) {
+        uint64_t *row = sheet->list.rows[i];
+        if (sheet->depths)
+            sheet->depths[kept] = sheet->depths[i];
+        sheet->list.rows[kept] = row;
+        kept += (float)((double)row[word] * 100 / total) >= sheet->state->options->percent_limit;
+    }
+    sheet->list.count = kept;
+}
+
 static struct ls_error *add_table(struct ls_report *report, struct ls_sheet *sheet)
 {
     struct ls_report_table table = {0};
     LS_TRY(describe(sheet, &table));
     if (!table.samples)
         return NULL;
-    if (report->levels) {
+    if (report->levels)
         LS_TRY(ls_sheet_nest(sheet));
-    } else {
-        LS_TRY(ls_sheet_measure(sheet, sheet->list));
-        LS_TRY(ls_sheet_order(sheet, &sheet->list));
-    }
+    LS_TRY(ls_sheet_measure(sheet));
+    if (report->options.percent_limit > 0)
+        drop_light_rows(sheet);
+    if (!report->levels)
+        LS_TRY(ls_sheet_order(sheet));
     LS_TRY(ls_sheet_tabulate(sheet, &table));
     LS_NEED(LS_PUSH(&report->tables, table));
     return NULL;
@@ -228,8 +245,7 @@ static void destroy_state(struct ls_report_state *state)
     LS_FOR_EACH(sheet, &state->sheets) {
         for (unsigned worker = 0; sheet->gathered && worker < state->session->threads; worker++)
             ls_hash_free(&sheet->gathered[worker]);
-        for (unsigned depth = 0; sheet->levels && depth < state->plan.levels; depth++)
-            ls_hash_free(&sheet->levels[depth]);
+        free(sheet->depths);
         free(sheet->list.rows);
     }
     ls_vector_free(&state->sheets);
@@ -262,7 +278,7 @@ void ls_report_read_ahead(const struct ls_report_table *table, size_t row)
 unsigned ls_report_depth(const struct ls_report_table *table, size_t row)
 {
     const struct ls_sheet *sheet = table->table.data;
-    return ls_row_witness(&sheet->state->plan, sheet->list.rows[row])->depth;
+    return sheet->depths ? sheet->depths[row] : 0;
 }
 
 uint64_t ls_report_code(const struct ls_report_table *table, size_t row, uint32_t *mapping)

@@ -107,6 +107,8 @@ static int compare_items(const void *left, const void *right, void *context)
 static bool break_tie(struct sorter *sorter, struct range range)
 {
     const struct ls_criteria *criteria = sorter->criteria;
+    if (range.next == criteria->list.count && criteria->leaves_ties)
+        return true;
     if (range.count <= FEW_ROWS || range.next == criteria->list.count) {
         qsort_r(range.items, range.count, sizeof(struct item), compare_items,
                 &(struct comparer){sorter, range.next});

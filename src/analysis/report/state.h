@@ -32,8 +32,8 @@ struct ls_sheet {
     unsigned row_words;
     struct ls_hash *gathered; /* each worker's rows */
     uint64_t *totals;         /* a row that sums every access, hidden or not */
-    struct ls_hash *levels;   /* the rows above the deepest, in a hierarchy */
     struct ls_row_list list;
+    uint8_t *depths; /* of each listed row, in a hierarchy */
     size_t key_widths[LS_MAX_TERMS];
     struct ls_column_source *sources;
 };
@@ -58,11 +58,11 @@ LS_MUST_USE struct ls_error *ls_report_gather(struct ls_report_state *state);
 LS_MUST_USE struct ls_error *ls_sheet_merge(struct ls_sheet *sheet);
 /* Adds the sums of `other` to `row`, which keeps the earlier of their first accesses. */
 void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other);
-/* Raises the sheet's key widths to what these rows need. */
-LS_MUST_USE struct ls_error *ls_sheet_measure(struct ls_sheet *sheet, struct ls_row_list list);
-/* Drops the rows under the percent limit, and puts the others in order. */
-LS_MUST_USE struct ls_error *ls_sheet_order(const struct ls_sheet *sheet, struct ls_row_list *list);
-/* Measures and orders a hierarchy: each listed row comes to follow the rows that sum it up. */
+/* Finds the key widths that the listed rows need. */
+LS_MUST_USE struct ls_error *ls_sheet_measure(struct ls_sheet *sheet);
+/* Puts the rows of a flat report in order. */
+LS_MUST_USE struct ls_error *ls_sheet_order(struct ls_sheet *sheet);
+/* The same for a hierarchy: each listed row comes to follow the rows that sum it up. */
 LS_MUST_USE struct ls_error *ls_sheet_nest(struct ls_sheet *sheet);
 /* Gives the table its columns and items. */
 LS_MUST_USE struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet,
@@ -134,8 +134,8 @@ static inline bool ls_term_is_used(const struct ls_report_state *state, const st
 }
 
 /* In a hierarchy, a row has only the keys of its own level. */
-static inline bool ls_row_has_key(const struct ls_report_state *state, const struct ls_term *term,
-                                  uint64_t *row)
+static inline bool ls_row_has_key(const struct ls_sheet *sheet, size_t index,
+                                  const struct ls_term *term)
 {
-    return !state->options->hierarchy || term->level == ls_row_witness(&state->plan, row)->depth;
+    return !sheet->depths || term->level == sheet->depths[index];
 }
