@@ -1,12 +1,14 @@
 #include "analysis/call_chains.h"
 
 #include "analysis/call_store.h"
+#include "base/pool.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
     GROUP = 64, /* accesses that go through each stage of a look-up together */
+    ITEMS_A_THREAD = 2048,
 };
 
 /* The same addresses are the same frames for as long as the mappings stay the same. */
@@ -27,11 +29,12 @@ struct ls_error *ls_call_chains_create(struct ls_session *session,
         calloc(1, sizeof(*made) + session->threads * sizeof(*made->workers));
     LS_NEED(made);
     made->options = *options;
+    made->sites = ls_hash_of(sizeof(struct ls_frame), sizeof(struct ls_frame));
     made->worker_count = session->threads;
     for (unsigned i = 0; i < made->worker_count; i++)
         made->workers[i] = (struct ls_call_worker){
             .seen = ls_hash_of(sizeof(struct seen_key), sizeof(struct seen_chain)),
-            .sites = ls_hash_of(sizeof(struct ls_frame), sizeof(struct ls_frame)),
+            .sites = made->sites,
             .tallies = ls_hash_of(2 * sizeof(uint64_t), sizeof(struct ls_call_tally)),
             .rows = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_call_row)),
             .steps = ls_call_steps_of(session, &made->options, i),
@@ -51,13 +54,15 @@ void ls_call_chains_destroy(struct ls_call_chains *chains)
         ls_interner_free(&worker->chains);
         ls_hash_free(&worker->sites);
         ls_hash_free(&worker->tallies);
-        ls_vector_free(&worker->paths);
+        ls_vector_free(&worker->unsorted);
         ls_vector_free(&worker->tails);
         ls_hash_free(&worker->rows);
         ls_vector_free(&worker->frames);
         ls_vector_free(&worker->ids);
         ls_call_steps_free(&worker->steps);
     }
+    ls_hash_free(&chains->sites);
+    ls_vector_free(&chains->paths);
     free(chains);
 }
 
@@ -92,21 +97,29 @@ __attribute__((always_inline)) static inline bool index_keys(struct ls_hash *tab
     return true;
 }
 
+/* Replaces `ids` with the frames' indices among `sites`. */
+static bool index_frames(struct ls_hash *sites, const struct ls_frame *frames, size_t count,
+                         ls_call_ids *ids)
+{
+    ids->count = 0;
+    if (!LS_RESERVE(ids, count))
+        return false;
+    for (size_t done = 0; done < count; done += GROUP)
+        if (!index_keys(sites, frames + done, sizeof(*frames), sizeof(*frames),
+                        LS_MIN(count - done, GROUP), ids->items + done))
+            return false;
+    ids->count = count;
+    return true;
+}
+
 static bool resolve_chain(struct ls_call_worker *worker, const struct ls_call_options *options,
                           const struct ls_batch *batch, size_t index, uint32_t *chain)
 {
     bool callers_first = options->order == LS_CALLS_CALLER;
-    ls_frames *frames = &worker->frames;
     ls_call_ids *ids = &worker->ids;
-    if (!ls_frames_read(batch, index, options->max_stack, callers_first, frames) ||
-        !LS_RESERVE(ids, frames->count))
-        return false;
-    for (size_t done = 0; done < frames->count; done += GROUP)
-        if (!index_keys(&worker->sites, frames->items + done, sizeof(struct ls_frame),
-                        sizeof(struct ls_frame), LS_MIN(frames->count - done, GROUP),
-                        ids->items + done))
-            return false;
-    return ls_intern(&worker->chains, ids->items, frames->count * sizeof(*ids->items), chain);
+    return ls_frames_read(batch, index, options->max_stack, callers_first, &worker->frames) &&
+           index_frames(&worker->sites, worker->frames.items, worker->frames.count, ids) &&
+           ls_intern(&worker->chains, ids->items, ids->count * sizeof(*ids->items), chain);
 }
 
 static bool identify_group(struct ls_call_worker *own, const struct ls_call_options *options,
@@ -177,11 +190,56 @@ bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
     return true;
 }
 
-const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, unsigned worker,
-                                            size_t *count)
+unsigned ls_call_threads_for(const struct ls_call_chains *chains, size_t count)
 {
-    *count = chains->workers[worker].sites.count;
-    return (const void *)chains->workers[worker].sites.entries;
+    return (unsigned)LS_MIN(chains->worker_count, count / ITEMS_A_THREAD + 1);
+}
+
+size_t ls_call_tally_count(const struct ls_call_chains *chains)
+{
+    size_t count = 0;
+    for (unsigned i = 0; i < chains->worker_count; i++)
+        count += chains->workers[i].tallies.count;
+    return count;
+}
+
+/* This outdates the interner's digests, but nothing more will be interned. */
+static struct ls_error *renumber_sites(void *context, unsigned thread, size_t owner)
+{
+    (void)thread;
+    struct ls_call_worker *worker = &((struct ls_call_chains *)context)->workers[owner];
+    for (uint32_t i = 0; i < worker->chains.table.count; i++) {
+        const struct ls_interned *chain = ls_interned(&worker->chains, i);
+        uint32_t *sites = (void *)chain->bytes;
+        for (size_t frame = 0; frame < chain->length / sizeof(*sites); frame++)
+            sites[frame] = worker->ids.items[sites[frame]];
+    }
+    ls_hash_free(&worker->seen);
+    ls_hash_free(&worker->sites);
+    ls_vector_free(&worker->ids);
+    return NULL;
+}
+
+struct ls_error *ls_call_chains_unite(struct ls_call_chains *chains)
+{
+    if (chains->united)
+        return NULL;
+    chains->united = true;
+    size_t chain_count = 0;
+    for (unsigned i = 0; i < chains->worker_count; i++) {
+        struct ls_call_worker *worker = &chains->workers[i];
+        LS_NEED(index_frames(&chains->sites, (const void *)worker->sites.entries,
+                             worker->sites.count, &worker->ids));
+        chain_count += worker->chains.table.count;
+    }
+    return ls_parallel_for(ls_call_threads_for(chains, chain_count), chains->worker_count,
+                           renumber_sites, chains);
+}
+
+const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, size_t *count)
+{
+    *count = chains->sites.count;
+    return (const void *)chains->sites.entries;
 }
 
 const struct ls_interner *ls_call_chains_of(const struct ls_call_chains *chains, unsigned worker)

@@ -42,10 +42,11 @@ LS_MUST_USE bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned
                                          const struct ls_batch *batch,
                                          struct ls_call_access *accesses, size_t count);
 
-/* The distinct frames of a worker's chains. */
-const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, unsigned worker,
-                                            size_t *count);
-/* A worker's chains, by their numbers: arrays of uint32_t, which index its sites. */
+/* Call after the last add. It numbers the frames of all workers' chains alike, if none has yet. */
+LS_MUST_USE struct ls_error *ls_call_chains_unite(struct ls_call_chains *chains);
+/* Once united: the distinct frames. */
+const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, size_t *count);
+/* Once united: a worker's chains by their numbers, as arrays of uint32_t that index the sites. */
 const struct ls_interner *ls_call_chains_of(const struct ls_call_chains *chains, unsigned worker);
 
 /*

@@ -1,10 +1,5 @@
 #include "analysis/call_steps.h"
 
-struct known_frame {
-    struct ls_frame frame;
-    struct ls_call_run run;
-};
-
 struct ls_call_steps ls_call_steps_of(struct ls_session *session,
                                       const struct ls_call_options *options, unsigned worker)
 {
@@ -13,14 +8,13 @@ struct ls_call_steps ls_call_steps_of(struct ls_session *session,
         .options = options,
         .worker = worker,
         .steps = ls_hash_of(sizeof(struct ls_call_step_key), sizeof(struct ls_call_step)),
-        .frames = ls_hash_of(sizeof(struct ls_frame), sizeof(struct known_frame)),
     };
 }
 
 void ls_call_steps_free(struct ls_call_steps *steps)
 {
     ls_hash_free(&steps->steps);
-    ls_hash_free(&steps->frames);
+    free(steps->runs);
     ls_vector_free(&steps->ids);
     ls_interner_free(&steps->labels);
     ls_activations_free(&steps->activations);
@@ -99,17 +93,20 @@ static bool name_frame(struct ls_call_steps *steps, const struct ls_frame *frame
     return true;
 }
 
-bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_frame *frame,
+bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_hash *sites, uint32_t site,
                         struct ls_call_run *run)
 {
-    struct known_frame *known = ls_hash_find(&steps->frames, frame);
-    if (!known) {
-        uint32_t first = (uint32_t)steps->ids.count;
-        known = name_frame(steps, frame) ? ls_hash_put(&steps->frames, frame) : NULL;
-        if (!known)
+    if (!steps->runs) {
+        steps->runs = calloc(sites->count, sizeof(*steps->runs));
+        if (!steps->runs || !LS_PUSH(&steps->ids, 0))
             return false;
-        known->run = (struct ls_call_run){first, (uint32_t)steps->ids.count};
     }
-    *run = known->run;
+    if (!steps->runs[site].first) {
+        uint32_t first = (uint32_t)steps->ids.count;
+        if (!name_frame(steps, ls_hash_at(sites, site)))
+            return false;
+        steps->runs[site] = (struct ls_call_run){first, (uint32_t)steps->ids.count};
+    }
+    *run = steps->runs[site];
     return true;
 }

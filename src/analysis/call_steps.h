@@ -24,12 +24,18 @@ struct ls_call_step {
     uint32_t branch; /* the tree builder's scratch */
 };
 
+/* The ids of a frame's steps, in the graph's order: a part of `ids`. */
+struct ls_call_run {
+    uint32_t first;
+    uint32_t end;
+};
+
 struct ls_call_steps {
     struct ls_session *session;
     const struct ls_call_options *options;
     unsigned worker;
     struct ls_hash steps;
-    struct ls_hash frames; /* from a frame to its run of `ids` */
+    struct ls_call_run *runs; /* for each site; `first` is 0 until it is named */
     ls_call_ids ids;
     struct ls_interner labels;
     struct ls_activations activations;
@@ -41,15 +47,9 @@ struct ls_call_steps ls_call_steps_of(struct ls_session *session,
                                       const struct ls_call_options *options, unsigned worker);
 void ls_call_steps_free(struct ls_call_steps *steps);
 
-/* The ids of a frame's steps, in the graph's order: a part of `ids`. */
-struct ls_call_run {
-    uint32_t first;
-    uint32_t end;
-};
-
-/* False when memory runs out. */
-LS_MUST_USE bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_frame *frame,
-                                    struct ls_call_run *run);
+/* `sites` holds struct ls_frame, and must always be the same. False when memory runs out. */
+LS_MUST_USE bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_hash *sites,
+                                    uint32_t site, struct ls_call_run *run);
 
 /* The result lasts until the next search. */
 static inline struct ls_call_step *ls_call_step_at(const struct ls_call_steps *steps, uint32_t id)

@@ -17,11 +17,14 @@ struct ls_call_tally {
  */
 struct ls_call_path {
     uint64_t group;
-    const uint32_t *sites; /* the chain, as indices into its worker's `sites` */
-    uint32_t length;
+    const uint32_t *sites; /* the chain, as indices into the united `sites` */
+    uint16_t length;
+    uint16_t owner; /* the worker that has the tally */
     uint32_t tally;
     struct ls_call_weight sum; /* of this path and all before it */
 };
+
+typedef LS_VECTOR(struct ls_call_path) ls_call_paths;
 
 /*
  * What a range of paths gives to a row's tree: all but their first frames, which they share, and
@@ -44,9 +47,9 @@ struct ls_call_row {
 struct ls_call_worker {
     struct ls_hash seen;       /* from a recorded chain's digest to its id in `chains` */
     struct ls_interner chains; /* arrays of uint32_t, which index `sites` */
-    struct ls_hash sites;      /* struct ls_frame, each once */
+    struct ls_hash sites;      /* struct ls_frame, each once; until the workers are united */
     struct ls_hash tallies;    /* until the merge */
-    LS_VECTOR(struct ls_call_path) paths;
+    ls_call_paths unsorted;
     LS_VECTOR(struct ls_call_tail) tails;
     struct ls_hash rows;        /* after the merge, by the report's ids */
     ls_frames frames;           /* scratch */
@@ -57,20 +60,28 @@ struct ls_call_worker {
 
 struct ls_call_chains {
     struct ls_call_options options;
+    bool united;
+    struct ls_hash sites;
+    ls_call_paths paths;
     unsigned worker_count;
     struct ls_call_worker workers[];
 };
 
-/* Appends a tally to the worker's paths. False when memory runs out. */
-LS_MUST_USE bool ls_call_paths_add(struct ls_call_worker *worker, size_t tally, uint64_t group);
-/* Sorts and sums the paths from `first` on. False when memory runs out. */
-LS_MUST_USE bool ls_call_paths_sort(struct ls_call_worker *worker, size_t first);
+/* How many threads, from 1 to all, are worth starting for so many frames, tallies or paths. */
+unsigned ls_call_threads_for(const struct ls_call_chains *chains, size_t count);
+size_t ls_call_tally_count(const struct ls_call_chains *chains);
+
+/* Makes an unsorted path of a worker's tally. False when memory runs out. */
+LS_MUST_USE bool ls_call_paths_add(struct ls_call_chains *chains, unsigned owner, size_t tally,
+                                   uint64_t group);
+/* Sorts the unsorted paths of all workers as one, and appends them to `paths`. */
+LS_MUST_USE struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains);
 
 /* Of a range of sorted paths that is not empty. */
-static inline struct ls_call_weight ls_call_paths_weight(const struct ls_call_worker *worker,
+static inline struct ls_call_weight ls_call_paths_weight(const struct ls_call_chains *chains,
                                                          size_t first, size_t end)
 {
-    const struct ls_call_path *paths = worker->paths.items;
+    const struct ls_call_path *paths = chains->paths.items;
     struct ls_call_weight before = first ? paths[first - 1].sum : (struct ls_call_weight){0};
     return (struct ls_call_weight){paths[end - 1].sum.period - before.period,
                                    paths[end - 1].sum.count - before.count};

@@ -6,9 +6,8 @@
 
 #include "analysis/call_store.h"
 
-/* A range of one worker's paths that have been the same so far. */
+/* A range of paths that have been the same so far. */
 struct strand {
-    const struct ls_call_worker *owner;
     uint32_t first;
     uint32_t end;
     uint32_t frames;         /* that have been entered */
@@ -28,6 +27,7 @@ struct bundle {
 
 struct builder {
     struct ls_call_tree *tree;
+    const struct ls_call_chains *chains;
     struct ls_call_steps *steps;
     uint64_t least;                   /* the period that a node needs, in all styles but fractal */
     LS_VECTOR(struct bundle) bundles; /* one for each node */
@@ -118,15 +118,14 @@ static void order_siblings(struct bundle *siblings, size_t count, uint64_t rank)
 /* Goes into the next frame, which all of the strand's paths must share. */
 static bool enter_frame(struct builder *builder, struct strand *strand)
 {
-    uint32_t site = strand->owner->paths.items[strand->first].sites[strand->frames++];
-    return ls_call_steps_find(builder->steps, ls_hash_at(&strand->owner->sites, site),
-                              &strand->left);
+    uint32_t site = builder->chains->paths.items[strand->first].sites[strand->frames++];
+    return ls_call_steps_find(builder->steps, &builder->chains->sites, site, &strand->left);
 }
 
 /* Cuts off the first paths that have the same next frame, or that all have none. */
-static struct strand take_alike(struct strand *rest)
+static struct strand take_alike(const struct ls_call_chains *chains, struct strand *rest)
 {
-    const struct ls_call_path *paths = rest->owner->paths.items;
+    const struct ls_call_path *paths = chains->paths.items;
     const struct ls_call_path *first = &paths[rest->first];
     uint32_t frame = rest->frames;
     uint32_t alike = rest->first + 1;
@@ -141,7 +140,7 @@ static struct strand take_alike(struct strand *rest)
     }
     struct strand taken = *rest;
     taken.end = rest->first = alike;
-    taken.weight = ls_call_paths_weight(taken.owner, taken.first, taken.end);
+    taken.weight = ls_call_paths_weight(chains, taken.first, taken.end);
     return taken;
 }
 
@@ -158,8 +157,8 @@ static bool find_next_steps(struct builder *builder, strand_list *waiting,
             continue;
         }
         while (strand.first < strand.end) {
-            struct strand part = take_alike(&strand);
-            if (part.owner->paths.items[part.first].length == part.frames)
+            struct strand part = take_alike(builder->chains, &strand);
+            if (builder->chains->paths.items[part.first].length == part.frames)
                 ls_call_weight_add(ended, part.weight);
             else if (!enter_frame(builder, &part) || !LS_PUSH(waiting, part))
                 return false;
@@ -271,8 +270,9 @@ static struct ls_error *add_tails(struct builder *builder, const struct ls_call_
     const struct ls_call_row *found = ls_hash_find(&owner->rows, &row);
     for (uint32_t next = found ? found->tails : 0; next;) {
         const struct ls_call_tail *tail = &owner->tails.items[next - 1];
-        struct strand strand = {owner, tail->first, tail->end, tail->frames,
-                                .weight = ls_call_paths_weight(owner, tail->first, tail->end)};
+        struct strand strand = {tail->first, tail->end, tail->frames,
+                                .weight =
+                                    ls_call_paths_weight(builder->chains, tail->first, tail->end)};
         LS_NEED(!tail->steps || enter_frame(builder, &strand));
         strand.left.first += tail->steps;
         LS_NEED(LS_PUSH(strands, strand));
@@ -281,9 +281,9 @@ static struct ls_error *add_tails(struct builder *builder, const struct ls_call_
     return NULL;
 }
 
-static struct ls_error *make_root(struct builder *builder, const struct ls_call_chains *chains,
-                                  uint64_t row)
+static struct ls_error *make_root(struct builder *builder, uint64_t row)
 {
+    const struct ls_call_chains *chains = builder->chains;
     LS_AUTO(ls_vector_free) strand_list strands = {0};
     for (unsigned owner = 0; owner < chains->worker_count; owner++)
         LS_TRY(add_tails(builder, &chains->workers[owner], row, &strands));
@@ -308,8 +308,9 @@ struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned work
     if (row_period < least)
         return NULL;
 
-    LS_AUTO(builder_free) struct builder builder = {tree, &chains->workers[worker].steps, least};
-    LS_TRY(make_root(&builder, chains, row));
+    LS_AUTO(builder_free)
+    struct builder builder = {tree, chains, &chains->workers[worker].steps, least};
+    LS_TRY(make_root(&builder, row));
     for (size_t node = 1; node < tree->nodes.count; node++)
         LS_TRY(make_node(&builder, node));
     if (tree->ends.count)

@@ -31,7 +31,7 @@ struct gatherer {
     unsigned adder_count;
     size_t widest_row;
     struct worker **workers;
-    struct ls_stacks *stacks; /* for each worker */
+    struct ls_origins *origins; /* for each worker */
 };
 
 /* One batch on its way into rows. */
@@ -113,8 +113,8 @@ static struct ls_error *count_chains(const struct visit *visit, uint8_t member, 
                                count));
     for (size_t i = 0; visit->plan->children && i < count; i++) {
         struct ls_access access = access_at(visit, chained[i].index, chained[i].period);
-        LS_NEED(ls_stacks_add(&gatherer->stacks[visit->worker_index], visit->plan, &access, member,
-                              chained[i].tally));
+        LS_NEED(ls_origins_add(&gatherer->origins[visit->worker_index], visit->plan, &access,
+                               member, chained[i].tally));
     }
     return NULL;
 }
@@ -294,8 +294,8 @@ static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *aren
 
     unsigned threads = state->session->threads;
     gatherer->workers = ls_arena_array(arena, threads, sizeof(struct worker *));
-    gatherer->stacks = ls_arena_array(arena, threads, sizeof(*gatherer->stacks));
-    LS_NEED(gatherer->stacks && gatherer->workers);
+    gatherer->origins = ls_arena_array(arena, threads, sizeof(*gatherer->origins));
+    LS_NEED(gatherer->origins && gatherer->workers);
     size_t key_words = (size_t)LS_BATCH_ROWS * plan->key_words;
     size_t words = key_words + state->sheets.count * gatherer->widest_row;
     for (unsigned i = 0; i < threads; i++) {
@@ -345,8 +345,8 @@ static void gatherer_free(struct gatherer *gatherer)
     for (unsigned i = 0; gatherer->workers && i < gatherer->state->session->threads; i++)
         if (gatherer->workers[i])
             ls_hash_free(&gatherer->workers[i]->blend);
-    for (unsigned i = 0; gatherer->stacks && i < gatherer->state->session->threads; i++)
-        ls_vector_free(&gatherer->stacks[i].list);
+    for (unsigned i = 0; gatherer->origins && i < gatherer->state->session->threads; i++)
+        ls_origins_free(&gatherer->origins[i]);
 }
 
 struct ls_error *ls_report_gather(struct ls_report_state *state)
@@ -370,6 +370,6 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
     if (gatherer.routes.blended)
         LS_TRY(ls_parallel_for(threads, threads, pour_blend, &gatherer));
     add_up_workers(&gatherer);
-    return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.stacks)
+    return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.origins)
                                                  : NULL;
 }

@@ -9,19 +9,15 @@ enum {
 
 typedef LS_VECTOR(uint32_t) id_list;
 
-/* A frame of any worker's chains. */
-struct known_frame {
-    struct ls_frame frame;
-    uint32_t sites[2]; /* plus 1, once they are needed: its own, and that of the byte before it */
-};
-
 struct merger {
     struct ls_stack_pass pass;
     struct ls_stacks *result;
     struct ls_stack_tallies tallies;
-    struct ls_hash frames;     /* struct known_frame */
     struct ls_interner chains; /* arrays of uint32_t, which index `frames` */
-    struct ls_hash sites;      /* struct place */
+    const struct ls_frame *frames;
+    /* For each frame, plus 1 once it is needed: its own site, and that of the byte before it. */
+    uint32_t (*sites_of_frame)[2];
+    struct ls_hash sites; /* struct place */
 };
 
 struct place {
@@ -33,7 +29,7 @@ static void free_merger(struct merger *merger)
 {
     ls_stack_pass_free(&merger->pass);
     ls_hash_free(&merger->tallies.table);
-    ls_hash_free(&merger->frames);
+    free(merger->sites_of_frame);
     ls_interner_free(&merger->chains);
     ls_hash_free(&merger->sites);
 }
@@ -47,28 +43,23 @@ static bool intern_plus_one(struct ls_interner *interner, const void *bytes, siz
     return true;
 }
 
+static struct ls_error *unite_frames(struct merger *merger)
+{
+    LS_TRY(ls_call_chains_unite(merger->pass.chains));
+    size_t count;
+    merger->frames = ls_call_chains_sites(merger->pass.chains, &count);
+    LS_NEED(merger->sites_of_frame = calloc(count + 1, sizeof(*merger->sites_of_frame)));
+    return NULL;
+}
+
 /* Gives each of a worker's chains the merger's id for it, plus 1. */
 static struct ls_error *merge_chains(struct merger *merger, unsigned worker, id_list *ids)
 {
-    LS_AUTO(ls_vector_free) id_list frame_ids = {0};
-    size_t count;
-    const struct ls_frame *frames = ls_call_chains_sites(merger->pass.chains, worker, &count);
-    for (size_t i = 0; i < count; i++) {
-        const void *known = ls_hash_put(&merger->frames, &frames[i]);
-        LS_NEED(known && LS_PUSH(&frame_ids, (uint32_t)ls_hash_index(&merger->frames, known)));
-    }
-
-    LS_AUTO(ls_vector_free) id_list renamed = {0};
     const struct ls_interner *chains = ls_call_chains_of(merger->pass.chains, worker);
     for (uint32_t i = 0; i < chains->table.count; i++) {
         const struct ls_interned *chain = ls_interned(chains, i);
-        const uint32_t *own = (const void *)chain->bytes;
-        size_t length = chain->length / sizeof(*own);
-        LS_NEED(LS_RESERVE(&renamed, length));
-        for (size_t frame = 0; frame < length; frame++)
-            renamed.items[frame] = frame_ids.items[own[frame]];
         uint32_t id;
-        LS_NEED(intern_plus_one(&merger->chains, renamed.items, chain->length, &id) &&
+        LS_NEED(intern_plus_one(&merger->chains, chain->bytes, chain->length, &id) &&
                 LS_PUSH(ids, id));
     }
     return NULL;
@@ -104,18 +95,17 @@ static bool find_site(struct merger *merger, struct ls_frame frame, uint32_t *si
     return entry;
 }
 
-static bool find_known_site(struct merger *merger, struct known_frame *known, bool byte_before,
-                            uint32_t *site)
+static bool site_of_frame(struct merger *merger, uint32_t id, bool byte_before, uint32_t *site)
 {
-    if (known->sites[byte_before]) {
-        *site = known->sites[byte_before] - 1;
-        return true;
+    uint32_t *known = &merger->sites_of_frame[id][byte_before];
+    if (!*known) {
+        struct ls_frame frame = merger->frames[id];
+        frame.address -= byte_before;
+        if (!find_site(merger, frame, known))
+            return false;
+        ++*known;
     }
-    struct ls_frame frame = known->frame;
-    frame.address -= byte_before;
-    if (!find_site(merger, frame, site))
-        return false;
-    known->sites[byte_before] = *site + 1;
+    *site = *known - 1;
     return true;
 }
 
@@ -129,7 +119,6 @@ static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_t
     struct ls_stacks *result = merger->result;
     struct ls_interned chain =
         key->chain ? *ls_interned(&merger->chains, key->chain - 1) : (struct ls_interned){0};
-    struct known_frame *known = (void *)merger->frames.entries;
     const uint32_t *ids = (const void *)chain.bytes;
     size_t count = chain.length / sizeof(*ids);
     uint32_t *sites = ls_arena_array(&result->paths, count + 1, sizeof(*sites));
@@ -137,11 +126,11 @@ static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_t
 
     struct ls_stack stack = {.sites = sites, .depth = 1};
     for (size_t i = 0; i < count; i++) {
-        struct ls_frame frame = known[ids[i]].frame;
+        struct ls_frame frame = merger->frames[ids[i]];
         if (!i && (frame.mode == key->access.mode || frame.address == key->access.address))
             continue;
-        bool returns = i && frame.mode == known[ids[i - 1]].frame.mode && frame.address;
-        LS_NEED(find_known_site(merger, &known[ids[i]], returns, &sites[stack.depth++]));
+        bool returns = i && frame.mode == merger->frames[ids[i - 1]].mode && frame.address;
+        LS_NEED(site_of_frame(merger, ids[i], returns, &sites[stack.depth++]));
     }
     for (unsigned i = 0; i < LS_STACK_LABELS; i++)
         if (key->labels[i])
@@ -231,11 +220,12 @@ struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
     struct merger merger = {
         .pass.session = session,
         .result = stacks,
-        .frames = ls_hash_of(sizeof(struct ls_frame), sizeof(struct known_frame)),
         .sites = ls_hash_of(sizeof(struct place), sizeof(struct place)),
     };
     stacks->timeline = session->timeline;
     LS_TRY(ls_stack_pass_run(&merger.pass, wanted));
+    if (merger.pass.chains)
+        LS_TRY(unite_frames(&merger));
 
     /* What was too much for one worker is too much for all, however they shared the work. */
     unsigned kept = wanted;
