@@ -29,6 +29,18 @@ struct ls_cell {
     };
 };
 
+/* NULL gives an empty cell. */
+static inline struct ls_cell ls_string_cell(const char *string)
+{
+    return string ? (struct ls_cell){LS_CELL_TEXT, .text = {string, strlen(string)}}
+                  : (struct ls_cell){LS_CELL_EMPTY};
+}
+
+static inline struct ls_cell ls_count_cell(uint64_t count)
+{
+    return (struct ls_cell){LS_CELL_COUNT, .count = count};
+}
+
 struct ls_table_column {
     const char *key;   /* lower case, stable: perf's name for it where it has one */
     const char *title; /* perf's heading */

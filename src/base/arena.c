@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,18 +60,24 @@ char *ls_arena_string(struct ls_arena *arena, const char *string)
     return ls_arena_copy(arena, string, strlen(string));
 }
 
-char *ls_arena_printf(struct ls_arena *arena, const char *format, ...)
+char *ls_arena_vprintf(struct ls_arena *arena, const char *format, va_list arguments)
 {
-    va_list arguments;
-    va_start(arguments, format);
     char *text;
     int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
     if (length < 0)
         return NULL;
     char *copy = ls_arena_copy(arena, text, length);
     free(text);
     return copy;
+}
+
+char *ls_arena_printf(struct ls_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = ls_arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void ls_arena_adopt(struct ls_arena *arena, struct ls_arena *other)

@@ -1,4 +1,5 @@
 /* `linesight c2c report`: the cache lines that cores contend for. */
+#include "cli/call_graph_option.h"
 #include "cli/interface.h"
 #include "output/browser/browser.h"
 #include "output/c2c_text.h"
@@ -36,11 +37,6 @@ static struct ls_error *parse_line_size(void *member, const char *value)
     return NULL;
 }
 
-static struct ls_error *parse_call_graph(void *calls, const char *value)
-{
-    return ls_call_options_parse(calls, value);
-}
-
 static struct ls_error *parse_no_call_graph(void *calls, const char *value)
 {
     (void)value;
@@ -58,7 +54,7 @@ static const struct ls_option options[] = {
     {"node-info", 'N', LS_OPTION_COUNTER, MEMBER(c2c.node_detail), NULL,
      "Show each node's share of a row; twice, its CPUs"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(c2c.calls), "STYLE",
-     LS_CALL_GRAPH_HELP " (with no value: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
+     LS_CALL_GRAPH_HELP " (with no value: " LS_CALL_GRAPH_DEFAULT ")", ls_option_call_graph},
     {"no-call-graph", 0, LS_OPTION_PARSED, MEMBER(c2c.calls), NULL, NULL, parse_no_call_graph},
     {"stats", 0, LS_OPTION_FLAG, MEMBER(c2c.totals_only), NULL, "Print only the totals"},
     {"show-all", 0, LS_OPTION_FLAG, MEMBER(c2c.show_all), NULL,

@@ -11,6 +11,8 @@
 #include "cli/options.h"
 #include "output/file.h"
 
+#define LS_DEFAULT_INPUT "perf.data"
+
 struct ls_cli;
 
 struct ls_exit_status {

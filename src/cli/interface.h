@@ -3,11 +3,6 @@
 
 #include "cli/cli.h"
 
-#define LS_CALL_GRAPH_HELP                                                                         \
-    "How to show call chains: {graph}, {fractal}, {flat}, {folded} or {none}; a least "            \
-    "percentage; "                                                                                 \
-    "{caller} or {callee}; {function}, {srcline} or {address}; {percent}, {period} or {count}"
-
 enum ls_interface {
     LS_INTERFACE_AUTO,
     LS_INTERFACE_TEXT,

@@ -6,10 +6,10 @@
 
 #include <limits.h>
 
-#define DEFAULT_OUTPUT "perf.data"
+#define DEFAULT_OUTPUT LS_DEFAULT_INPUT
 #define MEMBER(name) offsetof(struct record_options, name)
 #define REQUEST(name) MEMBER(request.name)
-#define PERFS_OPERANDS "[-- PERF-RECORD-OPTION...] [COMMAND...]"
+#define UNQUOTED "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
 
 struct record_options {
     struct ls_record_request request;
@@ -191,6 +191,20 @@ static struct ls_error *parse(struct ls_cli *cli, const struct ls_option *comman
     return NULL;
 }
 
+/* Appends a word, quoted for a POSIX shell. */
+static void put_quoted(struct ls_text *text, const char *word)
+{
+    bool quoted = !*word || word[strspn(word, UNQUOTED)];
+    ls_text_repeat(text, '\'', quoted);
+    for (; *word; word++) {
+        if (*word == '\'')
+            ls_text_put(text, "'\\''");
+        else
+            ls_text_char(text, *word);
+    }
+    ls_text_repeat(text, '\'', quoted);
+}
+
 static struct ls_error *print_plan(struct ls_cli *cli, const struct ls_host *host,
                                    const struct record_options *options)
 {
@@ -204,7 +218,7 @@ static struct ls_error *print_plan(struct ls_cli *cli, const struct ls_host *hos
         return NULL;
     }
     for (const char *const *word = plan.words.items; *word; word++) {
-        ls_shell_quote(text, *word);
+        put_quoted(text, *word);
         ls_text_char(text, word[1] ? ' ' : '\n');
     }
     return NULL;
@@ -222,7 +236,7 @@ static void say_what_next(struct ls_cli *cli, const struct ls_record_request *re
                                                       : "explain");
     if (strcmp(request->output, DEFAULT_OUTPUT) != 0) {
         ls_text_put(&line, " -i ");
-        ls_shell_quote(&line, request->output);
+        put_quoted(&line, request->output);
     }
     ls_warn(&cli->session.log, "%s", ls_text_string(&line));
 }
@@ -283,28 +297,23 @@ const struct ls_command ls_record_command = {
     .run = run_record,
 };
 
+#define AS_IN_PERF(command)                                                                        \
+    .name = #command, .subcommand = "record",                                                      \
+    .summary = "Record, with the options of perf " #command " record",                             \
+    .description = "As `linesight record`, but with the letters and defaults of\n"                 \
+                   "`perf " #command " record`. Options after -- are those of `perf record`.\n",   \
+    .operands = "[-- PERF-RECORD-OPTION...] [COMMAND...]", .statuses = statuses
+
 const struct ls_command ls_c2c_record_command = {
-    .name = "c2c",
-    .subcommand = "record",
-    .summary = "Record, with the options of perf c2c record",
+    AS_IN_PERF(c2c),
     .examples = "  linesight c2c record -u --ldlat 50 ./server\n"
                 "  linesight c2c record -- -g -a sleep 10\n",
-    .description = "As `linesight record`, but with the letters and defaults of\n"
-                   "`perf c2c record`. Options after -- are those of `perf record`.\n",
-    .operands = PERFS_OPERANDS,
-    .statuses = statuses,
     .run = run_c2c_record,
 };
 
 const struct ls_command ls_mem_record_command = {
-    .name = "mem",
-    .subcommand = "record",
-    .summary = "Record, with the options of perf mem record",
+    AS_IN_PERF(mem),
     .examples = "  linesight mem record -t load ./server\n"
                 "  linesight mem record -- -p 1234 sleep 10\n",
-    .description = "As `linesight record`, but with the letters and defaults of\n"
-                   "`perf mem record`. Options after -- are those of `perf record`.\n",
-    .operands = PERFS_OPERANDS,
-    .statuses = statuses,
     .run = run_mem_record,
 };

@@ -3,17 +3,13 @@
 #include "analysis/report/field.h"
 #include "analysis/report/key.h"
 #include "base/time_units.h"
+#include "cli/call_graph_option.h"
 #include "output/browser/browser.h"
 
 #include <ctype.h>
 #include <errno.h>
 
 #define MEMBER(name) offsetof(struct ls_report_request, name)
-
-static struct ls_error *parse_call_graph(void *calls, const char *value)
-{
-    return ls_call_options_parse(calls, value);
-}
 
 static struct ls_error *parse_percent_limit(void *target, const char *value)
 {
@@ -132,7 +128,7 @@ static const struct ls_option options[] = {
     {"show-cpu-utilization", 0, LS_OPTION_FLAG, MEMBER(report.show_modes), NULL,
      "Show the kernel's and the user's share of each row"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(report.calls), "STYLE",
-     LS_CALL_GRAPH_HELP " (default: " LS_CALL_GRAPH_DEFAULT ")", parse_call_graph},
+     LS_CALL_GRAPH_HELP " (default: " LS_CALL_GRAPH_DEFAULT ")", ls_option_call_graph},
     {"children", 0, LS_OPTION_FLAG, MEMBER(children), NULL,
      "Count samples towards their callers too, except by latency, and put callers first in call "
      "graphs (the default; --no-children does neither)"},

@@ -171,7 +171,8 @@ struct ls_error *ls_intel_core_named(const char *text, const struct ls_intel_cor
     return NULL;
 }
 
-const struct ls_intel_event *ls_intel_event_of(const struct ls_intel_core *core, uint64_t config)
+/* NULL if the event gives no address. */
+static const struct ls_intel_event *event_of(const struct ls_intel_core *core, uint64_t config)
 {
     for (const struct ls_intel_event *event = core->events; event->code; event++)
         if (event->code == (config & (event->code > EVENT_MASK ? CODE_MASK : EVENT_MASK)))
@@ -190,7 +191,7 @@ const struct ls_intel_event *ls_intel_store_event(const struct ls_intel_core *co
 bool ls_intel_weighs_aborts(const struct ls_intel_core *core, uint64_t config,
                             bool records_transactions)
 {
-    const struct ls_intel_event *event = ls_intel_event_of(core, config);
+    const struct ls_intel_event *event = event_of(core, config);
     if (!(core->traits & LS_INTEL_TSX) || (event && event->detail == LS_DETAIL_LATENCY))
         return false;
     /* With adaptive records the kernel gives either value, and does not say which. */

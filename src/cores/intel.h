@@ -70,8 +70,6 @@ const struct ls_intel_core *ls_intel_core_of(const struct ls_intel_model *model,
 LS_MUST_USE struct ls_error *ls_intel_core_named(const char *text,
                                                  const struct ls_intel_core **core);
 
-/* NULL if the event gives no address. */
-const struct ls_intel_event *ls_intel_event_of(const struct ls_intel_core *core, uint64_t config);
 /* The event that the kernel calls mem-stores, or NULL. */
 const struct ls_intel_event *ls_intel_store_event(const struct ls_intel_core *core);
 /* Whether the weight that the kernel gives an event's samples is a TSX abort cost. */

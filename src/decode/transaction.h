@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 enum ls_transaction_flag {
-    LS_TRANSACTION_ELISION = 1 << 0,
     LS_TRANSACTION_EXPLICIT = 1 << 1,
     LS_TRANSACTION_SYNC = 1 << 2,
     LS_TRANSACTION_ASYNC = 1 << 3,

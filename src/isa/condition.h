@@ -5,7 +5,6 @@
 
 enum {
     LS_FLAGS_REGISTER = LS_REGISTERS, /* x86's, as ls_flags_for_tests gives it */
-    LS_FLAG_DIRECTION = 1 << 10,
 };
 
 /* Holds if the register has any bit of the mask set, or with `if_clear`, if it has none. */

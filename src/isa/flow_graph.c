@@ -30,8 +30,7 @@ static bool holds(struct ls_code_range range, uint64_t address)
 
 static bool only_falls_through(const struct ls_instruction *instruction)
 {
-    return instruction->flow == LS_FLOW_NEXT || instruction->flow == LS_FLOW_CALL ||
-           instruction->flow == LS_FLOW_SYSTEM_CALL;
+    return instruction->flow == LS_FLOW_NEXT || ls_is_any_call(instruction);
 }
 
 /* Appends all of a range's instructions, or none. */

@@ -98,6 +98,12 @@ struct ls_instruction {
     struct ls_multiple multiple;
 };
 
+/* Other code runs before the next instruction does. */
+static inline bool ls_is_any_call(const struct ls_instruction *instruction)
+{
+    return instruction->flow == LS_FLOW_CALL || instruction->flow == LS_FLOW_SYSTEM_CALL;
+}
+
 /* False if the bytes are no instruction, or are too few. Any thread may call. */
 bool ls_instruction_decode(enum ls_isa isa, const uint8_t *bytes, size_t size, uint64_t address,
                            struct ls_instruction *instruction);

@@ -1,17 +1,14 @@
 #include "record/child.h"
 
-#include <dirent.h>
-#include <fcntl.h>
+#include "record/descendants.h"
+
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 
 enum {
     GRACE_SECONDS = 5, /* from SIGTERM to SIGKILL */
-    CANNOT_RUN = 126,
 };
 
 static const double poll_seconds = 0.01;
@@ -50,38 +47,6 @@ static int await(const struct ls_signals *signals, double deadline)
     struct timespec wait = {isinf(whole) ? 0 : (time_t)whole, (long)(fraction * 1e9)};
     int number = sigtimedwait(&signals->held, NULL, isinf(whole) ? NULL : &wait);
     return number < 0 || number == SIGCHLD ? 0 : number;
-}
-
-static pid_t parent_of(pid_t process)
-{
-    char text[256];
-    snprintf(text, sizeof(text), "/proc/%d/stat", process);
-    ls_auto_close int fd = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, text, sizeof(text) - 1);
-    text[LS_MAX(length, 0)] = '\0';
-    const char *name_end = strrchr(text, ')'); /* "PID (NAME) STATE PARENT" */
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
-}
-
-static bool descends(pid_t process, pid_t ancestor)
-{
-    do
-        process = parent_of(process);
-    while (process > 1 && process != ancestor);
-    return process == ancestor;
-}
-
-static void signal_descendants(pid_t ancestor, int number)
-{
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return;
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (process > 0 && descends(process, ancestor))
-            kill(process, number);
-    }
-    closedir(processes);
 }
 
 /* Collects the children that have ended, and returns whether any is left. */
@@ -124,17 +89,17 @@ static void stop(pid_t perf, const struct ls_signals *signals, struct ls_child_e
     double deadline = now() + GRACE_SECONDS;
     while (reap(&perf, &end->status) && perf) {
         if (now() >= deadline) {
-            signal_descendants(perf, SIGKILL);
+            ls_signal_descendants(perf, SIGKILL);
             deadline = INFINITY;
         }
         await(signals, deadline);
     }
 
-    signal_descendants(getpid(), SIGTERM);
+    ls_signal_descendants(getpid(), SIGTERM);
     deadline = now() + GRACE_SECONDS;
     while (reap(&perf, &end->status) && now() < deadline)
         await(signals, deadline);
-    signal_descendants(getpid(), SIGKILL);
+    ls_signal_descendants(getpid(), SIGKILL);
 }
 
 static _Noreturn void become(const char *const *words, const struct ls_signals *signals)
@@ -145,7 +110,7 @@ static _Noreturn void become(const char *const *words, const struct ls_signals *
     signal(SIGXFSZ, SIG_DFL);
     sigprocmask(SIG_SETMASK, &signals->before, NULL);
     execvp(words[0], (char *const *)words);
-    _exit(CANNOT_RUN);
+    _exit(LS_CANNOT_RUN);
 }
 
 struct ls_error *ls_child_run(const char *const *words, double seconds,

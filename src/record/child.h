@@ -5,6 +5,10 @@
 
 #include <signal.h>
 
+enum {
+    LS_CANNOT_RUN = 126, /* a shell's exit status for that */
+};
+
 /* While one of these is held, Ctrl-C, SIGTERM and SIGHUP wait for ls_child_run to take them. */
 struct ls_signals {
     sigset_t held;

@@ -1,9 +1,6 @@
 #include "record/source.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-
-#define UNQUOTED "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
 
 static const struct ls_source_planner *const planners[] = {
     [LS_RECORD_SPE] = &ls_spe_planner,     [LS_RECORD_PEBS] = &ls_pebs_planner,
@@ -20,13 +17,7 @@ const struct ls_named_event ls_load_and_store_events[] = {
 __attribute__((format(printf, 2, 0))) static void add_word(struct ls_record_plan *plan,
                                                            const char *format, va_list arguments)
 {
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0) {
-        plan->failed = true;
-        return;
-    }
-    const char *word = ls_arena_string(&plan->arena, text);
-    free(text);
+    const char *word = ls_arena_vprintf(&plan->arena, format, arguments);
     plan->failed |= !word || !LS_PUSH(&plan->words, word);
 }
 
@@ -190,19 +181,6 @@ void ls_record_plan_free(struct ls_record_plan *plan)
     ls_vector_free(&plan->words);
     ls_text_free(&plan->summary);
     ls_arena_free(&plan->arena);
-}
-
-void ls_shell_quote(struct ls_text *text, const char *word)
-{
-    bool quoted = !*word || word[strspn(word, UNQUOTED)];
-    ls_text_repeat(text, '\'', quoted);
-    for (; *word; word++) {
-        if (*word == '\'')
-            ls_text_put(text, "'\\''");
-        else
-            ls_text_char(text, *word);
-    }
-    ls_text_repeat(text, '\'', quoted);
 }
 
 struct ls_error *ls_record_source_named(const char *name, enum ls_record_source *source)

@@ -19,9 +19,6 @@ LS_MUST_USE struct ls_error *ls_record_plan(const struct ls_host *host,
                                             const struct ls_record_request *request,
                                             struct ls_record_plan *plan);
 void ls_record_plan_free(struct ls_record_plan *plan);
-/* Appends a word, quoted for a POSIX shell. */
-void ls_shell_quote(struct ls_text *text, const char *word);
-
 LS_MUST_USE struct ls_error *ls_record_source_named(const char *name,
                                                     enum ls_record_source *source);
 

@@ -8,7 +8,6 @@
 
 /* Exit statuses. */
 enum {
-    CANNOT_RUN = 126,
     NOT_FOUND = 127,
     SIGNALLED = 128,
     PERFS_USAGE = 129,
@@ -36,7 +35,7 @@ static struct ls_error *check_command(const char *name, struct ls_record_result 
     LS_NEED(!path.failed);
     if (!errnum)
         return NULL;
-    result->exit_status = errnum == ENOENT ? NOT_FOUND : CANNOT_RUN;
+    result->exit_status = errnum == ENOENT ? NOT_FOUND : LS_CANNOT_RUN;
     return ls_fail(LS_ERROR_INPUT, "cannot run '%s': %s", name,
                    errnum == ENOENT ? "command not found" : "it is not an executable file");
 }

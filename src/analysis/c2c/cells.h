@@ -37,19 +37,9 @@ struct ls_c2c_column {
 void ls_c2c_table_init(struct ls_c2c_table *table, const struct ls_c2c *c2c,
                        const struct ls_c2c_column *columns, size_t column_count, size_t row_count);
 
-static inline struct ls_cell ls_c2c_count_cell(uint64_t count)
-{
-    return (struct ls_cell){LS_CELL_COUNT, .count = count};
-}
-
 static inline struct ls_cell ls_c2c_address_cell(uint64_t address)
 {
     return (struct ls_cell){LS_CELL_ADDRESS, .count = address};
-}
-
-static inline struct ls_cell ls_c2c_text_cell(const char *text)
-{
-    return (struct ls_cell){LS_CELL_TEXT, .text = {text, strlen(text)}};
 }
 
 /* Divides first, as perf does outside its offset tables. The order decides how a half rounds. */

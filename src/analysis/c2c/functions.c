@@ -169,11 +169,11 @@ static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, siz
         return row->level == LS_C2C_READER ? ls_c2c_share_cell(row->cycles, functions->cycles)
                                            : (struct ls_cell){LS_CELL_EMPTY};
     if (column == STORES)
-        return ls_c2c_count_cell(row->stores);
+        return ls_count_cell(row->stores);
     if (row->level == LS_C2C_SHARED_LINE)
         return ls_c2c_address_cell(functions->c2c->lines.items[row->line].address);
     ls_text_printf(scratch, "[%c] %s", ls_key_level(row->site->mode), row->site->symbol);
-    return ls_c2c_text_cell(ls_text_string(scratch));
+    return ls_string_cell(ls_text_string(scratch));
 }
 
 struct ls_error *ls_c2c_functions_build(const struct ls_c2c *c2c,

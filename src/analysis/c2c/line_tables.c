@@ -8,7 +8,7 @@ static const struct ls_c2c_line *line_of(const struct ls_c2c_query *query)
 
 static struct ls_cell number(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(query->row);
+    return ls_count_cell(query->row);
 }
 
 static struct ls_cell address(const struct ls_c2c_query *query)
@@ -18,12 +18,12 @@ static struct ls_cell address(const struct ls_c2c_query *query)
 
 static struct ls_cell nodes(const struct ls_c2c_query *query)
 {
-    return ls_c2c_text_cell(line_of(query)->spread.nodes);
+    return ls_string_cell(line_of(query)->spread.nodes);
 }
 
 static struct ls_cell physical_lines(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(line_of(query)->spread.physical_lines);
+    return ls_count_cell(line_of(query)->spread.physical_lines);
 }
 
 static struct ls_cell share(const struct ls_c2c_query *query)
@@ -35,7 +35,7 @@ static struct ls_cell share(const struct ls_c2c_query *query)
 
 static struct ls_cell count(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(ls_traits_sum(line_of(query)->counts, query->traits));
+    return ls_count_cell(ls_traits_sum(line_of(query)->counts, query->traits));
 }
 
 static const struct ls_c2c_column line_columns[] = {

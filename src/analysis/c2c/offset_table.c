@@ -39,7 +39,7 @@ static double percent(uint64_t part, uint64_t whole)
 
 static struct ls_cell count(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(ls_c2c_row_count(row_of(query), query->traits));
+    return ls_count_cell(ls_c2c_row_count(row_of(query), query->traits));
 }
 
 static struct ls_cell share(const struct ls_c2c_query *query)
@@ -55,12 +55,12 @@ static struct ls_cell offset(const struct ls_c2c_query *query)
 
 static struct ls_cell memory_nodes(const struct ls_c2c_query *query)
 {
-    return ls_c2c_text_cell(row_of(query)->spread.nodes);
+    return ls_string_cell(row_of(query)->spread.nodes);
 }
 
 static struct ls_cell physical_lines(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(row_of(query)->spread.physical_lines);
+    return ls_count_cell(row_of(query)->spread.physical_lines);
 }
 
 static struct ls_cell pid(const struct ls_c2c_query *query)
@@ -125,7 +125,7 @@ static struct ls_cell cpu_count(const struct ls_c2c_query *query)
     uint64_t cpus = 0;
     for (size_t word = 0; word < query->c2c->cpu_words; word++)
         cpus += __builtin_popcountll(cpu_word(row_of(query), word));
-    return ls_c2c_count_cell(cpus);
+    return ls_count_cell(cpus);
 }
 
 static struct ls_cell symbol(const struct ls_c2c_query *query)
@@ -145,18 +145,18 @@ static struct ls_cell object(const struct ls_c2c_query *query)
 {
     const struct ls_timeline *timeline = query->c2c->session->timeline;
     uint32_t file = timeline->mappings.items[site_of(query)->mapping].file;
-    return ls_c2c_text_cell(file ? timeline->files.items[file].short_name : "[unknown]");
+    return ls_string_cell(file ? timeline->files.items[file].short_name : "[unknown]");
 }
 
 static struct ls_cell source(const struct ls_c2c_query *query)
 {
-    return ls_c2c_text_cell(site_of(query)->source);
+    return ls_string_cell(site_of(query)->source);
 }
 
 static struct ls_cell data(const struct ls_c2c_query *query)
 {
     const char *name = row_of(query)->data;
-    return name ? ls_c2c_text_cell(name) : (struct ls_cell){LS_CELL_EMPTY};
+    return name ? ls_string_cell(name) : (struct ls_cell){LS_CELL_EMPTY};
 }
 
 /* Fills `cpus` with those of the row that are in a node, and returns how many they are. */

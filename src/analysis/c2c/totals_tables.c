@@ -3,7 +3,7 @@
 
 static struct ls_cell total(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(ls_traits_sum(query->c2c->totals, query->traits));
+    return ls_count_cell(ls_traits_sum(query->c2c->totals, query->traits));
 }
 
 static struct ls_cell share_of_misses(const struct ls_c2c_query *query)
@@ -14,17 +14,17 @@ static struct ls_cell share_of_misses(const struct ls_c2c_query *query)
 
 static struct ls_cell unmapped(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(query->c2c->unmapped);
+    return ls_count_cell(query->c2c->unmapped);
 }
 
 static struct ls_cell shared(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(ls_traits_sum(query->c2c->shared, query->traits));
+    return ls_count_cell(ls_traits_sum(query->c2c->shared, query->traits));
 }
 
 static struct ls_cell shared_lines(const struct ls_c2c_query *query)
 {
-    return ls_c2c_count_cell(query->c2c->shared_lines);
+    return ls_count_cell(query->c2c->shared_lines);
 }
 
 static const struct ls_c2c_column total_columns[] = {

@@ -152,7 +152,7 @@ void ls_path_guard(const struct ls_path *path, const struct ls_machine_code *cod
     bool flags_kept = true;
     for (unsigned point = 0; point < path->length; point++) {
         const struct ls_instruction *instruction = path->instructions[point];
-        if (instruction->flow == LS_FLOW_CALL || instruction->flow == LS_FLOW_SYSTEM_CALL)
+        if (ls_is_any_call(instruction))
             return;
         if (instruction->flow == LS_FLOW_BRANCH)
             guard_branch(path, code, point, flags_kept, working);

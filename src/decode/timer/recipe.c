@@ -29,11 +29,6 @@ static const struct ls_instruction *earliest(const struct ls_path *path)
     return path->length ? path->instructions[path->length - 1] : path->sampled;
 }
 
-static bool leaves_function(const struct ls_instruction *instruction)
-{
-    return instruction->flow == LS_FLOW_CALL || instruction->flow == LS_FLOW_SYSTEM_CALL;
-}
-
 static const struct ls_basic_block *block_of(const struct ls_flow_graph *graph,
                                              const struct ls_instruction *instruction)
 {
@@ -60,7 +55,7 @@ static struct ls_path whole_path(const struct search *search)
     struct ls_path path = search->path;
     while (path.length < LS_MAX_PATH) {
         const struct ls_instruction *before = only_predecessor(search->graph, earliest(&path));
-        if (!before || leaves_function(before))
+        if (!before || ls_is_any_call(before))
             break;
         path.instructions[path.length++] = before;
     }
@@ -215,7 +210,7 @@ static void search_from(struct search *search, const struct ls_instruction *inst
     struct ls_path *path = &search->path;
     if (search->count > MAX_OUTCOMES)
         return;
-    if (leaves_function(instruction)) {
+    if (ls_is_any_call(instruction)) {
         search_callee(search, instruction);
         return;
     }

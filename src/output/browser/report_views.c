@@ -166,9 +166,7 @@ static struct ls_cell event_cell(const struct ls_table *table, unsigned worker, 
     (void)scratch;
     const struct ls_report *report = table->data;
     const struct ls_report_table *event = &report->tables.items[row];
-    if (!column)
-        return (struct ls_cell){LS_CELL_COUNT, .count = event->samples};
-    return (struct ls_cell){LS_CELL_TEXT, .text = {event->name, strlen(event->name)}};
+    return column ? ls_string_cell(event->name) : ls_count_cell(event->samples);
 }
 
 static struct ls_error *open_event(struct ls_view *view, size_t row)

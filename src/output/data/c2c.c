@@ -2,6 +2,7 @@
 #include "analysis/c2c/tables.h"
 #include "output/data/cells.h"
 #include "output/data/data.h"
+#include "output/data/fields.h"
 
 enum {
     LINE_DEPTH = 4, /* a line for each offset */

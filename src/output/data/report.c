@@ -1,6 +1,7 @@
 /* `report` and `mem report`. */
 #include "output/data/cells.h"
 #include "output/data/data.h"
+#include "output/data/fields.h"
 #include "output/report_parts.h"
 
 enum {
