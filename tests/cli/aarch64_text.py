@@ -34,6 +34,14 @@ def sum_form(base=NONE, displacement=0, index=NONE, extension=0, scale=0, from_p
     return [base, index, extension, scale, signed, from_pc, narrow]
 
 
+def evaluate(form, registers):
+    base, index, extension, scale, displacement, _, narrow = form
+    offset = 0 if index == NONE else registers[index]
+    offset = [offset, offset % 2**32, (offset + 2**31) % 2**32 - 2**31][extension]
+    total = (0 if base == NONE else registers[base]) + offset * scale + displacement
+    return total % 2**(32 if narrow else 64)
+
+
 def access(address, width, loads, modifies=False, atomic=False, opaque=False, data=()):
     return [address, width, loads or modifies, not loads or modifies, atomic or modifies, opaque,
             [*data, NONE, NONE][:2]]

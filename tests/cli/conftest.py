@@ -6,12 +6,15 @@ import re
 import shutil
 import signal
 import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LINESIGHT_BUILD", ROOT / "build")).resolve()
+RECORDINGS = ROOT / "tests/programs/sharing/recordings.tar.xz"
+DEMO_RECORDINGS = ROOT / "examples/recordings.tar.xz"
 SANITIZER_STATUS = 99
 CACHE = BUILD / "CMakeCache.txt"
 INSTRUMENTED = CACHE.exists() and bool(
@@ -50,6 +53,11 @@ class Tool:
         if crashed or (check and result.returncode):
             pytest.fail(f"{' '.join(command)}: status {result.returncode}\n{result.stderr}")
         return result
+
+
+def run(*command, **options):
+    """What another program prints. It must succeed."""
+    return subprocess.check_output(list(map(str, command)), text=True, **options)
 
 
 def required(variable):
@@ -114,6 +122,37 @@ def compile_c(tmp_path_factory):
         return program
 
     return compile_c
+
+
+@pytest.fixture
+def export(linesight, tmp_path):
+    """export(capture, extension, *options) returns the path of the file."""
+
+    def export(capture, extension, *options):
+        path = tmp_path / f"out.{extension}"
+        linesight("export", "-i", capture, "-o", path, *options)
+        return path
+
+    return export
+
+
+def unpack(archive, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recordings")
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory):
+    """The timer recordings of the programs with known answers."""
+    return unpack(RECORDINGS, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def stored_demo(tmp_path_factory):
+    """The demo's timer recordings, in before/ and after/."""
+    return unpack(DEMO_RECORDINGS, tmp_path_factory)
 
 
 def pytest_configure(config):

@@ -1,4 +1,4 @@
-"""Made-up /sys and /proc trees, for SYSFS_PATH and PROC_PATH."""
+"""Made-up /sys and /proc trees, for SYSFS_PATH and PROC_PATH, and a container's filter."""
 
 PMUS = "sys/bus/event_source/devices/"
 PARANOID = "proc/sys/kernel/perf_event_paranoid"
@@ -13,6 +13,30 @@ ROOT = {
 }
 USER = {"proc/self/status": "CapEff:\t0000000000000000\nSeccomp:\t0"}
 ARM = {"proc/cpuinfo": "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c"}
+SECCOMP_LAUNCHER = r"""
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Runs argv[2] with argv[1] as the seccomp verdict on perf_event_open. */
+int main(int argc, char **argv)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, strtoul(argv[1], NULL, 0)),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}))
+        return 98;
+    return execv(argv[2], argv + 2);
+}
+"""
+DOCKERS_VERDICT = 0x50001  # EPERM
 
 
 def x86(vendor, family, model):

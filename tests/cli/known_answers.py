@@ -17,12 +17,11 @@ import tempfile
 from collections import namedtuple
 from pathlib import Path
 
-from conftest import BUILD, ROOT
+from conftest import BUILD, DEMO_RECORDINGS, RECORDINGS, ROOT
 from containers import Capture, kind_of
 from fixes import apply_advice
 
 FOLDER = ROOT / "tests/programs/sharing"
-RECORDINGS = FOLDER / "recordings.tar.xz"
 EXAMPLE = ROOT / "examples/false-sharing.c"
 COMPILERS = {"gcc": {".c": "gcc", ".cpp": "g++"}, "clang": {".c": "clang", ".cpp": "clang++"}}
 FLAGS = ["-O2", "-g", "-D_GNU_SOURCE", "-pthread"]
@@ -180,7 +179,7 @@ def main(scratch):
     if options.store and not failures:
         shutil.copy(MUSL_LICENCE, scratch / "suite/musl-licence")
         store(scratch / "suite", RECORDINGS)
-        store(scratch / "demo", EXAMPLE.with_name(RECORDINGS.name))
+        store(scratch / "demo", DEMO_RECORDINGS)
     return failures
 
 

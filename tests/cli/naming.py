@@ -1,8 +1,9 @@
 """What the tests of names share: a small program, and ways to read names out of `script`."""
 
 import re
-import subprocess
 from pathlib import Path
+
+from conftest import run
 
 PROGRAM = """\
 #include <stdio.h>
@@ -15,11 +16,6 @@ int main(int count, char **words) { work(); arena[count] = limits[count]; return
 WORK_LINE = 5
 # `script` names the data addresses of this event alone.
 PAGE_FAULTS = "event name=page-faults type=1 config=2\n"
-
-
-def run(*command, **options):
-    return subprocess.run(list(map(str, command)), check=True, text=True, stdout=subprocess.PIPE,
-                          **options).stdout
 
 
 def build_id(path):

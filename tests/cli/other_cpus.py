@@ -4,12 +4,10 @@ The other tests establish that this machine's output is right. These have their 
 they need a cross build, and qemu cannot run a program built with a sanitizer.
 """
 
-import tarfile
-
 import pytest
 
 from conftest import BUILD, Tool
-from known_answers import PROGRAMS, RECORDINGS
+from known_answers import PROGRAMS
 
 CROSS = BUILD / "aarch64"
 EMULATORS = {
@@ -69,14 +67,6 @@ def compare(request, linesight, tmp_path_factory):
 @pytest.fixture(scope="module")
 def generated(encode):
     return {name: encode(scenario) for name, scenario in SCENARIOS.items()}
-
-
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recordings")
-    with tarfile.open(RECORDINGS) as archive:
-        archive.extractall(folder)
-    return folder
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -4,12 +4,11 @@ import array
 import json
 import os
 import random
-import subprocess
 
 import pytest
 
 from aarch64_text import Instruction, access, meaning, sum_form
-from conftest import BUILD, Tool
+from conftest import BUILD, Tool, run
 
 RANDOM_WORDS = int(os.environ.get("LINESIGHT_RANDOM_WORDS", 30000))
 
@@ -47,8 +46,7 @@ SAMPLES = """
 
 
 def binutil(name, *args, **options):
-    command = [f"aarch64-linux-gnu-{name}", *args]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+    return run(f"aarch64-linux-gnu-{name}", *args, **options)
 
 
 def distinct_words(path, folder):

@@ -6,30 +6,9 @@ import subprocess
 import pytest
 
 from conftest import BUILD, ROOT
+from hosts import DOCKERS_VERDICT, SECCOMP_LAUNCHER
 
 STORED = "goes on with stored recordings"
-FORBID = r"""
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-/* Runs a command that may not open events, as in a container. */
-int main(int argc, char **argv)
-{
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}) ||
-           execv(argv[1], argv + 1);
-}
-"""
 
 
 def demo(folder, *prefix, **env):
@@ -64,7 +43,7 @@ def test_without_perf(tmp_path):
 
 @needs_two_cpus
 def test_where_the_kernel_forbids_recording(tmp_path, compile_c):
-    check_stored(demo(tmp_path, compile_c(FORBID)), "seccomp")
+    check_stored(demo(tmp_path, compile_c(SECCOMP_LAUNCHER), str(DOCKERS_VERDICT)), "seccomp")
 
 
 @needs_two_cpus

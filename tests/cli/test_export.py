@@ -6,13 +6,11 @@ import os
 import re
 import resource
 import signal
-import tarfile
 from collections import Counter
 
 import pytest
 
 from conftest import ROOT
-from known_answers import RECORDINGS
 
 FORMATS = ["parquet", "csv", "jsonl"]
 DOCUMENTED = re.findall(r"^\| `(\w+)` \| (text|boolean|integer|unsigned|address) \|",
@@ -40,16 +38,6 @@ def reader(path):
                     f"columns={{{types}}})",
             ".jsonl": f"read_json('{path}', format='newline_delimited', columns={{{types}}})",
             }[path.suffix]
-
-
-@pytest.fixture
-def export(linesight, tmp_path):
-    def export(capture, form, *options):
-        path = tmp_path / f"out.{form}"
-        linesight("export", "-i", capture, "-o", path, *options)
-        return path
-
-    return export
 
 
 @pytest.fixture
@@ -84,12 +72,9 @@ def check(linesight, duckdb, export):
 
 
 @pytest.fixture(scope="module")
-def recording(tmp_path_factory):
+def recording(stored_demo):
     """A timer recording, and the options that find its program."""
-    folder = tmp_path_factory.mktemp("recording")
-    with tarfile.open(ROOT / "examples" / RECORDINGS.name) as archive:
-        archive.extractall(folder)
-    capture = min(path for path in folder.rglob("perf.data") if path.parent.name == "before")
+    capture = stored_demo / "before/perf.data"
     return capture, "--symfs", capture.parent, "--binaries", capture.parent
 
 

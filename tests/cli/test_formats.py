@@ -151,3 +151,8 @@ def test_colour_on_a_terminal(linesight, capture, env, options, coloured):
     os.close(reader)
     os.close(writer)
     assert b"99.50%" in shown and (b"\x1b[31m  99.50%\x1b[m" in shown) == coloured
+
+
+def test_colour_takes_no_truth_value(linesight, capture):
+    result = linesight("report", "--stdio-color=false", "-i", capture, check=False)
+    assert result.returncode == 2 and "takes always, never or auto" in result.stderr

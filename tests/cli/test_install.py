@@ -2,15 +2,10 @@
 
 import os
 import re
-import subprocess
 
 import pytest
 
-from conftest import BUILD, ROOT, Tool
-
-
-def run(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+from conftest import BUILD, ROOT, Tool, run
 
 
 def files(folder):

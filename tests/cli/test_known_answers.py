@@ -1,25 +1,14 @@
 """`explain` and `diff` on stored recordings of programs whose problems are known."""
 
-import tarfile
-
 import pytest
 
-from known_answers import (COMPILERS, PROGRAMS, RECORDINGS, check_answer, check_fix, explain,
-                           fixed_source)
+from known_answers import COMPILERS, PROGRAMS, check_answer, check_fix, explain, fixed_source
 
 pytestmark = pytest.mark.parametrize("compiler", COMPILERS)
 
 
 def each(programs):
     return pytest.mark.parametrize("program", programs, ids=lambda program: program.path.stem)
-
-
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recordings")
-    with tarfile.open(RECORDINGS) as archive:
-        archive.extractall(folder)
-    return folder
 
 
 def only_files_in(folder):

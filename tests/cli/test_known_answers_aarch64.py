@@ -11,9 +11,9 @@ from collections import namedtuple
 
 import pytest
 
-from aarch64_text import meaning
+from aarch64_text import evaluate, meaning
+from conftest import run
 from known_answers import COMPILERS, FLAGS, PROGRAMS, check_answer, run_json
-from test_timer_aarch64 import evaluate
 
 ROUNDS = 120
 PID = 100
@@ -21,25 +21,21 @@ PID = 100
 Access = namedtuple("Access", "pc address loads stores atomic")
 
 
-def output(*command):
-    return subprocess.check_output(command, text=True)
-
-
 def build(program, compiler, binary):
     driver = COMPILERS[compiler][program.path.suffix]
     command = ([f"aarch64-linux-gnu-{driver}"] if compiler == "gcc" else
                [driver, "--target=aarch64-linux-gnu", "-gdwarf-aranges"])
-    output(*command, *FLAGS, f"-DROUNDS={ROUNDS}", "-march=armv8.2-a", "-static", "-Wl,--build-id",
-           program.path, "-o", binary)
+    run(*command, *FLAGS, f"-DROUNDS={ROUNDS}", "-march=armv8.2-a", "-static", "-Wl,--build-id",
+        program.path, "-o", binary)
 
 
 def traced_ranges(program, binary):
     """The program's own code, and the library's mutexes if it uses them, as (start, size)."""
     spans = re.findall(r"(?m)^ +(\w{16}) (\w{16})$",
-                       output("aarch64-linux-gnu-readelf", "-wr", binary))
+                       run("aarch64-linux-gnu-readelf", "-wr", binary))
     if program.needs_libc:
         spans += re.findall(r"(\w+) (\w+) \w _*(?:pthread_mutex_(?:un)?lock|aarch64_(?:cas|swp)4)",
-                            output("aarch64-linux-gnu-nm", "-S", binary))
+                            run("aarch64-linux-gnu-nm", "-S", binary))
     ranges = {(int(start, 16), int(size, 16)) for start, size in spans}
     return sorted((start, size) for start, size in ranges if start and size)
 
@@ -54,8 +50,8 @@ def accesses_in(log, code):
 def trace(program, binary):
     """The accesses of each thread but the first."""
     ranges = traced_ranges(program, binary)
-    listing = output("aarch64-linux-gnu-objdump", "-d", f"--start-address={ranges[0][0]}",
-                     f"--stop-address={sum(ranges[-1])}", binary)
+    listing = run("aarch64-linux-gnu-objdump", "-d", f"--start-address={ranges[0][0]}",
+                  f"--stop-address={sum(ranges[-1])}", binary)
     code = {int(address, 16): (name, operands)
             for address, name, operands in re.findall(r"(\w+):\t\w+ \t(\S+)\t?(.*)",
                                                       re.sub(r"(\w+) <.*>(?!:)", r"0x\1", listing))}

@@ -4,15 +4,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import tarfile
 from collections import Counter
 
 import pytest
 
-from conftest import BUILD, ROOT, Tool
+from conftest import BUILD, ROOT, Tool, run
 from containers import COMPRESSED2, Capture
-from known_answers import RECORDINGS
 
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
 HEADER = (ROOT / "include/linesight.h").read_text()
@@ -26,16 +23,12 @@ FLAGS = ["load", "store", "locked", "tlb_miss", "l1", "fill_buffer", "l2", "llc"
 NO_SOURCE = 0x1e05080021
 
 
-def output(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
-
-
 @pytest.fixture(scope="module")
 def libdir(tmp_path_factory):
     """Of a tree that was installed, and then moved."""
     folder = tmp_path_factory.mktemp("library")
-    output("cmake", "--install", BUILD, "--component", "library",
-           env={**os.environ, "DESTDIR": str(folder / "staged")})
+    run("cmake", "--install", BUILD, "--component", "library",
+        env={**os.environ, "DESTDIR": str(folder / "staged")})
     (folder / "staged").rename(folder / "moved")
     return next(folder.rglob("linesight.pc")).parents[1]
 
@@ -43,7 +36,7 @@ def libdir(tmp_path_factory):
 @pytest.fixture(scope="module")
 def pkg_config(libdir):
     env = {**os.environ, "PKG_CONFIG_PATH": str(libdir / "pkgconfig")}
-    return lambda *options: output("pkg-config", *options, "linesight", env=env).split()
+    return lambda *options: run("pkg-config", *options, "linesight", env=env).split()
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +45,9 @@ def build(libdir, pkg_config, tmp_path_factory):
 
     def build(source, *flags, compiler=CACHE["CMAKE_C_COMPILER"]):
         folder = tmp_path_factory.mktemp("client")
-        output(compiler, source, "-o", folder / "client", *STRICT, *flags,
-               f"-fsanitize={CACHE['LINESIGHT_SANITIZE'] or 'leak'}",
-               *pkg_config("--cflags", "--libs"), f"-Wl,-rpath,{libdir}")
+        run(compiler, source, "-o", folder / "client", *STRICT, *flags,
+            f"-fsanitize={CACHE['LINESIGHT_SANITIZE'] or 'leak'}",
+            *pkg_config("--cflags", "--libs"), f"-Wl,-rpath,{libdir}")
         return Tool(folder / "client", folder)
 
     return build
@@ -151,10 +144,8 @@ def test_every_cell_agrees_with_export(linesight, dump, server, source):
     assert same_rows(dump(capture), exported(linesight, capture)) > 1000
 
 
-def test_timer_samples_agree_with_export(linesight, dump, tmp_path):
-    with tarfile.open(ROOT / "examples" / RECORDINGS.name) as archive:
-        archive.extractall(tmp_path)
-    capture = min(path for path in tmp_path.rglob("perf.data") if path.parent.name == "before")
+def test_timer_samples_agree_with_export(linesight, dump, stored_demo):
+    capture = stored_demo / "before/perf.data"
     rows = dump(capture, capture.parent, capture.parent)
     assert any("type" in row and int(row["timer_ns"]) for row in rows)
     assert same_rows(rows, exported(linesight, capture, "--symfs", capture.parent,
@@ -226,16 +217,16 @@ def test_the_header_stands_alone(build, pkg_config, linesight, tmp_path, compile
 
 def test_it_exports_the_header_and_needs_no_terminal_or_protobuf(libdir):
     library = libdir / "liblinesight.so"
-    symbols = output("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+    symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
     declared = set(re.findall(r"\b(linesight_\w+)\(", HEADER))
     assert set(symbols) == {f"{name}@@LINESIGHT_1" for name in declared} | {"LINESIGHT_1"}
-    dynamic = output("readelf", "-d", library)
+    dynamic = run("readelf", "-d", library)
     assert "[liblinesight.so.1]" in dynamic and "libdw" in dynamic
     assert not re.search("curses|tinfo|protobuf|RUNPATH|TEXTREL", dynamic)
 
 
 def test_it_leaves_the_process_alone(libdir):
-    used = output("nm", "-D", "--undefined-only", libdir / "liblinesight.so")
+    used = run("nm", "-D", "--undefined-only", libdir / "liblinesight.so")
     names = set(re.findall(r" (\w+)(?:@|$)", used, re.M))
     banned = {"stdout", "stderr", "printf", "puts", "perror", "signal", "sigaction", "setrlimit64",
               "setenv", "setlocale", "chdir", "fork"}

@@ -10,7 +10,8 @@ import threading
 import pytest
 from contention import SOURCE, contend, start
 from every_command import arguments
-from naming import build_id, names, place, run, samples, split_debug
+from conftest import run
+from naming import build_id, names, place, samples, split_debug
 
 COMMANDS = ["explain", "html", "c2c report", "script -F +srcline", "export --format csv"]
 TIOCSPTLCK, TIOCGPTN = 0x40045431, 0x80045430

@@ -5,8 +5,8 @@ import random
 import re
 
 import pytest
-from conftest import BUILD, Tool
-from naming import addresses, place, run
+from conftest import BUILD, Tool, run
+from naming import addresses, place
 
 C_SOURCE = """\
 #include <pthread.h>

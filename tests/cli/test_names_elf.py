@@ -4,7 +4,8 @@ import random
 import re
 
 import pytest
-from naming import (PAGE_FAULTS, PROGRAM, WORK_LINE, addresses, names, run, samples, script,
+from conftest import run
+from naming import (PAGE_FAULTS, PROGRAM, WORK_LINE, addresses, names, samples, script,
                     source_lines)
 
 BASE = 0x555555554000

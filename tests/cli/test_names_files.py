@@ -4,7 +4,8 @@ import lzma
 import os
 
 import pytest
-from naming import (PROGRAM, WORK_LINE, build_id, names, place, run, samples, source_lines,
+from conftest import run
+from naming import (PROGRAM, WORK_LINE, build_id, names, place, samples, source_lines,
                     split_debug)
 
 ABSENT = "/absent/bin/app"

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from naming import (PAGE_FAULTS, addresses, build_id, names, place, run, samples, script,
+from conftest import run
+from naming import (PAGE_FAULTS, addresses, build_id, names, place, samples, script,
                     source_lines)
 
 LINKED = 0xffffffff81000000

@@ -3,11 +3,9 @@
 import json
 import os
 import shutil
-import tarfile
 
 import pytest
 
-from conftest import ROOT
 from contention import HIT, SOURCE, calm, contend, start
 
 webdriver = pytest.importorskip("selenium.webdriver", reason="python3-selenium is not installed")
@@ -116,15 +114,6 @@ def contended(encode, program):
                   f"sample tid=101 ip=work addr=own+64 {HIT} weight=5 repeat=30 stride=64\n")
 
 
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    """The demo's timer recordings, in before/ and after/."""
-    folder = tmp_path_factory.mktemp("demo")
-    with tarfile.open(ROOT / "examples/recordings.tar.xz") as archive:
-        archive.extractall(folder)
-    return folder
-
-
 def click_through(page):
     """Also checks that each link has a target, and that nothing is undefined or too wide."""
     links = page.run(CLICK_ALL)
@@ -230,17 +219,17 @@ def test_narrow_and_dark(show, contended):
     assert {"#finding-2", "#data-1", "#functions-1", "#lines-1"} <= set(click_through(page))
 
 
-def test_timer_capture_shows_time(show, recorded):
-    page = show("html", "-i", recorded / "before/perf.data", "--binaries", recorded)
+def test_timer_capture_shows_time(show, stored_demo):
+    page = show("html", "-i", stored_demo / "before/perf.data", "--binaries", stored_demo)
     assert page.texts(".card .share") == ["99% of sampled time"]
     assert "no cache levels or latencies" in page.texts("#levels .absent")[0]
     assert "cycle" not in "".join(page.texts("header, main")).lower()
     click_through(page)
 
 
-def test_diff(show, recorded):
-    page = show("diff", recorded / "before/perf.data", recorded / "after/perf.data",
-                "--binaries", recorded, "--html")
+def test_diff(show, stored_demo):
+    page = show("diff", stored_demo / "before/perf.data", stored_demo / "after/perf.data",
+                "--binaries", stored_demo, "--html")
     assert page.texts("#changes h3") == ["✓ fixed False sharing in jobs"]
     assert page.texts("#changes summary .share b") == ["99% → none"]
     assert page.texts(".side.before .present .member") == ["A", "B"]

@@ -1,8 +1,7 @@
 """Bare PEBS buffers. Layouts and source words are those of Linux's arch/x86/events/intel/ds.c."""
 
-import struct
-
 import pytest
+from containers import words
 
 FIXED = ("flags ip ax bx cx dx si di bp sp r8 r9 r10 r11 r12 r13 r14 r15 "
          "status dla dse lat real_ip tsx_tuning tsc").split()
@@ -10,10 +9,6 @@ WORDS = {"pebs1": 22, "pebs2": 24, "pebs3": 25}
 FILLER = 0x5a5a5a5a
 XABORT = 0x06 << 32  # an explicit transaction, aborted by an instruction
 AX = 0x2a000001
-
-
-def words(*values):
-    return struct.pack(f"<{len(values)}Q", *values)
 
 
 def fixed(form, **fields):

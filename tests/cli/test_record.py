@@ -8,33 +8,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hosts import PARANOID, USER, make_host
+from hosts import DOCKERS_VERDICT, PARANOID, SECCOMP_LAUNCHER, USER, make_host
 
 SPIN = "while :; do :; done"
 NOBODY = 65534
-FILTER = r"""
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-/* Runs argv[2] with argv[1] as the seccomp verdict on perf_event_open. */
-int main(int argc, char **argv)
-{
-    struct sock_filter steps[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, strtoul(argv[1], NULL, 0)),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}))
-        return 98;
-    return execv(argv[2], argv + 2);
-}
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -164,15 +141,15 @@ def test_refused_events_give_up_the_weight_and_then_the_hardware(linesight, tmp_
 
 
 @pytest.mark.parametrize("verdict, changes, remedy", [
-    (0x50001, None, "--cap-add PERFMON"),  # EPERM, as Docker's profile gives
+    (DOCKERS_VERDICT, None, "--cap-add PERFMON"),
     (0x50026, None, "--cap-add PERFMON"),  # ENOSYS
     (0x80000000, None, "seccomp profile"),  # kills the caller
     (0x5000D, {**USER, PARANOID: "4"}, "kernel.perf_event_paranoid=2"),  # EACCES, as on Ubuntu
 ])
 def test_a_blocked_system_call(linesight, compile_c, tmp_path, verdict, changes, remedy):
     env = {**linesight.env, **(make_host(tmp_path, "vm", changes) if changes else {})}
-    result = subprocess.run([compile_c(FILTER), str(verdict), linesight.path, "record", "true"],
-                            env=env, capture_output=True, text=True)
+    result = subprocess.run([compile_c(SECCOMP_LAUNCHER), str(verdict), linesight.path, "record",
+                             "true"], env=env, capture_output=True, text=True)
     assert result.returncode == 1 and remedy in result.stderr and result.stderr.count("\n") == 1
 
 

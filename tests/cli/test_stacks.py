@@ -30,16 +30,6 @@ def pprof(tmp_path_factory):
     return lambda *args: go("tool", "pprof", "-symbolize=none", *args).stdout
 
 
-@pytest.fixture
-def export(linesight, tmp_path):
-    def export(capture, extension, *options):
-        path = tmp_path / f"out{extension}"
-        linesight("export", "-i", capture, "-o", path, *options)
-        return path
-
-    return export
-
-
 @pytest.fixture(scope="module")
 def program(compile_c):
     return compile_c(SOURCE)
@@ -80,11 +70,11 @@ def folded_total(path):
 
 
 def test_folded_stacks_have_callers_and_inlined_functions(export, capture):
-    assert export(capture, ".folded").read_text() == "[unknown] 2\nmain 11\nmain;work;bump 312\n"
+    assert export(capture, "folded").read_text() == "[unknown] 2\nmain 11\nmain;work;bump 312\n"
 
 
 def test_profile_has_lines_labels_and_build_ids(export, capture, program, pprof):
-    profile = export(capture, ".pb.gz")
+    profile = export(capture, "pb.gz")
     raw = pprof("-raw", profile)
     assert totals_of(raw) == {"samples/count": 7, "latency/cycles[dflt]": 325}
     assert re.search(r" 4 +307: .*\n +data:\[shards\[\].hits\] level:\[L3 hit\] thread:\[app", raw)
@@ -100,11 +90,11 @@ def test_totals_equal_scripts_on_any_number_of_threads(linesight, export, encode
     capture = encode(f"server {shape} records=20k cpus=4 code=64 burst=128")
     listing = linesight("script", "-i", capture, "--itrace=M", "-F", "weight").stdout
     weights = [int(weight) for weight in listing.split()]
-    for extension in ".folded", ".pb.gz":
+    for extension in "folded", "pb.gz":
         files = {export(capture, extension, "--itrace=M", "-j", n).read_bytes() for n in (1, 5)}
         assert len(files) == 1
-    assert folded_total(export(capture, ".folded", "--itrace=M")) == sum(weights) > 0
-    assert totals_of(pprof("-raw", export(capture, ".pb.gz", "--itrace=M"))) == {
+    assert folded_total(export(capture, "folded", "--itrace=M")) == sum(weights) > 0
+    assert totals_of(pprof("-raw", export(capture, "pb.gz", "--itrace=M"))) == {
         "samples/count": len(weights), "latency/cycles[dflt]": sum(weights)}
 
 
@@ -113,7 +103,7 @@ def test_access_takes_the_place_of_the_interrupt(export, encode, program):
         binary file={program}
         sample ip=main chain=0xfffffffffffffe00,work,_start+1 weight=9
     """)
-    assert export(capture, ".folded").read_text() == "_start;main 9\n"
+    assert export(capture, "folded").read_text() == "_start;main 9\n"
 
 
 def test_time_and_latency_stay_apart(linesight, export, encode, pprof):
@@ -121,12 +111,12 @@ def test_time_and_latency_stay_apart(linesight, export, encode, pprof):
     timer += " regs_user=0xff0fff\n"
     ticks = "sample event=cpu-clock ip=0x10 period=250000 repeat=4\n"
     capture = encode(timer + ticks)
-    assert folded_total(export(capture, ".folded")) == 1000000
-    assert totals_of(pprof("-raw", export(capture, ".pb.gz"))) == {
+    assert folded_total(export(capture, "folded")) == 1000000
+    assert totals_of(pprof("-raw", export(capture, "pb.gz"))) == {
         "samples/count": 4, "time/nanoseconds[dflt]": 1000000}
 
     capture = encode(f"{timer}event name=loads\n{ticks}sample event=loads ip=0x10 weight=30")
-    assert totals_of(pprof("-raw", export(capture, ".pb.gz"))) == {
+    assert totals_of(pprof("-raw", export(capture, "pb.gz"))) == {
         "samples/count": 5, "time/nanoseconds": 1000000, "latency/cycles[dflt]": 30}
     result = linesight("export", "-i", capture, "--format", "folded", "-o", "-")
     assert result.stdout == "[unknown] 30\n"
@@ -139,8 +129,8 @@ def test_abort_costs_are_not_latency(export, encode):
         event name=aborts config=0x4c9
         sample event=aborts ip=0x10 weight=5000 repeat=2
     """
-    assert folded_total(export(encode(events + "sample event=loads weight=40"), ".folded")) == 40
-    assert folded_total(export(encode(events), ".folded")) == 2
+    assert folded_total(export(encode(events + "sample event=loads weight=40"), "folded")) == 40
+    assert folded_total(export(encode(events), "folded")) == 2
 
 
 def test_hostile_names_stay_inert(export, encode, compile_c, pprof):
@@ -151,9 +141,9 @@ def test_hostile_names_stay_inert(export, encode, compile_c, pprof):
     for i, name in enumerate(names):
         subprocess.run(["objcopy", "--redefine-sym", b"f%d=%s" % (i, name), program], check=True)
 
-    assert export(capture, ".folded").read_text().splitlines() == [
+    assert export(capture, "folded").read_text().splitlines() == [
         '</script>",=?[2J 2', "a:b?c_1 1", "bad??_2.5 3"]
-    profile = export(capture, ".pb.gz")
+    profile = export(capture, "pb.gz")
     assert b"\x1b[" not in gzip.decompress(profile.read_bytes())
     raw = pprof("-raw", profile)
     for text in "a;b?c 1", '</script>",=?[2J', "bad?? 2.5", "thread:[?[31m;?]":
@@ -175,6 +165,6 @@ def test_labels_are_given_up_past_the_limit(linesight, encode, tmp_path):
 
 
 def test_no_samples_make_an_empty_profile(export, capture, pprof):
-    assert export(capture, ".folded", "--comms", "none").read_text() == ""
-    raw = pprof("-raw", export(capture, ".pb.gz", "--comms", "none"))
+    assert export(capture, "folded", "--comms", "none").read_text() == ""
+    raw = pprof("-raw", export(capture, "pb.gz", "--comms", "none"))
     assert samples_of(raw) == (["samples/count[dflt]"], [])

@@ -11,7 +11,7 @@ from collections import namedtuple
 
 import pytest
 
-from aarch64_text import NEXT, NONE, meaning
+from aarch64_text import NEXT, evaluate, meaning
 
 PROGRAM = r"""
 struct node { struct node *next; long value; };
@@ -84,14 +84,6 @@ BUILDS = ["-O0", "-O2", "-O3 -march=armv8.2-a", "-O3 -march=armv8.2-a+sve"]
 FIRST_TID = 1000
 
 Step = namedtuple("Step", "pc registers instruction")
-
-
-def evaluate(form, registers):
-    base, index, extension, scale, displacement, _, narrow = form
-    offset = 0 if index == NONE else registers[index]
-    offset = [offset, offset % 2**32, (offset + 2**31) % 2**32 - 2**31][extension]
-    total = (0 if base == NONE else registers[base]) + offset * scale + displacement
-    return total % 2**(32 if narrow else 64)
 
 
 @pytest.fixture(scope="module", params=BUILDS)
