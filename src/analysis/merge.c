@@ -4,7 +4,7 @@
 
 enum {
     /* One access in so many is a mark. Slices are measured in marks, and end at one. */
-    MARK_BITS = 6,
+    MARK_BITS = 7,
     ROWS_A_MARK = 1 << MARK_BITS,
     ROWS_A_RUN = 4,    /* the least in a slice, on average, since it looks at every run */
     CHUNKS_AHEAD = 16, /* for each thread, past a chunk that is still being read */

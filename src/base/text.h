@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LS_TEXT_BLOCK = 32,
+    LS_TEXT_BLOCK = 64,
 };
 
 struct ls_text {

@@ -90,10 +90,9 @@ static void put_data_src(struct ls_script_line *line)
 {
     size_t start = line->text->length;
     put_phrase(line, (struct ls_phrase_request){LS_PHRASE_DATA_SRC,
-                                                memory_value(line, line->batch->data_src)});
-    size_t width = line->text->length - start;
-    line->data_src_width = LS_MAX(line->data_src_width, width);
-    ls_text_repeat(line->text, ' ', (ptrdiff_t)(line->data_src_width - width));
+                                                memory_value(line, line->batch->data_src),
+                                                (uint32_t)line->data_src_width});
+    line->data_src_width = line->text->length - start;
 }
 
 static void put_weight(struct ls_script_line *line)

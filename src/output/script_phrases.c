@@ -58,13 +58,14 @@ static void make_task(const struct ls_phrases *phrases, const struct ls_phrase_r
         ls_text_printf(text, "%7d ", request->fields & LS_SHOW(PID) ? pid : tid);
 }
 
-static void make_data_src(uint64_t data_src, struct ls_text *text)
+static void make_data_src(uint64_t data_src, int width, struct ls_text *text)
 {
     size_t start = text->length;
     ls_text_hex(text, data_src, LS_SCRIPT_WIDE, ' ');
     ls_text_char(text, ' ');
     ls_src_put_all(text, data_src);
     text->length = LS_MIN(text->length, start + DATA_SRC_LIMIT);
+    ls_text_align(text, start, -width);
 }
 
 /* perf knows a module by its path only if the capture's table of build-ids names it. */
@@ -177,7 +178,7 @@ static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phras
     if (request.kind == LS_PHRASE_TASK || request.kind == LS_PHRASE_TASK_UNPADDED)
         make_task(phrases, &request, bytes);
     else if (request.kind == LS_PHRASE_DATA_SRC)
-        make_data_src(request.value, bytes);
+        make_data_src(request.value, (int)request.id, bytes);
     else if (request.kind == LS_PHRASE_FILE)
         put_file(phrases->session, phrases->session->timeline->mappings.items[request.id].file,
                  bytes);

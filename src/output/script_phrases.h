@@ -14,9 +14,9 @@ enum {
 enum ls_phrase_kind {
     LS_PHRASE_TASK = 1, /* the value is a pid above a tid, and the id a comm */
     LS_PHRASE_TASK_UNPADDED,
-    LS_PHRASE_DATA_SRC,
-    LS_PHRASE_PLACE, /* the value is an address, and the id its mapping */
-    LS_PHRASE_FRAME, /* the same, as whole lines of a call chain */
+    LS_PHRASE_DATA_SRC, /* the id is the least width */
+    LS_PHRASE_PLACE,    /* the value is an address, and the id its mapping */
+    LS_PHRASE_FRAME,    /* the same, as whole lines of a call chain */
     LS_PHRASE_FRAME_WITH_INLINES,
     LS_PHRASE_FILE,            /* the id is a mapping */
     LS_PHRASE_FILE_AND_SYMBOL, /* of a place, as `mem report -D` ends a line */

@@ -179,6 +179,14 @@ def test_lines_are_in_time_order(rows, encode):
     assert len(times) == 3000 and times == sorted(times)
 
 
+def test_lines_stay_right_after_more_code_than_a_thread_keeps(export, encode):
+    ips = [*range(1, 140_000), *range(1, 1000)]
+    capture = encode("".join(f"sample ip={ip} addr=8\n" for ip in ips))
+    with export(capture, "csv", "-j1").open() as file:
+        column = COLUMNS.index("ip")
+        assert [row[column] for row in csv.reader(file)] == ["ip", *map(hex, ips)]
+
+
 def test_row_groups_are_the_same_on_any_thread_count(duckdb, export, encode):
     capture = encode("spe\n" + "".join(
         f"spe-record cpu={i % 4} pc={0x400000 + i % 37 * 4} va={i * 64} lat={i} repeat=3\n"

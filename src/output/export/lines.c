@@ -136,6 +136,8 @@ static bool make_pieces(const struct writer *writer, struct worker *own, size_t 
         struct piece *piece = &own->pieces[index].items[rows->ids[span->facet][row]];
         if (LS_LIKELY(piece->length)) {
             __builtin_prefetch(own->kept.bytes + piece->offset);
+            __builtin_prefetch(own->kept.bytes + piece->offset + LS_TEXT_BLOCK);
+            __builtin_prefetch(own->kept.bytes + piece->offset + piece->length + LS_TEXT_BLOCK - 1);
             continue;
         }
         piece->offset = own->kept.length;
