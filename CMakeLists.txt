@@ -1,6 +1,14 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(linesight VERSION 0.1.0 LANGUAGES C)
 include(GNUInstallDirs)
+
+# Clang builds the fuzzers and the aarch64 tests.
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "linesight needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, but "
+                      "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}.")
+endif()
 
 option(LINESIGHT_WERROR "Treat compiler warnings as errors" OFF)
 option(LINESIGHT_TESTS "Build the tests and the test encoder" ON)
@@ -12,7 +20,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
-set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${LINESIGHT_WERROR})
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -22,9 +32,6 @@ add_compile_options(
   -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wno-missing-field-initializers)
 # A fused multiply-add rounds differently, so output would depend on the CPU.
 add_compile_options(-ffp-contract=off)
-if(LINESIGHT_WERROR)
-  add_compile_options(-Werror)
-endif()
 if(LINESIGHT_SANITIZE)
   add_compile_options(-fsanitize=${LINESIGHT_SANITIZE} -fno-sanitize-recover=all -O1 -g
                       -fno-omit-frame-pointer)
@@ -73,20 +80,7 @@ if(LINESIGHT_SANITIZE)
   list(FILTER cli_sources EXCLUDE REGEX "/allocator.c$")
 endif()
 
-# The page's files become one C string, joined in the order of their names.
-file(GLOB page_files CONFIGURE_DEPENDS src/output/html/[0-9]*.html src/output/html/[0-9]*.css
-     src/output/html/[0-9]*.js)
-list(SORT page_files)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
-set(page_bytes "")
-foreach(page_file IN LISTS page_files)
-  file(READ ${page_file} bytes HEX)
-  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
-  string(APPEND page_bytes "${bytes}\n")
-endforeach()
-file(CONFIGURE OUTPUT page_files.c CONTENT "const unsigned char ls_page_files[] = {${page_bytes}0};\n")
-
-add_library(engine STATIC ${engine_sources} ${PROJECT_BINARY_DIR}/page_files.c)
+add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC src)
 # The program and the shared library are linked from the same objects. Hidden functions are still
 # inlined and called directly.

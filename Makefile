@@ -50,7 +50,7 @@ test:
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
 
 test-aarch64:
-	@scripts/install-packages build encoder test
+	@scripts/install-packages build cross encoder test
 	$(call compile,ON,linesight linesight-encode)
 	@scripts/arm64-sysroot $(BUILD)/aarch64/sysroot
 	cmake -B $(BUILD)/aarch64 -G Ninja --log-level=WARNING $(CMAKE_FLAGS) \
@@ -70,7 +70,7 @@ coverage:
 fuzz:
 	@scripts/install-packages build encoder fuzz
 	$(call compile,ON,linesight-encode)
-	cmake -B $(BUILD)-fuzz -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DCMAKE_C_COMPILER=clang \
+	cmake -B $(BUILD)-fuzz -G Ninja --log-level=WARNING $(CMAKE_FLAGS) -DCMAKE_C_COMPILER=clang-22 \
 		-DLINESIGHT_FUZZ=ON -DLINESIGHT_SANITIZE=address,undefined
 	cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
 	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/linesight-encode $(BUILD)-fuzz/fuzz/seeds

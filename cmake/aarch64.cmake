@@ -1,7 +1,9 @@
 # Cross-builds for aarch64, on the libraries that scripts/arm64-sysroot put in the build folder.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+# Debian's cross GCC is too old for C23. It gives clang the start files and the linker.
+set(CMAKE_C_COMPILER clang-22)
+set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
 
 # CMake reads this file again for its trial builds, which have other folders.
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSROOT)

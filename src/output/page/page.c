@@ -3,8 +3,25 @@
 #include "output/explain/diff.h"
 #include "output/explain/explain.h"
 
-/* The files of output/html/, which the build joins in the order of their names. */
-extern const unsigned char ls_page_files[];
+/* The scripts share one scope, so their order matters. */
+static const unsigned char page_files[] = {
+#embed "../html/00-head.html" suffix(, )
+#embed "../html/01-page.css" suffix(, )
+#embed "../html/02-findings.css" suffix(, )
+#embed "../html/03-overview.css" suffix(, )
+#embed "../html/09-body.html" suffix(, )
+#embed "../html/10-elements.js" suffix(, )
+#embed "../html/11-words.js" suffix(, )
+#embed "../html/20-cache-line.js" suffix(, )
+#embed "../html/21-findings.js" suffix(, )
+#embed "../html/22-changes.js" suffix(, )
+#embed "../html/30-levels.js" suffix(, )
+#embed "../html/31-heat.js" suffix(, )
+#embed "../html/32-threads.js" suffix(, )
+#embed "../html/33-tables.js" suffix(, )
+#embed "../html/40-page.js" suffix(, )
+#embed "../html/99-end.html" suffix(, )
+    0};
 
 enum {
     MOST_DATA_BYTES = 4500000, /* the page's own files get the rest of 5 MB */
@@ -52,7 +69,7 @@ static void put_data_that_fits(const struct ls_page *page, struct ls_text *text)
 
 void ls_page_put(const struct ls_page *page, struct ls_text *text)
 {
-    ls_text_put(text, (const char *)ls_page_files);
+    ls_text_put(text, (const char *)page_files);
     ls_text_put(text, "<script type=\"application/json\" id=\"data\">");
     put_data_that_fits(page, text);
     ls_text_put(text, "</script>\n");
