@@ -56,7 +56,7 @@ static void *add_part(void *context)
         const struct linesight_batch *batch;
         check(linesight_next(reader, &batch));
         if (!batch)
-            return NULL;
+            return nullptr;
         add_batch(share, batch);
     }
 }
@@ -65,13 +65,13 @@ int main(int argc, char **argv)
 {
     cpu_set_t cpus;
     size_t threads = sched_getaffinity(0, sizeof(cpus), &cpus) ? 1 : CPU_COUNT(&cpus);
-    const char *path = NULL;
+    const char *path = nullptr;
     int option;
     while ((option = getopt(argc, argv, "i:j:")) == 'i' || option == 'j')
         if (option == 'i')
             path = optarg;
         else
-            threads = strtoul(optarg, NULL, 10);
+            threads = strtoul(optarg, nullptr, 10);
     if (option != -1 || optind < argc || !path || !threads)
         fail("usage: linesight-iterate -i FILE [-j THREADS]");
 
@@ -83,12 +83,12 @@ int main(int argc, char **argv)
         fail("out of memory");
     for (size_t i = 0; i < threads; i++) {
         shares[i] = (struct share){capture, {sizeof(shares[i].options), i, threads}};
-        if (pthread_create(&shares[i].thread, NULL, add_part, &shares[i]))
+        if (pthread_create(&shares[i].thread, nullptr, add_part, &shares[i]))
             fail("cannot start a thread");
     }
-    struct share sum = {0};
+    struct share sum = {};
     for (size_t i = 0; i < threads; i++) {
-        pthread_join(shares[i].thread, NULL);
+        pthread_join(shares[i].thread, nullptr);
         sum.accesses += shares[i].accesses;
         sum.loads += shares[i].loads;
         sum.latency += shares[i].latency;

@@ -3,7 +3,7 @@
 #include "symbols/demangle.h"
 #include "symbols/module.h"
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 static const char *shown_name(struct ls_activations *activations, const struct ls_module *module,
                               const char *name)
 {
@@ -13,7 +13,7 @@ static const char *shown_name(struct ls_activations *activations, const struct l
         return name;
     uint32_t id;
     if (text->failed || !ls_intern(&activations->functions, text->bytes, text->length, &id))
-        return NULL;
+        return nullptr;
     return ls_interned(&activations->functions, id)->bytes;
 }
 
@@ -21,10 +21,11 @@ bool ls_activations_find(struct ls_activations *activations, struct ls_names *na
                          unsigned worker, const struct ls_frame *frame, bool inlines)
 {
     struct ls_name name = ls_names_find(names, worker, frame->mapping, frame->address);
-    const char *symbol = name.id ? ls_names_text(names, name.id) : NULL;
+    const char *symbol = name.id ? ls_names_text(names, name.id) : nullptr;
     uint64_t address = 0;
     struct ls_module *module =
-        symbol && inlines ? ls_names_module(names, frame->mapping, frame->address, &address) : NULL;
+        symbol && inlines ? ls_names_module(names, frame->mapping, frame->address, &address)
+                          : nullptr;
     struct ls_activation activation = {.function = symbol};
     activations->list.count = 0;
     if (!module)

@@ -10,7 +10,7 @@
 #include "symbols/inlines.h"
 
 struct ls_activation {
-    const char *function; /* NULL when the frame has no symbol */
+    const char *function; /* nullptr when the frame has no symbol */
     struct ls_source_line line;
     bool inlined;
 };
@@ -24,8 +24,8 @@ struct ls_activations {
 };
 
 /* Reads DWARF only if `inlines` is set. False when memory runs out. */
-LS_MUST_USE bool ls_activations_find(struct ls_activations *activations, struct ls_names *names,
-                                     unsigned worker, const struct ls_frame *frame, bool inlines);
+[[nodiscard]] bool ls_activations_find(struct ls_activations *activations, struct ls_names *names,
+                                       unsigned worker, const struct ls_frame *frame, bool inlines);
 void ls_activations_free(struct ls_activations *activations);
 
 /* Of the last answer, counted from the innermost, or from the outermost with `callers_first`. */

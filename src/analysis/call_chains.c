@@ -41,7 +41,7 @@ struct ls_error *ls_call_chains_create(struct ls_session *session,
         };
     ls_warn_of_partial_chains(session->capture, &session->log);
     *chains = made;
-    return NULL;
+    return nullptr;
 }
 
 void ls_call_chains_destroy(struct ls_call_chains *chains)
@@ -204,9 +204,8 @@ size_t ls_call_tally_count(const struct ls_call_chains *chains)
 }
 
 /* This outdates the interner's digests, but nothing more will be interned. */
-static struct ls_error *renumber_sites(void *context, unsigned thread, size_t owner)
+static struct ls_error *renumber_sites(void *context, unsigned, size_t owner)
 {
-    (void)thread;
     struct ls_call_worker *worker = &((struct ls_call_chains *)context)->workers[owner];
     for (uint32_t i = 0; i < worker->chains.table.count; i++) {
         const struct ls_interned *chain = ls_interned(&worker->chains, i);
@@ -217,13 +216,13 @@ static struct ls_error *renumber_sites(void *context, unsigned thread, size_t ow
     ls_hash_free(&worker->seen);
     ls_hash_free(&worker->sites);
     ls_vector_free(&worker->ids);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_call_chains_unite(struct ls_call_chains *chains)
 {
     if (chains->united)
-        return NULL;
+        return nullptr;
     chains->united = true;
     size_t chain_count = 0;
     for (unsigned i = 0; i < chains->worker_count; i++) {

@@ -13,9 +13,9 @@
 struct ls_call_chains;
 
 /* The session must outlast the chains. The options are copied. */
-LS_MUST_USE struct ls_error *ls_call_chains_create(struct ls_session *session,
-                                                   const struct ls_call_options *options,
-                                                   struct ls_call_chains **chains);
+[[nodiscard]] struct ls_error *ls_call_chains_create(struct ls_session *session,
+                                                     const struct ls_call_options *options,
+                                                     struct ls_call_chains **chains);
 void ls_call_chains_destroy(struct ls_call_chains *chains);
 LS_DEFINE_CLEANUP(ls_call_chains)
 
@@ -33,17 +33,17 @@ struct ls_call_access {
  * Counts accesses towards their rows. With many at once, their cache misses
  * overlap. False when memory runs out.
  */
-LS_MUST_USE bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
-                                    const struct ls_batch *batch, struct ls_call_access *accesses,
-                                    size_t count);
+[[nodiscard]] bool ls_call_chains_add(struct ls_call_chains *chains, unsigned worker,
+                                      const struct ls_batch *batch, struct ls_call_access *accesses,
+                                      size_t count);
 
 /* The same, but only gives each access its `chain`. */
-LS_MUST_USE bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
-                                         const struct ls_batch *batch,
-                                         struct ls_call_access *accesses, size_t count);
+[[nodiscard]] bool ls_call_chains_identify(struct ls_call_chains *chains, unsigned worker,
+                                           const struct ls_batch *batch,
+                                           struct ls_call_access *accesses, size_t count);
 
 /* Call after the last add. It numbers the frames of all workers' chains alike, if none has yet. */
-LS_MUST_USE struct ls_error *ls_call_chains_unite(struct ls_call_chains *chains);
+[[nodiscard]] struct ls_error *ls_call_chains_unite(struct ls_call_chains *chains);
 /* Once united: the distinct frames. */
 const struct ls_frame *ls_call_chains_sites(const struct ls_call_chains *chains, size_t *count);
 /* Once united: a worker's chains by their numbers, as arrays of uint32_t that index the sites. */
@@ -56,5 +56,5 @@ const struct ls_interner *ls_call_chains_of(const struct ls_call_chains *chains,
 typedef uint64_t ls_call_row_fn(void *context, unsigned worker, uint64_t row);
 
 /* Call once, after the last add. */
-LS_MUST_USE struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains,
-                                                  ls_call_row_fn *rename, void *context);
+[[nodiscard]] struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains,
+                                                    ls_call_row_fn *rename, void *context);

@@ -9,9 +9,8 @@ struct merger {
     size_t first_own; /* the paths from here on are grouped by the report's rows */
 };
 
-static struct ls_error *rename_rows(void *context, unsigned thread, size_t owner)
+static struct ls_error *rename_rows(void *context, unsigned, size_t owner)
 {
-    (void)thread;
     const struct merger *merger = context;
     struct ls_call_worker *worker = &merger->chains->workers[owner];
     size_t kept = 0;
@@ -29,13 +28,12 @@ static struct ls_error *rename_rows(void *context, unsigned thread, size_t owner
                 ls_call_paths_add(merger->chains, (unsigned)owner, i, row));
     }
     ls_hash_free(&worker->tallies);
-    return NULL;
+    return nullptr;
 }
 
 /* Each worker takes an even share of the rows' own paths. */
-static struct ls_error *file_tails(void *context, unsigned thread, size_t owner)
+static struct ls_error *file_tails(void *context, unsigned, size_t owner)
 {
-    (void)thread;
     const struct merger *merger = context;
     struct ls_call_chains *chains = merger->chains;
     struct ls_call_worker *worker = &chains->workers[owner];
@@ -55,7 +53,7 @@ static struct ls_error *file_tails(void *context, unsigned thread, size_t owner)
         tail->next = row->tails;
         row->tails = (uint32_t)(tail - worker->tails.items) + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_call_chains_merge(struct ls_call_chains *chains, ls_call_row_fn *rename,

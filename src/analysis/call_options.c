@@ -39,7 +39,7 @@ static const struct word *find_word(const char *text, size_t length)
     for (size_t i = 0; i < LS_COUNT(words); i++)
         if (!strncmp(words[i].text, text, length))
             return &words[i];
-    return NULL;
+    return nullptr;
 }
 
 static void apply_word(struct ls_call_options *options, const struct word *word)
@@ -81,7 +81,7 @@ static struct ls_error *parse_number(struct ls_call_options *options, const char
         options->threshold = number;
     else
         options->print_limit = (uint32_t)number;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_call_options_parse(struct ls_call_options *options, const char *text)
@@ -100,7 +100,7 @@ struct ls_error *ls_call_options_parse(struct ls_call_options *options, const ch
         at += length;
     }
     options->requested = options->style != LS_CALLS_NONE;
-    return NULL;
+    return nullptr;
 }
 
 void ls_call_options_for_report(struct ls_call_options *options, bool children, bool inverted)

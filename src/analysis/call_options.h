@@ -47,9 +47,9 @@ struct ls_call_options {
 
 /* Graphs are on unless the style is none, provided that ls_capture_has_call_chains. */
 struct ls_call_options ls_call_options_default(void);
-/* Applies one -g option. `text` is NULL when it has no value. */
-LS_MUST_USE struct ls_error *ls_call_options_parse(struct ls_call_options *options,
-                                                   const char *text);
+/* Applies one -g option. `text` is nullptr when it has no value. */
+[[nodiscard]] struct ls_error *ls_call_options_parse(struct ls_call_options *options,
+                                                     const char *text);
 
 /*
  * Call one of these after the last option. In `mem report`, --children (the default) adds no rows

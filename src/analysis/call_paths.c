@@ -61,7 +61,7 @@ static struct ls_error *take_sample(struct sorter *sorter, size_t total)
             LS_NEED(LS_PUSH(&sorter->sample, paths->items[path]));
     }
     LS_SORT(&sorter->sample, compare_paths);
-    return NULL;
+    return nullptr;
 }
 
 static size_t slice_of(const struct sorter *sorter, const struct ls_call_path *path)
@@ -78,9 +78,8 @@ static size_t slice_of(const struct sorter *sorter, const struct ls_call_path *p
     return low;
 }
 
-static struct ls_error *deal_paths(void *context, unsigned thread, size_t owner)
+static struct ls_error *deal_paths(void *context, unsigned, size_t owner)
 {
-    (void)thread;
     const struct sorter *sorter = context;
     ls_call_paths *unsorted = &sorter->chains->workers[owner].unsorted;
     LS_FOR_EACH(path, unsorted) {
@@ -88,12 +87,11 @@ static struct ls_error *deal_paths(void *context, unsigned thread, size_t owner)
         LS_NEED(LS_PUSH(slice, *path));
     }
     ls_vector_free(unsorted);
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *sort_slice(void *context, unsigned thread, size_t slice)
+static struct ls_error *sort_slice(void *context, unsigned, size_t slice)
 {
-    (void)thread;
     const struct sorter *sorter = context;
     struct ls_call_path *paths = sorter->chains->paths.items + sorter->starts[slice];
     size_t count = 0;
@@ -104,7 +102,7 @@ static struct ls_error *sort_slice(void *context, unsigned thread, size_t slice)
         ls_vector_free(dealt);
     }
     LS_NEED(ls_sort(paths, count, sizeof(*paths), compare_paths));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains)
@@ -113,7 +111,7 @@ struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains)
     for (unsigned i = 0; i < chains->worker_count; i++)
         total += chains->workers[i].unsorted.count;
     if (!total)
-        return NULL;
+        return nullptr;
     unsigned slices = ls_call_threads_for(chains, total);
     LS_AUTO(sorter_free) struct sorter sorter = {chains, slices};
     sorter.dealt = calloc((size_t)chains->worker_count * slices, sizeof(*sorter.dealt));
@@ -133,5 +131,5 @@ struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains)
     LS_TRY(ls_parallel_for(slices, slices, sort_slice, &sorter));
     for (size_t i = LS_MAX(first, 1); i < paths->count; i++)
         ls_call_weight_add(&paths->items[i].sum, paths->items[i - 1].sum);
-    return NULL;
+    return nullptr;
 }

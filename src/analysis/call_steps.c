@@ -47,12 +47,12 @@ static bool add_step(struct ls_call_steps *steps, const struct ls_frame *frame,
 {
     enum ls_call_key by = steps->options->key;
     if (by == LS_CALLS_BY_FUNCTION)
-        activation.line.path = NULL;
+        activation.line.path = nullptr;
     struct ls_text *text = &steps->scratch;
     text->length = 0;
     put_label(text, by, frame, name, &activation);
 
-    struct ls_call_step_key key = {0};
+    struct ls_call_step_key key = {};
     if (text->failed || !ls_intern(&steps->labels, text->bytes, text->length, &key.label_id))
         return false;
     bool by_address = by == LS_CALLS_BY_ADDRESS || !activation.function;

@@ -48,8 +48,8 @@ struct ls_call_steps ls_call_steps_of(struct ls_session *session,
 void ls_call_steps_free(struct ls_call_steps *steps);
 
 /* `sites` holds struct ls_frame, and must always be the same. False when memory runs out. */
-LS_MUST_USE bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_hash *sites,
-                                    uint32_t site, struct ls_call_run *run);
+[[nodiscard]] bool ls_call_steps_find(struct ls_call_steps *steps, const struct ls_hash *sites,
+                                      uint32_t site, struct ls_call_run *run);
 
 /* The result lasts until the next search. */
 static inline struct ls_call_step *ls_call_step_at(const struct ls_call_steps *steps, uint32_t id)

@@ -72,17 +72,17 @@ unsigned ls_call_threads_for(const struct ls_call_chains *chains, size_t count);
 size_t ls_call_tally_count(const struct ls_call_chains *chains);
 
 /* Makes an unsorted path of a worker's tally. False when memory runs out. */
-LS_MUST_USE bool ls_call_paths_add(struct ls_call_chains *chains, unsigned owner, size_t tally,
-                                   uint64_t group);
+[[nodiscard]] bool ls_call_paths_add(struct ls_call_chains *chains, unsigned owner, size_t tally,
+                                     uint64_t group);
 /* Sorts the unsorted paths of all workers as one, and appends them to `paths`. */
-LS_MUST_USE struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains);
+[[nodiscard]] struct ls_error *ls_call_paths_sort(struct ls_call_chains *chains);
 
 /* Of a range of sorted paths that is not empty. */
 static inline struct ls_call_weight ls_call_paths_weight(const struct ls_call_chains *chains,
                                                          size_t first, size_t end)
 {
     const struct ls_call_path *paths = chains->paths.items;
-    struct ls_call_weight before = first ? paths[first - 1].sum : (struct ls_call_weight){0};
+    struct ls_call_weight before = first ? paths[first - 1].sum : (struct ls_call_weight){};
     return (struct ls_call_weight){paths[end - 1].sum.period - before.period,
                                    paths[end - 1].sum.count - before.count};
 }

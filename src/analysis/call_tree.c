@@ -261,7 +261,7 @@ static struct ls_error *make_node(struct builder *builder, size_t index)
     if (lists_chains(tree->options) && node->self.period >= LS_MAX(builder->least, 1))
         LS_NEED(LS_PUSH(&tree->ends, index));
     LS_NEED(add_children(builder, index));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_tails(struct builder *builder, const struct ls_call_worker *owner,
@@ -278,21 +278,21 @@ static struct ls_error *add_tails(struct builder *builder, const struct ls_call_
         LS_NEED(LS_PUSH(strands, strand));
         next = tail->next;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *make_root(struct builder *builder, uint64_t row)
 {
     const struct ls_call_chains *chains = builder->chains;
-    LS_AUTO(ls_vector_free) strand_list strands = {0};
+    LS_AUTO(ls_vector_free) strand_list strands = {};
     for (unsigned owner = 0; owner < chains->worker_count; owner++)
         LS_TRY(add_tails(builder, &chains->workers[owner], row, &strands));
-    struct ls_call_weight stepless = {0}; /* such chains are no part of the tree */
+    struct ls_call_weight stepless = {}; /* such chains are no part of the tree */
     LS_NEED(find_next_steps(builder, &strands, &stepless));
     LS_FOR_EACH(strand, &builder->ready)
         ls_call_weight_add(&builder->tree->nodes.items[0].total, strand->weight);
-    LS_NEED(LS_PUSH(&builder->bundles, (struct bundle){0}) && add_children(builder, 0));
-    return NULL;
+    LS_NEED(LS_PUSH(&builder->bundles, (struct bundle){}) && add_children(builder, 0));
+    return nullptr;
 }
 
 struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned worker, uint64_t row,
@@ -303,10 +303,10 @@ struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned work
     tree->row_period = row_period;
     tree->report_period = report_period;
     tree->nodes.count = tree->labels.count = tree->ends.count = 0;
-    LS_NEED(LS_PUSH(&tree->nodes, (struct ls_call_node){0}));
+    LS_NEED(LS_PUSH(&tree->nodes, (struct ls_call_node){}));
     uint64_t least = ls_call_least_period(tree->options, report_period);
     if (row_period < least)
-        return NULL;
+        return nullptr;
 
     LS_AUTO(builder_free)
     struct builder builder = {tree, chains, &chains->workers[worker].steps, least};
@@ -316,5 +316,5 @@ struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned work
     if (tree->ends.count)
         qsort_r(tree->ends.items, tree->ends.count, sizeof(*tree->ends.items), compare_ends,
                 &builder);
-    return NULL;
+    return nullptr;
 }

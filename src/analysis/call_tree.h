@@ -43,7 +43,8 @@ uint64_t ls_call_least_period(const struct ls_call_options *options, uint64_t re
  * `row_period` is the sum of the row's periods, with or without a chain. `report_period` is that of
  * the row's table (in c2c, of its cache line). Any thread may call, passing its worker number.
  */
-LS_MUST_USE struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned worker,
-                                                uint64_t row, uint64_t row_period,
-                                                uint64_t report_period, struct ls_call_tree *tree);
+[[nodiscard]] struct ls_error *ls_call_tree_build(struct ls_call_chains *chains, unsigned worker,
+                                                  uint64_t row, uint64_t row_period,
+                                                  uint64_t report_period,
+                                                  struct ls_call_tree *tree);
 void ls_call_tree_free(struct ls_call_tree *tree);

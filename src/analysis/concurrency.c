@@ -27,7 +27,7 @@ static struct ls_error *add(struct ls_hash *counts, const struct count *part)
     sum->several |= part->several || (sum->samples && sum->runner != part->runner);
     sum->runner = part->runner;
     sum->samples += part->samples;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_ticks_add(struct ls_ticks *ticks, const struct ls_source *source,
@@ -41,7 +41,7 @@ struct ls_error *ls_ticks_add(struct ls_ticks *ticks, const struct ls_source *so
                                                   cpu >= 0 ? cpu : ~tid}));
         LS_TRY(add(&ticks->threads, &(struct count){(uint64_t)tid, 1}));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_ticks_merge(struct ls_ticks *into, const struct ls_ticks *from)
@@ -50,7 +50,7 @@ struct ls_error *ls_ticks_merge(struct ls_ticks *into, const struct ls_ticks *fr
         LS_TRY(add(&into->ticks, ls_hash_at(&from->ticks, i)));
     for (size_t i = 0; i < from->threads.count; i++)
         LS_TRY(add(&into->threads, ls_hash_at(&from->threads, i)));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_concurrency ls_ticks_concurrency(const struct ls_ticks *ticks)

@@ -21,7 +21,7 @@ struct ls_ticks {
 struct ls_ticks ls_ticks_empty(void);
 void ls_ticks_free(struct ls_ticks *ticks);
 /* Needs the columns EVENT, TIME, WEIGHT, TID and CPU. */
-LS_MUST_USE struct ls_error *ls_ticks_add(struct ls_ticks *ticks, const struct ls_source *source,
-                                          const struct ls_batch *batch);
-LS_MUST_USE struct ls_error *ls_ticks_merge(struct ls_ticks *into, const struct ls_ticks *from);
+[[nodiscard]] struct ls_error *ls_ticks_add(struct ls_ticks *ticks, const struct ls_source *source,
+                                            const struct ls_batch *batch);
+[[nodiscard]] struct ls_error *ls_ticks_merge(struct ls_ticks *into, const struct ls_ticks *from);
 struct ls_concurrency ls_ticks_concurrency(const struct ls_ticks *ticks);

@@ -46,7 +46,7 @@ static struct ls_error *parse_numbers(const char *option, const char *text,
         LS_NEED(LS_PUSH(&list->ranges, range));
     if (*at || !list->ranges.count)
         return ls_fail(LS_ERROR_USAGE, "%s '%s': expected numbers, such as 1,4-7", option, text);
-    return NULL;
+    return nullptr;
 }
 
 static bool holds_number(const struct number_list *list, int32_t number)
@@ -66,7 +66,7 @@ static struct ls_error *widen_span(void *context, unsigned worker, struct ls_bat
         span.last = LS_MAX(span.last, batch->time[row]);
     }
     ((struct ls_range *)context)[worker] = span;
-    return NULL;
+    return nullptr;
 }
 
 /* The times of the first and last samples: the header's, which perf uses, or else our own. */
@@ -76,33 +76,32 @@ static struct ls_error *find_span(struct ls_session *session, struct ls_range *s
     span->first = ls_cursor_u64(&recorded);
     span->last = ls_cursor_u64(&recorded);
     if (span->first < span->last)
-        return NULL;
+        return nullptr;
 
     ls_auto_free struct ls_range *spans = calloc(session->threads, sizeof(*spans));
     LS_NEED(spans);
     struct ls_pass pass = {"Reading times", LS_COLUMN(TIME), true, widen_span, spans};
     LS_TRY(ls_session_scan(session, &pass));
-    *span = (struct ls_range){0};
+    *span = (struct ls_range){};
     for (unsigned i = 0; i < session->threads; i++) {
         if (spans[i].first && (!span->first || spans[i].first < span->first))
             span->first = spans[i].first;
         span->last = LS_MAX(span->last, spans[i].last);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_time(struct ls_filter *filter, const char *text)
 {
-    struct ls_range span = {0};
+    struct ls_range span = {};
     if (ls_time_ranges_are_shares(text))
         LS_TRY(find_span(filter->session, &span));
     return ls_time_ranges_parse(text, span, &filter->times);
 }
 
-static bool test_time(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_time(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                       size_t row)
 {
-    (void)worker;
     return ls_time_ranges_hold(&filter->times, batch->time[row]);
 }
 
@@ -111,15 +110,14 @@ static struct ls_error *parse_cpus(struct ls_filter *filter, const char *text)
     LS_TRY(parse_numbers("--cpu", text, &filter->cpus));
     LS_FOR_EACH(channel, &filter->session->source->channels)
         if (channel->sample_type & LS_SAMPLE_CPU)
-            return NULL;
+            return nullptr;
     return ls_fail(LS_ERROR_INPUT, "--cpu: the samples in %s have no CPU; record with --sample-cpu",
                    filter->session->capture->input.name);
 }
 
-static bool test_cpu(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_cpu(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                      size_t row)
 {
-    (void)worker;
     return holds_number(&filter->cpus, batch->cpu[row]);
 }
 
@@ -128,10 +126,9 @@ static struct ls_error *parse_pids(struct ls_filter *filter, const char *text)
     return parse_numbers("--pid", text, &filter->pids);
 }
 
-static bool test_pid(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_pid(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                      size_t row)
 {
-    (void)worker;
     return holds_number(&filter->pids, batch->pid[row]);
 }
 
@@ -140,10 +137,9 @@ static struct ls_error *parse_tids(struct ls_filter *filter, const char *text)
     return parse_numbers("--tid", text, &filter->tids);
 }
 
-static bool test_tid(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_tid(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                      size_t row)
 {
-    (void)worker;
     return holds_number(&filter->tids, batch->tid[row]);
 }
 
@@ -155,13 +151,12 @@ static struct ls_error *parse_comms(struct ls_filter *filter, const char *text)
     LS_NEED(filter->wanted_comms);
     for (size_t id = 1; id < timeline->comms.count; id++)
         filter->wanted_comms[id] = ls_name_list_holds(&filter->comms, timeline->comms.items[id]);
-    return NULL;
+    return nullptr;
 }
 
-static bool test_comm(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_comm(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                       size_t row)
 {
-    (void)worker;
     if (batch->comm[row])
         return filter->wanted_comms[batch->comm[row]];
     char stand_in[sizeof(":-2147483648")];
@@ -179,7 +174,7 @@ static struct ls_error *parse_dsos(struct ls_filter *filter, const char *text)
         filter->wanted_files[id] =
             ls_name_list_holds(&filter->dsos, timeline->files.items[id].short_name) ||
             ls_name_list_holds(&filter->dsos, timeline->files.items[id].path);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_wanted_file(const struct ls_filter *filter, uint32_t mapping)
@@ -187,10 +182,9 @@ static bool is_wanted_file(const struct ls_filter *filter, uint32_t mapping)
     return filter->wanted_files[filter->session->timeline->mappings.items[mapping].file];
 }
 
-static bool test_dso(const struct ls_filter *filter, unsigned worker, const struct ls_batch *batch,
+static bool test_dso(const struct ls_filter *filter, unsigned, const struct ls_batch *batch,
                      size_t row)
 {
-    (void)worker;
     return is_wanted_file(filter, batch->code_map[row]);
 }
 
@@ -273,8 +267,8 @@ struct ls_error *ls_filter_create(struct ls_session *session,
         made->active |= 1U << i;
         made->columns |= tests[i].columns;
     }
-    *filter = made->active ? LS_STEAL(made) : NULL;
-    return NULL;
+    *filter = made->active ? LS_STEAL(made) : nullptr;
+    return nullptr;
 }
 
 void ls_filter_destroy(struct ls_filter *filter)

@@ -5,7 +5,7 @@
 
 struct ls_session;
 
-/* Each is the option's text in perf's syntax, or NULL. */
+/* Each is the option's text in perf's syntax, or nullptr. */
 struct ls_filter_options {
     const char *time;
     const char *pids;
@@ -18,10 +18,10 @@ struct ls_filter_options {
 
 struct ls_filter;
 
-/* Yields NULL when the options select everything. The rest of the session must be ready. */
-LS_MUST_USE struct ls_error *ls_filter_create(struct ls_session *session,
-                                              const struct ls_filter_options *options,
-                                              struct ls_filter **filter);
+/* Yields nullptr when the options select everything. The rest of the session must be ready. */
+[[nodiscard]] struct ls_error *ls_filter_create(struct ls_session *session,
+                                                const struct ls_filter_options *options,
+                                                struct ls_filter **filter);
 void ls_filter_destroy(struct ls_filter *filter);
 
 /*

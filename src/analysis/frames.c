@@ -67,16 +67,16 @@ bool ls_capture_has_call_chains(const struct ls_capture *capture)
 static const char *kind_of_stack(const struct ls_attr *attr)
 {
     if (!(attr->sample_type & LS_SAMPLE_CALLCHAIN))
-        return NULL;
+        return nullptr;
     if (attr->sample_type & LS_SAMPLE_STACK_USER)
         return "DWARF";
     bool branches = attr->sample_type & LS_SAMPLE_BRANCH_STACK;
-    return branches && attr->branch_sample_type & LS_BRANCH_CALL_STACK ? "LBR" : NULL;
+    return branches && attr->branch_sample_type & LS_BRANCH_CALL_STACK ? "LBR" : nullptr;
 }
 
 void ls_warn_of_partial_chains(const struct ls_capture *capture, const struct ls_log *log)
 {
-    const char *kind = NULL;
+    const char *kind = nullptr;
     LS_FOR_EACH(event, &capture->events)
         kind = kind ? kind : kind_of_stack(&event->attr);
     if (kind)

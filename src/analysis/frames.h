@@ -24,8 +24,8 @@ typedef LS_VECTOR(struct ls_frame) ls_frames;
  * the outermost with `callers_first`. A chain with an unknown marker is damaged, and has no frames.
  * False when memory runs out.
  */
-LS_MUST_USE bool ls_frames_read(const struct ls_batch *batch, size_t row, size_t max_stack,
-                                bool callers_first, ls_frames *frames);
+[[nodiscard]] bool ls_frames_read(const struct ls_batch *batch, size_t row, size_t max_stack,
+                                  bool callers_first, ls_frames *frames);
 
 /* Whether any event of the capture records call chains. */
 bool ls_capture_has_call_chains(const struct ls_capture *capture);

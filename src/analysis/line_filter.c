@@ -19,7 +19,7 @@ struct ls_error *ls_line_filter_init(struct ls_line_filter *filter, const struct
         uint64_t bit = ls_hash_place(*line) >> filter->shift;
         filter->bits[bit / 64] |= LS_BIT(bit % 64);
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_line_filter_free(struct ls_line_filter *filter)

@@ -27,8 +27,8 @@ static inline struct ls_place ls_line_of(const struct ls_batch *batch, size_t ro
 }
 
 /* `lines` is keyed on ls_place, hashed by ls_hash_place, and must outlast the filter unchanged. */
-LS_MUST_USE struct ls_error *ls_line_filter_init(struct ls_line_filter *filter,
-                                                 const struct ls_hash *lines, unsigned line_bits);
+[[nodiscard]] struct ls_error *ls_line_filter_init(struct ls_line_filter *filter,
+                                                   const struct ls_hash *lines, unsigned line_bits);
 void ls_line_filter_free(struct ls_line_filter *filter);
 
 /* Lists the rows that are on the lines, in order, and returns how many. Needs LS_PLACE_COLUMNS. */

@@ -65,15 +65,14 @@ static void report(const struct ls_merge *merge, const char *stage, size_t done)
         progress->update(progress->context, stage, done, merge->chunk_count);
 }
 
-static struct ls_error *note_start(void *context, unsigned worker, struct ls_batch *batch)
+static struct ls_error *note_start(void *context, unsigned, struct ls_batch *batch)
 {
-    (void)worker;
     ls_moment *start = context;
     ls_moment earliest = *start;
     for (size_t row = 0; row < batch->count; row++)
         earliest = LS_MIN(earliest, ls_moment_of(batch->when[row], batch->order[row]));
     *start = earliest;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *find_start(void *context, unsigned worker, size_t index)
@@ -112,7 +111,7 @@ struct ls_error *ls_merge_create(struct ls_session *session, uint64_t columns, c
     while (made->chunk_count && made->chunks[made->chunk_count - 1].start == LS_NEVER)
         made->chunk_count--;
     *merge = LS_STEAL(made);
-    return NULL;
+    return nullptr;
 }
 
 bool ls_merge_claim(struct ls_merge *merge, unsigned worker)
@@ -124,14 +123,13 @@ bool ls_merge_claim(struct ls_merge *merge, unsigned worker)
     return true;
 }
 
-static struct ls_error *pack_batch(void *context, unsigned worker, struct ls_batch *batch)
+static struct ls_error *pack_batch(void *context, unsigned, struct ls_batch *batch)
 {
-    (void)worker;
     struct reading *reading = context;
     LS_NEED(LS_RESERVE(&reading->runs, 1) &&
             ls_sorter_pack(reading->sorter, batch, &reading->runs.items[reading->runs.count]));
     reading->runs.count++;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_merge_read(struct ls_merge *merge, unsigned worker, struct ls_sorter *sorter)
@@ -189,7 +187,7 @@ struct ls_error *ls_merge_admit(struct ls_merge *merge, unsigned worker)
     reading->chunk->admitted = true;
     while (merge->chunks[merge->admitted].admitted)
         merge->admitted++;
-    return NULL;
+    return nullptr;
 }
 
 bool ls_merge_ready(struct ls_merge *merge, size_t rows)
@@ -219,7 +217,7 @@ struct ls_error *ls_merge_cut(struct ls_merge *merge, struct ls_slice *slice)
     }
     merge->runs.count = kept;
     report(merge, merge->stage, merge->admitted);
-    return NULL;
+    return nullptr;
 }
 
 bool ls_merge_ended(const struct ls_merge *merge)

@@ -13,23 +13,23 @@
 struct ls_merge;
 
 /* Reads the session once, on all threads. `stage` names what follows, for the progress bar. */
-LS_MUST_USE struct ls_error *ls_merge_create(struct ls_session *session, uint64_t columns,
-                                             const char *stage, struct ls_merge **merge);
+[[nodiscard]] struct ls_error *ls_merge_create(struct ls_session *session, uint64_t columns,
+                                               const char *stage, struct ls_merge **merge);
 void ls_merge_destroy(struct ls_merge *merge);
 LS_DEFINE_CLEANUP(ls_merge)
 
 /* Gives a worker the next chunk. False if there is none, or earlier ones are still being read. */
 bool ls_merge_claim(struct ls_merge *merge, unsigned worker);
 /* Reads the worker's chunk. Other workers may call anything meanwhile. */
-LS_MUST_USE struct ls_error *ls_merge_read(struct ls_merge *merge, unsigned worker,
-                                           struct ls_sorter *sorter);
+[[nodiscard]] struct ls_error *ls_merge_read(struct ls_merge *merge, unsigned worker,
+                                             struct ls_sorter *sorter);
 /* Takes in what the worker has read. */
-LS_MUST_USE struct ls_error *ls_merge_admit(struct ls_merge *merge, unsigned worker);
+[[nodiscard]] struct ls_error *ls_merge_admit(struct ls_merge *merge, unsigned worker);
 
 /* Whether enough has been read for a slice of about that many accesses, or for the last one. */
 bool ls_merge_ready(struct ls_merge *merge, size_t rows);
 /* Fills an empty slice, once the merge is ready. */
-LS_MUST_USE struct ls_error *ls_merge_cut(struct ls_merge *merge, struct ls_slice *slice);
+[[nodiscard]] struct ls_error *ls_merge_cut(struct ls_merge *merge, struct ls_slice *slice);
 /* Whether the last slice has been cut. */
 bool ls_merge_ended(const struct ls_merge *merge);
 

@@ -8,7 +8,7 @@ static struct ls_error *add_name(struct ls_name_list *list, const char *name, si
 {
     const char *copy = ls_arena_copy(&list->arena, name, length);
     LS_NEED(copy && LS_PUSH(&list->names, copy));
-    return NULL;
+    return nullptr;
 }
 
 static void close_file(FILE **file)
@@ -22,10 +22,10 @@ static struct ls_error *add_lines(struct ls_name_list *list, const char *path)
     LS_AUTO(close_file) FILE *file = fopen(path, "re");
     if (!file)
         return ls_fail_errno("cannot open %s", path);
-    ls_auto_free char *line = NULL;
+    ls_auto_free char *line = nullptr;
     for (size_t room = 0; getline(&line, &room, file) >= 0;)
         LS_TRY(add_name(list, line, strcspn(line, "\r\n")));
-    return ferror(file) ? ls_fail_errno("cannot read %s", path) : NULL;
+    return ferror(file) ? ls_fail_errno("cannot read %s", path) : nullptr;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -44,7 +44,7 @@ struct ls_error *ls_name_list_parse(const char *text, struct ls_name_list *list)
             LS_NEED(LS_PUSH(&list->names, item));
     }
     LS_SORT(&list->names, compare_names);
-    return NULL;
+    return nullptr;
 }
 
 bool ls_name_list_holds(const struct ls_name_list *list, const char *name)

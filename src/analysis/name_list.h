@@ -11,6 +11,6 @@ struct ls_name_list {
     struct ls_arena arena;
 };
 
-LS_MUST_USE struct ls_error *ls_name_list_parse(const char *text, struct ls_name_list *list);
+[[nodiscard]] struct ls_error *ls_name_list_parse(const char *text, struct ls_name_list *list);
 bool ls_name_list_holds(const struct ls_name_list *list, const char *name);
 void ls_name_list_free(struct ls_name_list *list);

@@ -21,11 +21,11 @@ struct ls_error *ls_name_sources_init(struct ls_name_sources *sources,
     LS_NEED(sources->slots = calloc(timeline->files.count, sizeof(*sources->slots)));
     sources->count = timeline->files.count;
     for (uint32_t file = 0; file < sources->count; file++) {
-        pthread_mutex_init(&sources->slots[file].lock, NULL);
+        pthread_mutex_init(&sources->slots[file].lock, nullptr);
         if (!sources->kernel && timeline->files.items[file].kind == LS_FILE_KERNEL)
             sources->kernel = file;
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_name_sources_free(struct ls_name_sources *sources)
@@ -85,7 +85,7 @@ static void load_module(const struct ls_name_sources *sources, const struct ls_f
 static void load_jit_map(const struct ls_name_sources *sources, const struct ls_file *file,
                          struct ls_symbol_source *source)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     const char *path = ls_finder_path(sources->finder, file->path, &text);
     if (!ls_listing_read_jit_map(&source->listing, path) &&
         !ls_listing_read_jit_map(&source->listing, file->path))
@@ -186,7 +186,7 @@ void ls_name_sources_warn(const struct ls_name_sources *sources, const struct ls
 {
     enum trouble first = sources->omits_missing ? TROUBLE_MISSING + 1 : 0;
     for (enum trouble trouble = first; trouble < TROUBLES; trouble++) {
-        LS_AUTO(ls_text_free) struct ls_text list = {0};
+        LS_AUTO(ls_text_free) struct ls_text list = {};
         size_t count = 0;
         for (size_t i = 0; i < sources->count; i++) {
             const struct ls_file *file = &sources->timeline->files.items[i];

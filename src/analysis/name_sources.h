@@ -19,15 +19,15 @@ struct ls_name_sources {
         pthread_mutex_t lock;
         bool loaded;
         struct ls_symbol_source source;
-    } * slots; /* by file */
+    } *slots; /* by file */
 };
 
 /* Fills in a zeroed struct, which must be freed even after a failure. */
-LS_MUST_USE struct ls_error *ls_name_sources_init(struct ls_name_sources *sources,
-                                                  const struct ls_capture *capture,
-                                                  const struct ls_timeline *timeline,
-                                                  const struct ls_symbol_options *options,
-                                                  unsigned threads);
+[[nodiscard]] struct ls_error *ls_name_sources_init(struct ls_name_sources *sources,
+                                                    const struct ls_capture *capture,
+                                                    const struct ls_timeline *timeline,
+                                                    const struct ls_symbol_options *options,
+                                                    unsigned threads);
 void ls_name_sources_free(struct ls_name_sources *sources);
 
 const struct ls_symbol_source *ls_name_source(struct ls_name_sources *sources, uint32_t file);

@@ -30,8 +30,8 @@ struct ls_names {
 struct site {
     uint32_t file;
     uint64_t map_address;
-    const struct ls_symtab *symtab; /* NULL when nothing can name it */
-    struct ls_module *module;       /* NULL unless the table is its */
+    const struct ls_symtab *symtab; /* nullptr when nothing can name it */
+    struct ls_module *module;       /* nullptr unless the table is its */
     uint64_t address;               /* as the table has it */
 };
 
@@ -42,12 +42,12 @@ struct ls_error *ls_names_create(const struct ls_capture *capture,
 {
     LS_AUTO(ls_names_cleanup) struct ls_names *made = calloc(1, sizeof(*made));
     LS_NEED(made);
-    pthread_mutex_init(&made->texts_lock, NULL);
+    pthread_mutex_init(&made->texts_lock, nullptr);
     made->log = *log;
     LS_NEED(made->caches = calloc(threads, sizeof(*made->caches)));
     LS_TRY(ls_name_sources_init(&made->sources, capture, timeline, options, threads));
     *names = LS_STEAL(made);
-    return NULL;
+    return nullptr;
 }
 
 void ls_names_destroy(struct ls_names *names)
@@ -64,7 +64,7 @@ void ls_names_destroy(struct ls_names *names)
 
 void ls_names_keep_quiet(struct ls_names *names)
 {
-    names->log.write = NULL;
+    names->log.write = nullptr;
 }
 
 void ls_names_omit_missing(struct ls_names *names)
@@ -127,13 +127,13 @@ static struct site site_in_anonymous(struct ls_names *names, const struct ls_map
 static struct site site_in_listing(struct ls_names *names, uint32_t file, uint64_t address)
 {
     const struct ls_symbol_source *source = ls_name_source(&names->sources, file);
-    return (struct site){file, address, &source->listing.symtab, NULL, address - source->shift};
+    return (struct site){file, address, &source->listing.symtab, nullptr, address - source->shift};
 }
 
 /* For vmlinux and .ko files, whose addresses do not come from file offsets. */
 static void enter_kernel_image(struct site *site, struct ls_module *module)
 {
-    const GElf_Phdr *segment = module ? ls_module_segment(module, site->address) : NULL;
+    const GElf_Phdr *segment = module ? ls_module_segment(module, site->address) : nullptr;
     if (!segment)
         return;
     site->map_address = site->address - segment->p_vaddr + segment->p_offset;
@@ -205,7 +205,8 @@ static struct ls_name name_of(struct ls_names *names, uint32_t mapping_id, uint6
 {
     struct site site = site_of(names, mapping_id, address);
     struct ls_name name = {.map_address = site.map_address, .file = site.file};
-    const struct ls_symbol *symbol = site.symtab ? ls_symtab_find(site.symtab, site.address) : NULL;
+    const struct ls_symbol *symbol =
+        site.symtab ? ls_symtab_find(site.symtab, site.address) : nullptr;
     if (!symbol)
         return name;
     const struct ls_timeline *timeline = names->sources.timeline;
@@ -277,12 +278,12 @@ const char *ls_names_text(struct ls_names *names, uint64_t id)
     if (shown)
         return shown;
 
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_symbol_text(symbol, &text);
     pthread_mutex_lock(&names->texts_lock);
     shown = symbol->shown;
     if (!shown) {
-        shown = text.failed ? NULL : ls_arena_string(&names->texts, ls_text_string(&text));
+        shown = text.failed ? nullptr : ls_arena_string(&names->texts, ls_text_string(&text));
         shown = shown ? shown : symbol->name;
         __atomic_store_n(&symbol->shown, shown, __ATOMIC_RELEASE);
     }
@@ -300,7 +301,7 @@ struct ls_module *ls_names_module(struct ls_names *names, uint32_t mapping, uint
 
 static bool is_newer_than_capture(const struct ls_name_sources *sources, const char *path)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     struct stat file;
     struct stat capture;
     if (stat(ls_finder_path(sources->finder, path, &text), &file) != 0 ||
@@ -325,8 +326,8 @@ struct ls_source_line ls_names_line(struct ls_names *names, unsigned worker, uin
                                     uint64_t address)
 {
     struct ls_module *module = ls_names_module(names, mapping, address, &address);
-    struct ls_debug_info *info = module ? ls_module_debug_info(module) : NULL;
-    return info ? ls_debug_info_line(info, worker, address) : (struct ls_source_line){0};
+    struct ls_debug_info *info = module ? ls_module_debug_info(module) : nullptr;
+    return info ? ls_debug_info_line(info, worker, address) : (struct ls_source_line){};
 }
 
 /* perf shifts every file offset as it would one in .text, to get what objdump shows. */

@@ -27,11 +27,11 @@ struct ls_name {
     bool holds_others; /* another symbol starts within it */
 };
 
-LS_MUST_USE struct ls_error *ls_names_create(const struct ls_capture *capture,
-                                             const struct ls_timeline *timeline,
-                                             const struct ls_symbol_options *options,
-                                             unsigned threads, const struct ls_log *log,
-                                             struct ls_names **names);
+[[nodiscard]] struct ls_error *ls_names_create(const struct ls_capture *capture,
+                                               const struct ls_timeline *timeline,
+                                               const struct ls_symbol_options *options,
+                                               unsigned threads, const struct ls_log *log,
+                                               struct ls_names **names);
 /* Warns of the files that were needed and lacking or unverified, so the timeline must still exist.
  */
 void ls_names_destroy(struct ls_names *names);
@@ -61,7 +61,8 @@ bool ls_names_lack_symbols(struct ls_names *names, uint32_t mapping, uint64_t ad
 /* The name of a symbol that ls_names_find gave, demangled on first use. `id` is not 0. */
 const char *ls_names_text(struct ls_names *names, uint64_t id);
 
-/* The ELF file that an address belongs to, or NULL, and the link-time address in it. Not cached. */
+/* The ELF file that an address belongs to, or nullptr, and the link-time address in it. Not cached.
+ */
 struct ls_module *ls_names_module(struct ls_names *names, uint32_t mapping, uint64_t address,
                                   uint64_t *module_address);
 

@@ -26,7 +26,7 @@ struct ls_sorter *ls_sorter_create(const struct ls_timeline *timeline, uint64_t 
 {
     struct ls_sorter *sorter = calloc(1, sizeof(*sorter));
     if (!sorter)
-        return NULL;
+        return nullptr;
     ls_locator_init(&sorter->locator, timeline);
     sorter->batch.locator = &sorter->locator;
     sorter->batch.columns = columns | ls_columns_to_decode(columns);
@@ -173,7 +173,7 @@ bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch, struct ls_
     if (!sort_rows(sorter, rows, count))
         return false;
     *run = (struct ls_sorted_run){moment_of(rows), moment_of(&rows[count - 1]), rows, count};
-    rows = NULL;
+    rows = nullptr;
     return true;
 }
 
@@ -224,7 +224,7 @@ const struct ls_batch *ls_sorter_next(struct ls_sorter *sorter)
     struct ls_batch *batch = &sorter->batch;
     batch->count = LS_MIN(sorter->rows.count - sorter->next, READ_ROWS);
     if (!batch->count)
-        return NULL;
+        return nullptr;
     unpack_cells(batch, sorter->rows.items + sorter->next);
     sorter->next += batch->count;
     return batch;

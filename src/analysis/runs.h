@@ -44,16 +44,16 @@ struct ls_slice {
 /* One thread's room to pack and to read in. */
 struct ls_sorter;
 
-/* Runs keep these columns, and what they were located by. NULL when memory runs out. */
+/* Runs keep these columns, and what they were located by. nullptr when memory runs out. */
 struct ls_sorter *ls_sorter_create(const struct ls_timeline *timeline, uint64_t columns);
 void ls_sorter_destroy(struct ls_sorter *sorter);
 LS_DEFINE_CLEANUP(ls_sorter)
 
 /* Uses up a batch, which has rows and LS_MOMENT_COLUMNS too. False when memory runs out. */
-LS_MUST_USE bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch,
-                                struct ls_sorted_run *run);
+[[nodiscard]] bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch,
+                                  struct ls_sorted_run *run);
 
 /* Starts to read a slice. False when memory runs out. */
-LS_MUST_USE bool ls_sorter_seek(struct ls_sorter *sorter, const struct ls_slice *slice);
-/* The slice's next accesses in time order, or NULL at its end. */
+[[nodiscard]] bool ls_sorter_seek(struct ls_sorter *sorter, const struct ls_slice *slice);
+/* The slice's next accesses in time order, or nullptr at its end. */
 const struct ls_batch *ls_sorter_next(struct ls_sorter *sorter);

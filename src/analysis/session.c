@@ -16,7 +16,7 @@ static struct ls_error *find_auxiliary_events(struct ls_session *session)
         LS_NEED(session->auxiliary);
         session->auxiliary[i] = true;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool find_code(void *names, uint32_t mapping, uint64_t address, struct ls_machine_code *code,
@@ -49,7 +49,7 @@ static struct ls_error *open_parts(struct ls_session *session,
     struct ls_decode_options decode_options = {
         .itrace = options->itrace,
         .small_chunks = options->small_chunks,
-        .code = {options->as_sampled ? NULL : find_code, session->names},
+        .code = {options->as_sampled ? nullptr : find_code, session->names},
         .threads = session->threads,
         .log = &session->log,
     };
@@ -67,7 +67,7 @@ struct ls_error *ls_session_open(const struct ls_session_options *options,
     opened->progress = options->progress;
     LS_TRY(open_parts(opened, options));
     *session = LS_STEAL(opened);
-    return NULL;
+    return nullptr;
 }
 
 void ls_session_destroy(struct ls_session *session)
@@ -106,8 +106,8 @@ struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct 
     LS_NEED(*reader);
     LS_TRY(ls_reader_seek(*reader, chunk));
 
-    const struct ls_filter *filter = pass->unfiltered ? NULL : session->filter;
-    const bool *skipped = pass->skips_auxiliary ? session->auxiliary : NULL;
+    const struct ls_filter *filter = pass->unfiltered ? nullptr : session->filter;
+    const bool *skipped = pass->skips_auxiliary ? session->auxiliary : nullptr;
     uint64_t columns = pass->columns | (skipped ? LS_COLUMN(EVENT) : 0);
     if (filter)
         columns = ls_columns_to_decode(columns) | ls_filter_columns(filter);
@@ -115,7 +115,7 @@ struct ls_error *ls_session_scan_chunk(struct ls_session *session, const struct 
         struct ls_batch *batch;
         LS_TRY(ls_reader_next(*reader, columns, &batch));
         if (!batch)
-            return NULL;
+            return nullptr;
         if (skipped)
             drop_events(batch, skipped);
         if (filter) {
@@ -143,7 +143,7 @@ static struct ls_error *scan_chunk(void *context, unsigned worker, size_t chunk)
     if (progress->update)
         progress->update(progress->context, scan->pass->stage, ++scan->done,
                          scan->session->source->chunk_count);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_session_scan(struct ls_session *session, const struct ls_pass *pass)

@@ -36,16 +36,16 @@ struct ls_session {
     struct ls_source *source;
     struct ls_names *names;
     struct ls_data_names *data;
-    struct ls_filter *filter; /* NULL when everything is kept */
+    struct ls_filter *filter; /* nullptr when everything is kept */
     unsigned threads;
     struct ls_log log;
     struct ls_progress progress;
     struct ls_reader **readers; /* one for each worker, made on first use */
-    bool *auxiliary;            /* for each event; NULL if none is */
+    bool *auxiliary;            /* for each event; nullptr if none is */
 };
 
-LS_MUST_USE struct ls_error *ls_session_open(const struct ls_session_options *options,
-                                             struct ls_session **session);
+[[nodiscard]] struct ls_error *ls_session_open(const struct ls_session_options *options,
+                                               struct ls_session **session);
 void ls_session_destroy(struct ls_session *session);
 LS_DEFINE_CLEANUP(ls_session)
 
@@ -62,9 +62,9 @@ struct ls_pass {
 };
 
 /* Visits every access once, on all threads, in no particular order. */
-LS_MUST_USE struct ls_error *ls_session_scan(struct ls_session *session,
-                                             const struct ls_pass *pass);
+[[nodiscard]] struct ls_error *ls_session_scan(struct ls_session *session,
+                                               const struct ls_pass *pass);
 /* Visits one chunk's accesses in order, on the calling thread, which must be `worker`. */
-LS_MUST_USE struct ls_error *ls_session_scan_chunk(struct ls_session *session,
-                                                   const struct ls_pass *pass, unsigned worker,
-                                                   size_t chunk);
+[[nodiscard]] struct ls_error *ls_session_scan_chunk(struct ls_session *session,
+                                                     const struct ls_pass *pass, unsigned worker,
+                                                     size_t chunk);

@@ -9,5 +9,5 @@ struct ls_source_file {
 };
 
 /* Replaces what it held. A file that is not at hand, or is not source code, has no lines. */
-LS_MUST_USE struct ls_error *ls_source_file_read(struct ls_source_file *file, const char *path);
+[[nodiscard]] struct ls_error *ls_source_file_read(struct ls_source_file *file, const char *path);
 void ls_source_file_free(struct ls_source_file *file);

@@ -153,7 +153,7 @@ static struct ls_error *merge(struct ls_survey *survey, const struct tallies *ta
             LS_NEED(LS_PUSH(&survey->binaries, binary));
     }
     LS_SORT(&survey->binaries, compare_binaries);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *count_busy(const struct tallies *tallies, bool cpus, size_t *count)
@@ -173,7 +173,7 @@ static struct ls_error *count_busy(const struct tallies *tallies, bool cpus, siz
             sum->samples += runner->samples;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *count_records(struct ls_survey *survey)
@@ -185,7 +185,7 @@ static struct ls_error *count_records(struct ls_survey *survey)
         if (records.name && records.count)
             LS_NEED(LS_PUSH(&survey->records, records));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void count_lost_samples(struct ls_survey *survey)
@@ -215,7 +215,7 @@ static void explain_lacks(struct ls_survey *survey)
     };
     struct ls_support *supports = survey->supports;
     for (int i = 0; i < LS_ABILITIES; i++)
-        supports[i].lack = supports[i].samples ? NULL : lacks[i];
+        supports[i].lack = supports[i].samples ? nullptr : lacks[i];
     supports[LS_ABILITY_CONTENTION].lack = ls_c2c_lack(survey->traits, survey->session);
     const struct ls_machine *machine = &survey->session->capture->machine;
     if (ls_machine_recorded_nodes(machine) == 1)

@@ -24,7 +24,7 @@ enum ls_ability {
 struct ls_support {
     uint64_t samples; /* those that carry what the analysis needs */
     uint64_t periods; /* their sum */
-    const char *lack; /* why it is not possible, and what to record; NULL when it is */
+    const char *lack; /* why it is not possible, and what to record; nullptr when it is */
 };
 
 struct ls_event_counts {
@@ -65,7 +65,7 @@ struct ls_survey {
 };
 
 /* Fills in a zeroed survey, which must be freed even after a failure. It opens no binary. */
-LS_MUST_USE struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey);
+[[nodiscard]] struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey);
 /* Looks for the binaries, and sets their verdicts. */
 void ls_survey_judge_binaries(struct ls_survey *survey);
 void ls_survey_free(struct ls_survey *survey);

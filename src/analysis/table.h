@@ -29,7 +29,7 @@ struct ls_cell {
     };
 };
 
-/* NULL gives an empty cell. */
+/* nullptr gives an empty cell. */
 static inline struct ls_cell ls_string_cell(const char *string)
 {
     return string ? (struct ls_cell){LS_CELL_TEXT, .text = {string, strlen(string)}}
@@ -44,7 +44,7 @@ static inline struct ls_cell ls_count_cell(uint64_t count)
 struct ls_table_column {
     const char *key;   /* lower case, stable: perf's name for it where it has one */
     const char *title; /* perf's heading */
-    const char *group; /* the heading above a run of columns, or NULL */
+    const char *group; /* the heading above a run of columns, or nullptr */
     int width;         /* perf's, in characters; negative to align left */
 };
 

@@ -92,5 +92,5 @@ struct ls_error *ls_time_ranges_parse(const char *text, struct ls_range recordin
                            text);
         LS_NEED(LS_PUSH(&times->ranges, range));
     } while (*at);
-    return NULL;
+    return nullptr;
 }

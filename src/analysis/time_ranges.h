@@ -14,8 +14,8 @@ struct ls_time_ranges {
 
 /* Whether parsing `text` needs the span of the recording. */
 bool ls_time_ranges_are_shares(const char *text);
-LS_MUST_USE struct ls_error *ls_time_ranges_parse(const char *text, struct ls_range recording,
-                                                  struct ls_time_ranges *times);
+[[nodiscard]] struct ls_error *ls_time_ranges_parse(const char *text, struct ls_range recording,
+                                                    struct ls_time_ranges *times);
 
 static inline bool ls_time_ranges_hold(const struct ls_time_ranges *times, uint64_t time)
 {

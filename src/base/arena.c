@@ -17,7 +17,7 @@ enum {
 struct ls_arena_block {
     struct ls_arena_block *older;
     size_t size;
-    _Alignas(ALIGNMENT) uint8_t bytes[];
+    alignas(ALIGNMENT) uint8_t bytes[];
 };
 
 static void *allocate(struct ls_arena *arena, size_t size, size_t alignment)
@@ -26,12 +26,12 @@ static void *allocate(struct ls_arena *arena, size_t size, size_t alignment)
     size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
     if (!block || start > block->size || size > block->size - start) {
         if (size > SIZE_MAX / 2)
-            return NULL;
+            return nullptr;
         size_t usual = block ? LS_MIN(block->size * 2, (size_t)LARGEST_BLOCK) : FIRST_BLOCK;
         size_t block_size = LS_MAX(size, usual);
         block = calloc(1, sizeof(*block) + block_size);
         if (!block)
-            return NULL;
+            return nullptr;
         block->older = arena->newest;
         block->size = block_size;
         arena->newest = block;
@@ -44,7 +44,8 @@ static void *allocate(struct ls_arena *arena, size_t size, size_t alignment)
 void *ls_arena_array(struct ls_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    return __builtin_mul_overflow(count, size, &bytes) ? NULL : allocate(arena, bytes, ALIGNMENT);
+    return __builtin_mul_overflow(count, size, &bytes) ? nullptr
+                                                       : allocate(arena, bytes, ALIGNMENT);
 }
 
 char *ls_arena_copy(struct ls_arena *arena, const void *bytes, size_t length)
@@ -65,7 +66,7 @@ char *ls_arena_vprintf(struct ls_arena *arena, const char *format, va_list argum
     char *text;
     int length = vasprintf(&text, format, arguments);
     if (length < 0)
-        return NULL;
+        return nullptr;
     char *copy = ls_arena_copy(arena, text, length);
     free(text);
     return copy;
@@ -89,7 +90,7 @@ void ls_arena_adopt(struct ls_arena *arena, struct ls_arena *other)
         oldest = oldest->older;
     oldest->older = arena->newest;
     *arena = *other;
-    *other = (struct ls_arena){0};
+    *other = (struct ls_arena){};
 }
 
 void ls_arena_free(struct ls_arena *arena)

@@ -10,9 +10,9 @@ struct ls_arena {
     size_t used; /* bytes of the newest block */
 };
 
-/* Zeroed and 16-byte aligned. NULL when memory runs out or the size overflows. */
+/* Zeroed and 16-byte aligned. nullptr when memory runs out or the size overflows. */
 void *ls_arena_array(struct ls_arena *arena, size_t count, size_t size);
-/* A copy with a NUL after it. NULL when memory runs out. */
+/* A copy with a NUL after it. nullptr when memory runs out. */
 char *ls_arena_copy(struct ls_arena *arena, const void *bytes, size_t length);
 char *ls_arena_string(struct ls_arena *arena, const char *string);
 LS_PRINTF(2) char *ls_arena_printf(struct ls_arena *arena, const char *format, ...);

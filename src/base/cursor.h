@@ -48,7 +48,7 @@ static inline size_t ls_cursor_left(const struct ls_cursor *cursor)
     return (size_t)(cursor->end - cursor->at);
 }
 
-/* Steps over `count` items of `size` bytes and returns the first, or NULL on overrun. */
+/* Steps over `count` items of `size` bytes and returns the first, or nullptr on overrun. */
 static inline const uint8_t *ls_cursor_take_array(struct ls_cursor *cursor, uint64_t count,
                                                   uint64_t size)
 {
@@ -57,7 +57,7 @@ static inline const uint8_t *ls_cursor_take_array(struct ls_cursor *cursor, uint
                     bytes > ls_cursor_left(cursor))) {
         cursor->overrun = true;
         cursor->at = cursor->end;
-        return NULL;
+        return nullptr;
     }
     cursor->at += bytes;
     return cursor->at - bytes;

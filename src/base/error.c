@@ -16,7 +16,7 @@ __attribute__((format(printf, 1, 0))) static char *format_message(const char *fo
                                                                   va_list arguments)
 {
     char *message;
-    return vasprintf(&message, format, arguments) < 0 ? NULL : message;
+    return vasprintf(&message, format, arguments) < 0 ? nullptr : message;
 }
 
 struct ls_error *ls_fail(enum ls_error_code code, const char *format, ...)

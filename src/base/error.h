@@ -1,5 +1,5 @@
 /*
- * Errors and warnings. A function that can fail returns NULL or an error that the caller owns.
+ * Errors and warnings. A function that can fail returns nullptr or an error that the caller owns.
  * Nothing below cli/ prints or exits: warnings go to the caller's log.
  */
 #pragma once
@@ -38,7 +38,7 @@ LS_DEFINE_CLEANUP(ls_error)
             return tried_;                                                                         \
     } while (0)
 
-/* Returns from the calling function if `allocation` yields NULL or false. */
+/* Returns from the calling function if `allocation` yields nullptr or false. */
 #define LS_NEED(allocation)                                                                        \
     do {                                                                                           \
         if (LS_UNLIKELY(!(allocation)))                                                            \

@@ -44,8 +44,8 @@ typedef LS_VECTOR(struct ls_hashed) ls_hashed_list;
  * Appends the entries whose hashes begin with `prefix`, a number of up to 32 `bits`. It reads only
  * their run of slots. False when memory runs out.
  */
-LS_MUST_USE bool ls_hash_list_shard(const struct ls_hash *table, unsigned bits, uint64_t prefix,
-                                    ls_hashed_list *list);
+[[nodiscard]] bool ls_hash_list_shard(const struct ls_hash *table, unsigned bits, uint64_t prefix,
+                                      ls_hashed_list *list);
 
 /* A large table is touched at random, so small pages would cost a TLB miss each time. */
 void ls_prefer_huge_pages(void *block, size_t size);
@@ -122,20 +122,20 @@ static inline uint64_t *ls_hash_probe(const struct ls_hash *table, const void *k
     }
 }
 
-/* The key's entry, or NULL. A table must always be given the same hash for the same key. */
+/* The key's entry, or nullptr. A table must always be given the same hash for the same key. */
 static inline void *ls_hash_find_hashed(const struct ls_hash *table, const void *key, uint64_t hash)
 {
     if (!table->count)
-        return NULL;
+        return nullptr;
     uint64_t slot = *ls_hash_probe(table, key, hash);
-    return slot ? ls_hash_at(table, (uint32_t)slot - 1) : NULL;
+    return slot ? ls_hash_at(table, (uint32_t)slot - 1) : nullptr;
 }
 
-/* The key's entry, added with its other members zero if it is new. NULL when memory runs out. */
+/* The key's entry, added with its other members zero if it is new. nullptr when memory runs out. */
 static inline void *ls_hash_put_hashed(struct ls_hash *table, const void *key, uint64_t hash)
 {
     if (LS_UNLIKELY(table->count == table->capacity) && !ls_hash_reserve(table, table->count + 1))
-        return NULL;
+        return nullptr;
     uint64_t *slot = ls_hash_probe(table, key, hash);
     if (*slot)
         return ls_hash_at(table, (uint32_t)*slot - 1);

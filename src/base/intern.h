@@ -19,8 +19,8 @@ struct ls_interned {
 };
 
 /* False when memory runs out. */
-LS_MUST_USE bool ls_intern(struct ls_interner *interner, const void *bytes, size_t length,
-                           uint32_t *id);
+[[nodiscard]] bool ls_intern(struct ls_interner *interner, const void *bytes, size_t length,
+                             uint32_t *id);
 void ls_interner_free(struct ls_interner *interner);
 
 static inline const struct ls_interned *ls_interned(const struct ls_interner *interner, uint32_t id)

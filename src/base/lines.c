@@ -10,7 +10,7 @@ struct ls_error *ls_lines_find(struct ls_lines *lines, const struct ls_text *tex
         LS_NEED(LS_PUSH(&lines->list, (struct ls_line){start, end - start}));
         start = end + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_lines_free(struct ls_lines *lines)

@@ -15,5 +15,5 @@ struct ls_lines {
 };
 
 /* Replaces the lines with those of a text, which may have failed. */
-LS_MUST_USE struct ls_error *ls_lines_find(struct ls_lines *lines, const struct ls_text *text);
+[[nodiscard]] struct ls_error *ls_lines_find(struct ls_lines *lines, const struct ls_text *text);
 void ls_lines_free(struct ls_lines *lines);

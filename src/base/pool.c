@@ -39,7 +39,7 @@ static struct ls_error *finish_in_turn(struct job *job, unsigned worker, size_t 
 {
     while (job->turn != task) {
         if (job->error && job->failed_task < task)
-            return NULL;
+            return nullptr;
         pthread_cond_wait(&job->turn_passed, &job->lock);
     }
     pthread_mutex_unlock(&job->lock);
@@ -68,7 +68,7 @@ static void *work(void *argument)
         pthread_cond_broadcast(&job->turn_passed);
     }
     pthread_mutex_unlock(&job->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_parallel_ordered(unsigned threads, size_t count, ls_task_fn *task,
@@ -90,19 +90,19 @@ struct ls_error *ls_parallel_ordered(unsigned threads, size_t count, ls_task_fn 
     unsigned started = 1;
     for (; started < wanted; started++) {
         workers[started] = (struct worker){.job = &job, .index = started};
-        if (pthread_create(&workers[started].thread, NULL, work, &workers[started]))
+        if (pthread_create(&workers[started].thread, nullptr, work, &workers[started]))
             break;
     }
     workers[0].job = &job;
     work(&workers[0]);
     for (unsigned i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     return job.error;
 }
 
 struct ls_error *ls_parallel_for(unsigned threads, size_t count, ls_task_fn *task, void *context)
 {
-    return ls_parallel_ordered(threads, count, task, NULL, context);
+    return ls_parallel_ordered(threads, count, task, nullptr, context);
 }
 
 unsigned ls_available_threads(void)

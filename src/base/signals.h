@@ -16,5 +16,5 @@ static inline sigset_t ls_hold_signals(void)
 
 static inline void ls_release_signals(const sigset_t *before)
 {
-    pthread_sigmask(SIG_SETMASK, before, NULL);
+    pthread_sigmask(SIG_SETMASK, before, nullptr);
 }

@@ -23,8 +23,8 @@ __attribute__((always_inline)) static inline void ls_merge_runs(const char *left
 }
 
 /* As qsort. False when memory runs out. */
-__attribute__((always_inline)) LS_MUST_USE static inline bool
-ls_sort(void *items, size_t count, size_t size, ls_compare_fn *compare)
+[[nodiscard, gnu::always_inline]] static inline bool ls_sort(void *items, size_t count, size_t size,
+                                                             ls_compare_fn *compare)
 {
     if (count < 2)
         return true;

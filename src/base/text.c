@@ -17,7 +17,7 @@ enum {
 void ls_text_free(struct ls_text *text)
 {
     free(text->bytes);
-    *text = (struct ls_text){0};
+    *text = (struct ls_text){};
 }
 
 bool ls_text_grow(struct ls_text *text, size_t extra)

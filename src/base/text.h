@@ -22,11 +22,11 @@ struct ls_text {
 void ls_text_free(struct ls_text *text);
 bool ls_text_grow(struct ls_text *text, size_t extra);
 
-/* Lengthens the text by `length` bytes for the caller to fill. NULL when memory runs out. */
+/* Lengthens the text by `length` bytes for the caller to fill. nullptr when memory runs out. */
 static inline char *ls_text_extend(struct ls_text *text, size_t length)
 {
     if (LS_UNLIKELY(text->capacity - text->length <= length) && !ls_text_grow(text, length))
-        return NULL;
+        return nullptr;
     text->length += length;
     return text->bytes + text->length - length;
 }
@@ -70,7 +70,7 @@ static inline void ls_text_char(struct ls_text *text, char character)
 /* A count below 1 adds nothing. */
 static inline void ls_text_repeat(struct ls_text *text, char character, ptrdiff_t count)
 {
-    char *room = count > 0 ? ls_text_extend(text, count) : NULL;
+    char *room = count > 0 ? ls_text_extend(text, count) : nullptr;
     if (room)
         memset(room, character, count);
 }

@@ -1,7 +1,6 @@
 /* Small helpers that every module uses, and scope-exit cleanup. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,7 +15,6 @@
 
 #define LS_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define LS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define LS_MUST_USE __attribute__((warn_unused_result))
 #define LS_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Calls `function(&variable)` when the variable goes out of scope. */
@@ -24,7 +22,7 @@
 #define ls_auto_free LS_AUTO(ls_free_at)
 #define ls_auto_close LS_AUTO(ls_close_at)
 
-/* Defines `name`_cleanup, for LS_AUTO on a `struct name *` that has a NULL-safe `name`_destroy. */
+/* Defines `name`_cleanup, for LS_AUTO on a `struct name *` that has a null-safe `name`_destroy. */
 #define LS_DEFINE_CLEANUP(name)                                                                    \
     static inline void name##_cleanup(struct name **object)                                        \
     {                                                                                              \
@@ -34,8 +32,8 @@
 /* Yields a pointer and clears the variable, so that its cleanup does nothing. */
 #define LS_STEAL(pointer)                                                                          \
     __extension__({                                                                                \
-        __typeof__(pointer) stolen_ = (pointer);                                                   \
-        (pointer) = NULL;                                                                          \
+        typeof(pointer) stolen_ = (pointer);                                                       \
+        (pointer) = nullptr;                                                                       \
         stolen_;                                                                                   \
     })
 

@@ -7,7 +7,7 @@
 
 #define LS_VECTOR(type)                                                                            \
     struct {                                                                                       \
-        __typeof__(type) *items;                                                                   \
+        typeof(type) *items;                                                                       \
         size_t count;                                                                              \
         size_t capacity;                                                                           \
     }
@@ -32,7 +32,7 @@
 
 /* Declares `item` as a pointer to each item in turn. */
 #define LS_FOR_EACH(item, vector)                                                                  \
-    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
+    for (typeof(*(vector)->items) *(item) = (vector)->items;                                       \
          (item) && (item) != (vector)->items + (vector)->count; (item)++)
 
 #define LS_SORT(vector, compare)                                                                   \

@@ -60,7 +60,7 @@ static struct ls_error *add_btf(struct ls_description *description, uint32_t id,
         LS_NEED(LS_PUSH(&description->btf_names, name));
     }
     LS_NEED(LS_PUSH(&description->btfs, btf));
-    return NULL;
+    return nullptr;
 }
 
 static int compare_btfs(const void *left, const void *right)
@@ -75,7 +75,7 @@ struct ls_error *ls_btfs_read(struct ls_description *description, struct ls_curs
         LS_TRY(add_btf(description, id, ls_cursor_slice(cursor, ls_cursor_u32(cursor))));
     }
     LS_SORT(&description->btfs, compare_btfs);
-    return NULL;
+    return nullptr;
 }
 
 /* Empty when the function has no name. */
@@ -83,7 +83,7 @@ static struct ls_cursor name_of(const struct ls_description *description, struct
                                 struct ls_cursor data, const struct ls_bpf_function *function)
 {
     struct ls_btf key = {.id = u32_at(info, INFO_BTF)};
-    const struct ls_btf *btf = NULL;
+    const struct ls_btf *btf = nullptr;
     if (description->btfs.count)
         btf = bsearch(&key, description->btfs.items, description->btfs.count, sizeof(key),
                       compare_btfs);
@@ -91,7 +91,7 @@ static struct ls_cursor name_of(const struct ls_description *description, struct
         uint64_t entry = (uint64_t)function->place * u32_at(info, INFO_TYPE_ENTRY_SIZE);
         uint32_t type = u32_at(array_at(info, INFO_TYPE_ENTRIES, data), entry + sizeof(uint32_t));
         if (!type || type > btf->type_count)
-            return ls_cursor_over(NULL, 0, false);
+            return ls_cursor_over(nullptr, 0, false);
         struct ls_cursor name =
             from(btf->strings, description->btf_names.items[btf->first_type + type - 1]);
         return ls_cursor_slice(&name, LS_MIN(ls_cursor_left(&name), LONGEST_NAME));
@@ -121,7 +121,7 @@ static struct ls_error *add_program(struct ls_description *description, struct l
         LS_NEED(!length || (function.name = ls_arena_copy(&description->arena, name.at, length)));
         LS_NEED(LS_PUSH(&description->bpf_functions, function));
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -142,5 +142,5 @@ struct ls_error *ls_bpf_programs_read(struct ls_description *description, struct
         LS_TRY(add_program(description, info, ls_cursor_slice(cursor, data_size)));
     }
     LS_SORT(&description->bpf_functions, compare_functions);
-    return NULL;
+    return nullptr;
 }

@@ -3,8 +3,8 @@
 
 #include "capture/description.h"
 
-LS_MUST_USE struct ls_error *ls_btfs_read(struct ls_description *description,
-                                          struct ls_cursor *cursor);
+[[nodiscard]] struct ls_error *ls_btfs_read(struct ls_description *description,
+                                            struct ls_cursor *cursor);
 /* Functions take their names from the types, so those are read first. */
-LS_MUST_USE struct ls_error *ls_bpf_programs_read(struct ls_description *description,
-                                                  struct ls_cursor *cursor);
+[[nodiscard]] struct ls_error *ls_bpf_programs_read(struct ls_description *description,
+                                                    struct ls_cursor *cursor);

@@ -49,7 +49,7 @@ static struct ls_error *read_capture(struct ls_capture *capture,
         return ls_raw_describe(capture, file);
     struct ls_header header;
     LS_TRY(ls_header_read(capture, file, &header));
-    struct ls_shortfall shortfall = {0};
+    struct ls_shortfall shortfall = {};
     LS_TRY(ls_index_records(capture, header.data, options->threads, &shortfall));
     if (capture->is_directory)
         LS_TRY(ls_directory_read(capture, options->threads, &shortfall));
@@ -61,7 +61,7 @@ static struct ls_error *read_capture(struct ls_capture *capture,
     LS_TRY(ls_features_read(capture));
     ls_records_order(capture);
     warn_of_shortfall(capture, &header, &shortfall, options->log);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_capture_open(const struct ls_capture_options *options,
@@ -76,7 +76,7 @@ struct ls_error *ls_capture_open(const struct ls_capture_options *options,
     opened->cpu_model = options->cpu_model;
     LS_TRY(read_capture(opened, options));
     *capture = LS_STEAL(opened);
-    return NULL;
+    return nullptr;
 }
 
 void ls_capture_destroy(struct ls_capture *capture)

@@ -57,8 +57,8 @@ struct ls_time_conversion {
 struct ls_capture {
     const char *path;
     enum ls_raw_format raw; /* of its one AUX buffer, if it has no container */
-    const char *cpu_model;  /* as the user named it, for a decoder to interpret; or NULL */
-    const char *kallsyms;   /* the path of the copy in a directory's kcore_dir, or NULL */
+    const char *cpu_model;  /* as the user named it, for a decoder to interpret; or nullptr */
+    const char *kallsyms;   /* the path of the copy in a directory's kcore_dir, or nullptr */
     bool is_directory;
     bool swap;  /* written in the other byte order */
     bool piped; /* written in pipe mode */
@@ -72,7 +72,7 @@ struct ls_capture {
 
     LS_VECTOR(struct ls_event) events;
     struct ls_machine machine;
-    struct ls_cursor features[LS_FEATURES]; /* `at` is NULL for those that are absent */
+    struct ls_cursor features[LS_FEATURES]; /* `at` is nullptr for those that are absent */
 
     LS_VECTOR(struct ls_extent) stretches; /* all whole records; then any that were unpacked */
     LS_VECTOR(struct ls_extent) chunks;    /* runs of whole records that hold every sample */
@@ -97,8 +97,8 @@ struct ls_capture_options {
     const char *cpu_model; /* must outlive the capture */
 };
 
-LS_MUST_USE struct ls_error *ls_capture_open(const struct ls_capture_options *options,
-                                             struct ls_capture **capture);
+[[nodiscard]] struct ls_error *ls_capture_open(const struct ls_capture_options *options,
+                                               struct ls_capture **capture);
 void ls_capture_destroy(struct ls_capture *capture);
 LS_DEFINE_CLEANUP(ls_capture)
 

@@ -45,7 +45,7 @@ static struct ls_error *inflate_piece(struct inflater *inflater, size_t size)
                            input->name, HIGHEST_RATIO);
         LS_TRY(ls_input_spool(input, inflater->output, out.pos));
     } while (!inflater->damaged && (in.pos < in.size || out.pos == out.size));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_decompress(struct ls_input *input, const struct ls_extent *pieces, size_t count,

@@ -18,7 +18,7 @@ static struct ls_error *read_pmu_capabilities(struct ls_description *description
         LS_NEED(entry.pmu = ls_feature_string(cursor, &description->arena));
         LS_NEED(LS_PUSH(&description->pmu_capabilities, entry));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_domains(struct ls_description *description, struct ls_cursor *cursor)
@@ -38,7 +38,7 @@ static struct ls_error *read_domains(struct ls_description *description, struct 
             LS_NEED(LS_PUSH(&description->domains, domain));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void read_numbers(struct ls_description *description, enum ls_feature feature,
@@ -99,7 +99,7 @@ static struct ls_error *read_feature(struct ls_description *description, enum ls
         return ls_bpf_programs_read(description, cursor);
     default:
         read_numbers(description, feature, cursor);
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -119,7 +119,7 @@ struct ls_error *ls_description_read(const struct ls_capture *capture,
         LS_TRY(read_feature(description, feature, &cursor));
         description->sound |= cursor.overrun ? 0 : LS_BIT(feature);
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_description_free(struct ls_description *description)

@@ -22,7 +22,7 @@ struct ls_scheduler_domain {
     uint32_t place; /* among its CPU's `count` domains */
     uint32_t count;
     uint32_t id;
-    const char *name; /* NULL before version 17 */
+    const char *name; /* nullptr before version 17 */
     const char *cpu_mask;
     const char *cpu_list;
 };
@@ -34,7 +34,7 @@ struct ls_bpf_function {
     uint32_t size;
     uint64_t address;
     const uint8_t *tag;
-    const char *name; /* NULL when it has none */
+    const char *name; /* nullptr when it has none */
 };
 
 /* A program's type information, of which only the names are kept. */
@@ -76,6 +76,6 @@ struct ls_description {
 };
 
 /* Fills in a zeroed description, which must be freed even after a failure. */
-LS_MUST_USE struct ls_error *ls_description_read(const struct ls_capture *capture,
-                                                 struct ls_description *description);
+[[nodiscard]] struct ls_error *ls_description_read(const struct ls_capture *capture,
+                                                   struct ls_description *description);
 void ls_description_free(struct ls_description *description);

@@ -15,7 +15,7 @@ struct ls_error *ls_find_header_file(struct ls_capture *capture, const char **pa
     *path = capture->path;
     capture->is_directory = strcmp(*path, "-") != 0 && has_type(*path, S_IFDIR);
     if (!capture->is_directory)
-        return NULL;
+        return nullptr;
     *path = ls_arena_printf(&capture->arena, "%s/data", capture->path);
     LS_NEED(*path);
     if (access(capture->path, R_OK | X_OK))
@@ -24,7 +24,7 @@ struct ls_error *ls_find_header_file(struct ls_capture *capture, const char **pa
         return ls_fail(LS_ERROR_INPUT,
                        "%s is a directory with no file named data, so not a capture",
                        capture->path);
-    return NULL;
+    return nullptr;
 }
 
 struct listing {
@@ -47,7 +47,7 @@ static int is_part(const struct dirent *entry)
 struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
                                    struct ls_shortfall *shortfall)
 {
-    LS_AUTO(listing_free) struct listing parts = {0};
+    LS_AUTO(listing_free) struct listing parts = {};
     parts.count = scandir(capture->path, &parts.entries, is_part, versionsort);
     if (parts.count < 0)
         return ls_fail_errno("cannot read %s", capture->path);
@@ -70,6 +70,6 @@ struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
 
     const char *kallsyms = ls_arena_printf(&capture->arena, "%s/kcore_dir/kallsyms", capture->path);
     LS_NEED(kallsyms);
-    capture->kallsyms = has_type(kallsyms, S_IFREG) ? kallsyms : NULL;
-    return NULL;
+    capture->kallsyms = has_type(kallsyms, S_IFREG) ? kallsyms : nullptr;
+    return nullptr;
 }

@@ -7,7 +7,7 @@
 #include "capture/index.h"
 
 /* The file that has the header: the capture's own path, unless that is a directory. */
-LS_MUST_USE struct ls_error *ls_find_header_file(struct ls_capture *capture, const char **path);
+[[nodiscard]] struct ls_error *ls_find_header_file(struct ls_capture *capture, const char **path);
 /* Indexes each `data.N`, and finds the copy of kallsyms. */
-LS_MUST_USE struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
-                                               struct ls_shortfall *shortfall);
+[[nodiscard]] struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
+                                                 struct ls_shortfall *shortfall);

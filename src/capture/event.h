@@ -32,7 +32,7 @@ struct ls_attr {
 
 struct ls_event {
     struct ls_attr attr;
-    const char *name;        /* never NULL */
+    const char *name;        /* never nullptr */
     const uint8_t *raw_attr; /* attr.size bytes, as the file has them */
     const uint64_t *ids;
     size_t id_count;

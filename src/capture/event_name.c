@@ -41,7 +41,7 @@ static void put_modifiers(struct ls_text *text, uint64_t flags)
 
 const char *ls_default_event_name(struct ls_arena *arena, const struct ls_attr *attr)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     if (attr->type == LS_EVENT_HARDWARE && attr->config < LS_COUNT(hardware_names))
         ls_text_put(&text, hardware_names[attr->config]);
     else if (attr->type == LS_EVENT_SOFTWARE && attr->config < LS_COUNT(software_names))
@@ -54,5 +54,5 @@ const char *ls_default_event_name(struct ls_arena *arena, const struct ls_attr *
         return ls_arena_printf(arena, "unknown event PMU=%" PRIu32 " config=%#" PRIx64, attr->type,
                                attr->config);
     put_modifiers(&text, attr->flags);
-    return text.failed ? NULL : ls_arena_copy(arena, text.bytes, text.length);
+    return text.failed ? nullptr : ls_arena_copy(arena, text.bytes, text.length);
 }

@@ -69,7 +69,7 @@ struct ls_error *ls_events_add_id(struct ls_capture *capture, uint64_t id, size_
     struct id_entry *entry = ls_hash_put(&capture->event_of_id, &id);
     LS_NEED(entry);
     entry->event = event;
-    return NULL;
+    return nullptr;
 }
 
 int ls_capture_event_of(const struct ls_capture *capture, uint64_t id)
@@ -103,7 +103,7 @@ struct ls_error *ls_events_add(struct ls_capture *capture, struct ls_cursor attr
         .leader = (uint32_t)index,
     };
     LS_NEED(LS_PUSH(&capture->events, event));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_names(struct ls_capture *capture)
@@ -123,7 +123,7 @@ static struct ls_error *read_names(struct ls_capture *capture)
         if (index >= 0 && *name && !capture->events.items[index].name)
             capture->events.items[index].name = name;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_groups(struct ls_capture *capture)
@@ -146,7 +146,7 @@ static struct ls_error *read_groups(struct ls_capture *capture)
         for (uint32_t i = 0; i < size; i++)
             members[i].leader = leader;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_events_describe(struct ls_capture *capture)
@@ -159,5 +159,5 @@ struct ls_error *ls_events_describe(struct ls_capture *capture)
             event->name = ls_default_event_name(&capture->arena, &event->attr);
         LS_NEED(event->name);
     }
-    return NULL;
+    return nullptr;
 }

@@ -8,7 +8,7 @@ enum {
 struct ls_cursor ls_feature(const struct ls_capture *capture, enum ls_feature feature)
 {
     struct ls_cursor cursor = capture->features[feature];
-    return cursor.at ? cursor : ls_cursor_over(NULL, 0, false);
+    return cursor.at ? cursor : ls_cursor_over(nullptr, 0, false);
 }
 
 const char *ls_feature_string(struct ls_cursor *cursor, struct ls_arena *arena)
@@ -34,7 +34,7 @@ struct ls_error *ls_feature_strings(struct ls_cursor *cursor, size_t each, struc
     for (size_t i = 0; i < count && !cursor->overrun; i++)
         LS_NEED(strings->items[i] = ls_feature_string(cursor, arena));
     strings->count = cursor->overrun ? 0 : count;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_strings(struct ls_capture *capture)
@@ -56,7 +56,7 @@ static struct ls_error *read_strings(struct ls_capture *capture)
         *strings[i].string = ls_feature_string(&cursor, &capture->arena);
         LS_NEED(*strings[i].string);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_line_size(uint32_t size)
@@ -68,7 +68,7 @@ static struct ls_error *read_caches(struct ls_capture *capture)
 {
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_CACHE);
     if (ls_cursor_u32(&cursor) != 1) /* version */
-        return NULL;
+        return nullptr;
     for (uint32_t count = ls_cursor_u32(&cursor); count; count--) {
         struct ls_cache cache = {.level = ls_cursor_u32(&cursor)};
         cache.line_size = ls_cursor_u32(&cursor);
@@ -80,7 +80,7 @@ static struct ls_error *read_caches(struct ls_capture *capture)
             break;
         LS_NEED(LS_PUSH(&capture->machine.caches, cache));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void read_line_size(struct ls_capture *capture)
@@ -108,7 +108,7 @@ static struct ls_error *read_pmus(struct ls_capture *capture)
             return ls_past_limit(&capture->input, LS_MAX_PMUS, "PMUs");
         LS_NEED(LS_PUSH(&capture->machine.pmus, pmu));
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *ls_machine_pmu_name(const struct ls_machine *machine, uint32_t type)
@@ -129,13 +129,13 @@ struct ls_error *ls_build_id_read(struct ls_capture *capture, uint16_t misc, str
     struct ls_recorded_build_id entry = {.mode = misc & LS_MODE_MASK};
     bool guest = entry.mode != LS_MODE_KERNEL && entry.mode != LS_MODE_USER;
     if (!bytes || body.overrun || guest)
-        return NULL;
+        return nullptr;
 
     entry.id.size = misc & LS_MISC_BUILD_ID_SIZE ? LS_MIN(size, LS_BUILD_ID_MAX) : LS_BUILD_ID_MAX;
     memcpy(entry.id.bytes, bytes, entry.id.size);
     entry.path = ls_arena_copy(&capture->arena, body.at, ls_cursor_text_length(&body));
     LS_NEED(entry.path && LS_PUSH(&capture->machine.build_ids, entry));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_build_ids(struct ls_capture *capture)
@@ -147,7 +147,7 @@ static struct ls_error *read_build_ids(struct ls_capture *capture)
         uint64_t size = ls_cursor_u16(&cursor);
         struct ls_cursor body = ls_cursor_slice(&cursor, size - LS_RECORD_HEADER_SIZE);
         if (cursor.overrun)
-            return NULL;
+            return nullptr;
         LS_TRY(ls_build_id_read(capture, misc, body));
     }
 }

@@ -32,7 +32,7 @@ static struct ls_error *load(struct ls_capture *capture, struct ls_extent sectio
     const uint8_t *bytes;
     LS_TRY(ls_input_load(&capture->input, section, &capture->arena, &bytes));
     *cursor = ls_cursor_over(bytes, section.size, capture->swap);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *bad_header(const struct ls_capture *capture, const char *part)
@@ -60,7 +60,7 @@ static struct ls_error *read_events(struct ls_capture *capture, struct ls_extent
         LS_TRY(load(capture, id_section, &ids));
         LS_TRY(ls_events_add(capture, attr, ids));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The bitmap is an array of the writer's `long`, whose size shows only in the other byte order. */
@@ -94,7 +94,7 @@ static struct ls_error *read_features(struct ls_capture *capture, struct ls_exte
         if (!header->cut_short && known && section.size <= LARGEST_FEATURE)
             LS_TRY(load(capture, section, &capture->features[feature]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_magic(struct ls_capture *capture, struct ls_cursor *cursor)
@@ -109,7 +109,7 @@ static struct ls_error *read_magic(struct ls_capture *capture, struct ls_cursor 
         capture->swap = cursor->swap = true;
     else if (!magic || (memcmp(magic, "PERFILE2", MAGIC_SIZE) != 0 && !capture->first_format))
         return ls_not_a_capture(name, head);
-    return NULL;
+    return nullptr;
 }
 
 /* With no records, a finished file goes on with a feature's offset. A record's header is larger. */
@@ -122,7 +122,7 @@ static struct ls_error *check_finished(struct ls_capture *capture, struct ls_ext
     LS_TRY(load(capture, next, &cursor));
     uint64_t offset = ls_cursor_u64(&cursor);
     header->unfinished = offset <= next.position || offset > LS_MIN(file.size, UINT32_MAX);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent file,
@@ -136,7 +136,7 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
     if (header_size == PIPE_HEADER_SIZE) {
         capture->piped = true;
         *header = (struct ls_header){.data = {PIPE_HEADER_SIZE, file.size - PIPE_HEADER_SIZE}};
-        return NULL;
+        return nullptr;
     }
 
     uint64_t attr_entry_size = ls_cursor_u64(&cursor);
@@ -144,7 +144,7 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
     struct ls_extent data = read_section(&cursor);
     capture->data_section = data;
     read_section(&cursor); /* event types, long out of use */
-    uint64_t bitmap[FEATURE_WORDS] = {0};
+    uint64_t bitmap[FEATURE_WORDS] = {};
     if (header_size >= HEADER_SIZE)
         read_feature_bitmap(&cursor, bitmap);
     if (cursor.overrun || data.position > file.size)
@@ -157,5 +157,5 @@ struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent fil
     if (!header->unfinished && !header->cut_short)
         return read_features(capture, file, bitmap, header);
     header->data.size = file.size - data.position;
-    return NULL;
+    return nullptr;
 }

@@ -10,5 +10,5 @@ struct ls_header {
 };
 
 /* Sets the capture's byte order and mode and, unless it is piped, its events and features. */
-LS_MUST_USE struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent file,
-                                            struct ls_header *header);
+[[nodiscard]] struct ls_error *ls_header_read(struct ls_capture *capture, struct ls_extent file,
+                                              struct ls_header *header);

@@ -33,12 +33,11 @@ static void indexer_free(struct indexer *indexer)
     ls_vector_free(&indexer->compressed);
 }
 
-static struct ls_error *guess_start(void *context, unsigned worker, size_t segment)
+static struct ls_error *guess_start(void *context, unsigned, size_t segment)
 {
-    (void)worker;
     struct indexer *indexer = context;
     if (!segment)
-        return NULL;
+        return nullptr;
     return ls_guess_record(indexer->capture, indexer->data.position + segment * SEGMENT_SIZE,
                            ls_extent_end(indexer->data), &indexer->starts[segment]);
 }
@@ -56,7 +55,7 @@ static struct ls_error *choose_segments(struct indexer *indexer)
         if (indexer->starts[i])
             indexer->starts[indexer->segment_count++] = indexer->starts[i];
     indexer->starts[indexer->segment_count] = ls_extent_end(indexer->data);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *walk_from(struct indexer *indexer, unsigned worker, size_t segment,
@@ -79,7 +78,7 @@ static struct ls_error *take_segment(void *context, unsigned worker, size_t segm
     struct ls_capture *capture = indexer->capture;
     struct ls_walk *walk = &indexer->walks[worker];
     if (indexer->ending)
-        return NULL;
+        return nullptr;
     if (walk->start != indexer->end)
         LS_TRY(walk_from(indexer, worker, segment, indexer->end));
 
@@ -92,7 +91,7 @@ static struct ls_error *take_segment(void *context, unsigned worker, size_t segm
             LS_APPEND(&capture->aux_buffers, &walk->aux_buffers) &&
             LS_APPEND(&capture->records, &walk->records) &&
             LS_APPEND(&indexer->compressed, &walk->compressed));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *run(struct indexer *indexer)
@@ -105,7 +104,7 @@ static struct ls_error *run(struct indexer *indexer)
                                indexer));
     struct ls_extent whole = {indexer->data.position, indexer->end - indexer->data.position};
     LS_NEED(LS_PUSH(&indexer->capture->stretches, whole));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent data,
@@ -116,7 +115,7 @@ struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent d
     if (!shortfall->ending)
         *shortfall = (struct ls_shortfall){outer.ending, capture->input.name, outer.end, false};
     if (!outer.compressed.count)
-        return NULL;
+        return nullptr;
 
     LS_AUTO(indexer_free) struct indexer inner = {capture, .threads = threads};
     bool damaged;
@@ -126,5 +125,5 @@ struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent d
     if (!shortfall->ending)
         *shortfall = (struct ls_shortfall){damaged ? LS_WALK_DAMAGED : inner.ending,
                                            capture->input.name, 0, true};
-    return NULL;
+    return nullptr;
 }

@@ -12,5 +12,5 @@ struct ls_shortfall {
 };
 
 /* Compressed records are unpacked and indexed too. `shortfall` is set only if it is still clear. */
-LS_MUST_USE struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent data,
-                                              unsigned threads, struct ls_shortfall *shortfall);
+[[nodiscard]] struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent data,
+                                                unsigned threads, struct ls_shortfall *shortfall);

@@ -21,8 +21,8 @@ static const char *spool_folder(void)
 static struct ls_error *open_spool(struct ls_spool *spool)
 {
     if (spool->is_open)
-        return NULL;
-    ls_auto_free char *path = NULL;
+        return nullptr;
+    ls_auto_free char *path = nullptr;
     LS_NEED(asprintf(&path, "%s/linesight-XXXXXX", spool_folder()) >= 0);
     sigset_t before = ls_hold_signals();
     spool->fd = mkostemp(path, O_CLOEXEC);
@@ -30,7 +30,7 @@ static struct ls_error *open_spool(struct ls_spool *spool)
     if (spool->is_open)
         unlink(path);
     ls_release_signals(&before);
-    return spool->is_open ? NULL
+    return spool->is_open ? nullptr
                           : ls_fail_errno("cannot create a temporary file in %s", spool_folder());
 }
 
@@ -46,7 +46,7 @@ struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_
         done += written;
     }
     spool->size += size;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_file(struct ls_input *input, struct ls_input_file file,
@@ -56,7 +56,7 @@ static struct ls_error *add_file(struct ls_input *input, struct ls_input_file fi
     file.extent.position = count ? ls_extent_end(input->files.items[count - 1].extent) : 0;
     LS_NEED(LS_PUSH(&input->files, file));
     *extent = file.extent;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_extent *extent)
@@ -76,7 +76,7 @@ struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_exten
         return ls_fail_errno("cannot read %s", input->name);
     LS_TRY(add_file(input, (struct ls_input_file){fd, .extent.size = status.st_size}, extent));
     owned = -1;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *copy_to_spool(struct ls_input *input, int from)
@@ -88,7 +88,7 @@ static struct ls_error *copy_to_spool(struct ls_input *input, int from)
         if (size < 0)
             return ls_fail_errno("cannot read %s", input->name);
         if (!size)
-            return NULL;
+            return nullptr;
         LS_TRY(ls_input_spool(input, buffer, size));
     }
 }
@@ -136,7 +136,7 @@ struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent ex
             return ls_fail(LS_ERROR_INPUT, "%s shrank while it was being read", input->name);
         done += size;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
@@ -161,6 +161,6 @@ void ls_input_close(struct ls_input *input)
             close(file->fd);
     if (input->spool.is_open)
         close(input->spool.fd);
-    input->spool = (struct ls_spool){0};
+    input->spool = (struct ls_spool){};
     ls_vector_free(&input->files);
 }

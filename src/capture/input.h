@@ -37,26 +37,28 @@ struct ls_input {
 };
 
 /* Adds a file, or standard input for "-". What cannot seek is first copied to a spool. */
-LS_MUST_USE struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
-                                               struct ls_extent *extent);
+[[nodiscard]] struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
+                                                 struct ls_extent *extent);
 /* Adds an open file, and owns it even on failure. */
-LS_MUST_USE struct ls_error *ls_input_add_fd(struct ls_input *input, int fd,
-                                             struct ls_extent *extent);
+[[nodiscard]] struct ls_error *ls_input_add_fd(struct ls_input *input, int fd,
+                                               struct ls_extent *extent);
 /* Reads all of an extent, which must lie in one file. */
-LS_MUST_USE struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent,
-                                           void *buffer);
+[[nodiscard]] struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent,
+                                             void *buffer);
 /* The same, into memory from an arena. */
-LS_MUST_USE struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
-                                           struct ls_arena *arena, const uint8_t **bytes);
+[[nodiscard]] struct ls_error *ls_input_load(const struct ls_input *input, struct ls_extent extent,
+                                             struct ls_arena *arena, const uint8_t **bytes);
 void ls_input_close(struct ls_input *input);
 /* The refusal of an input that has more than `limit` of some things. See docs/limits.md. */
 LS_RETURNS_ERROR struct ls_error *ls_past_limit(const struct ls_input *input, int limit,
                                                 const char *things);
 
 /* Keeps bytes that have to be read more than once. */
-LS_MUST_USE struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size);
+[[nodiscard]] struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes,
+                                              size_t size);
 /* Adds, as one file, the bytes that were spooled since the last call. */
-LS_MUST_USE struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_extent *extent);
+[[nodiscard]] struct ls_error *ls_input_add_spooled(struct ls_input *input,
+                                                    struct ls_extent *extent);
 
 static inline uint64_t ls_extent_end(struct ls_extent extent)
 {

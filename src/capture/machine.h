@@ -28,7 +28,7 @@ struct ls_node {
     uint32_t cpu_count;
     uint64_t total_kb;
     uint64_t free_kb;
-    const char *cpu_list; /* NULL for the one node that is assumed when the capture lists none */
+    const char *cpu_list; /* nullptr for the one node that is assumed when the capture lists none */
 };
 
 struct ls_cache {

@@ -22,10 +22,10 @@ static struct ls_error *read_event_update(struct ls_capture *capture, struct ls_
     int index = ls_capture_event_of(capture, ls_cursor_u64(&body));
     size_t length = ls_cursor_text_length(&body);
     if (kind != UPDATE_NAME || index < 0 || (size_t)index >= capture->events.count || !length)
-        return NULL;
+        return nullptr;
     capture->events.items[index].name = ls_arena_copy(&capture->arena, body.at, length);
     LS_NEED(capture->events.items[index].name);
-    return NULL;
+    return nullptr;
 }
 
 static void read_feature(struct ls_capture *capture, struct ls_cursor body)
@@ -61,17 +61,17 @@ static struct ls_error *apply(struct ls_capture *capture, const struct ls_record
         return ls_build_id_read(capture, record->misc, body);
     case LS_RECORD_FEATURE:
         read_feature(capture, body);
-        return NULL;
+        return nullptr;
     case LS_RECORD_TIME_CONV:
         read_time_conversion(&capture->time_conversion, body);
-        return NULL;
+        return nullptr;
     case LS_RECORD_AUXTRACE_INFO:
         capture->auxtrace_type = ls_cursor_u32(&body);
         ls_cursor_u32(&body); /* padding */
         capture->auxtrace_info = body;
-        return NULL;
+        return nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -79,5 +79,5 @@ struct ls_error *ls_records_apply_metadata(struct ls_capture *capture)
 {
     LS_FOR_EACH(record, &capture->records)
         LS_TRY(apply(capture, record));
-    return NULL;
+    return nullptr;
 }

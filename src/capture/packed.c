@@ -24,7 +24,7 @@ static const char *compressor_of(struct ls_cursor head)
     for (size_t i = 0; i < LS_COUNT(compressors); i++)
         if (has_magic(head, 0, compressors[i].magic))
             return compressors[i].program;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_not_a_capture(const char *name, struct ls_cursor head)

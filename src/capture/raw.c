@@ -8,13 +8,13 @@ enum {
     ACCESS_FIELDS = LS_SAMPLE_IP | LS_SAMPLE_ADDR | LS_SAMPLE_WEIGHT | LS_SAMPLE_DATA_SRC,
 };
 
-static const char *const spe_events[] = {"arm_spe", NULL};
+static const char *const spe_events[] = {"arm_spe", nullptr};
 static const char *const pebs_events[] = {
     [LS_RAW_PEBS_LOADS] = "mem-loads",
     [LS_RAW_PEBS_STORES] = "mem-stores",
     [LS_RAW_PEBS_ABORTS] = "tx-abort",
     [LS_RAW_PEBS_OTHERS] = "pebs",
-    NULL,
+    nullptr,
 };
 
 static const struct format {
@@ -40,11 +40,11 @@ static const struct format {
 
 struct ls_error *ls_raw_format_parse(const char *name, enum ls_raw_format *format)
 {
-    LS_AUTO(ls_text_free) struct ls_text known = {0};
+    LS_AUTO(ls_text_free) struct ls_text known = {};
     for (enum ls_raw_format each = LS_RAW_NONE + 1; each < LS_RAW_FORMATS; each++) {
         if (!strcmp(name, formats[each].name)) {
             *format = each;
-            return NULL;
+            return nullptr;
         }
         ls_text_printf(&known, "%s%s", known.length ? ", " : "", formats[each].name);
     }
@@ -57,7 +57,7 @@ struct ls_error *ls_raw_describe(struct ls_capture *capture, struct ls_extent fi
     static const char magic[] = {'P', 'E', 'R', 'F', 'I', 'L', 'E', '2'};
     if (!file.size)
         return ls_fail(LS_ERROR_INPUT, "%s is empty", capture->input.name);
-    char start[sizeof(magic)] = {0};
+    char start[sizeof(magic)] = {};
     struct ls_extent head = {file.position, LS_MIN(file.size, sizeof(start))};
     LS_TRY(ls_input_read(&capture->input, head, start));
     if (!memcmp(start, magic, sizeof(magic)))
@@ -77,5 +77,5 @@ struct ls_error *ls_raw_describe(struct ls_capture *capture, struct ls_extent fi
     capture->auxtrace_type = format->auxtrace_type;
     LS_TRY(ls_features_read(capture));
     capture->machine.arch = format->arch;
-    return NULL;
+    return nullptr;
 }

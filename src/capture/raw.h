@@ -27,10 +27,10 @@ static inline bool ls_raw_is_pebs(enum ls_raw_format format)
 }
 
 /* Reads the value of --raw. */
-LS_MUST_USE struct ls_error *ls_raw_format_parse(const char *name, enum ls_raw_format *format);
+[[nodiscard]] struct ls_error *ls_raw_format_parse(const char *name, enum ls_raw_format *format);
 
 struct ls_capture;
 struct ls_extent;
 
 /* Gives a capture made-up events, one AUX buffer that is all of `file`, and no records. */
-LS_MUST_USE struct ls_error *ls_raw_describe(struct ls_capture *capture, struct ls_extent file);
+[[nodiscard]] struct ls_error *ls_raw_describe(struct ls_capture *capture, struct ls_extent file);

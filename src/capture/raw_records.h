@@ -16,6 +16,6 @@ struct ls_raw_record {
 typedef struct ls_error *ls_raw_record_fn(void *context, const struct ls_raw_record *raw);
 
 /* `stretch` is one of the capture's. */
-LS_MUST_USE struct ls_error *ls_raw_records_visit(const struct ls_capture *capture,
-                                                  struct ls_extent stretch, ls_raw_record_fn *visit,
-                                                  void *context);
+[[nodiscard]] struct ls_error *ls_raw_records_visit(const struct ls_capture *capture,
+                                                    struct ls_extent stretch,
+                                                    ls_raw_record_fn *visit, void *context);

@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 
 /* Applies the records that perf writes about the capture: in a pipe, the whole header is these. */
-LS_MUST_USE struct ls_error *ls_records_apply_metadata(struct ls_capture *capture);
+[[nodiscard]] struct ls_error *ls_records_apply_metadata(struct ls_capture *capture);
 /* Splits the sample id from each of the kernel's records, and puts all records in order. */
 void ls_records_order(struct ls_capture *capture);
 /* Does that for one record, and returns its time. Those that perf makes up have none, and give 0.

@@ -13,7 +13,7 @@ struct ls_error *ls_simpleperf_add_ids(struct ls_capture *capture, struct ls_cur
         if (event < capture->events.count)
             LS_TRY(ls_events_add_id(capture, id, event));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_cursor take_text(struct ls_cursor *cursor)
@@ -44,7 +44,7 @@ static bool cut_number(char *line, uint64_t *number)
     if (!comma)
         return false;
     *comma = '\0';
-    *number = strtoull(comma + 1, NULL, 10);
+    *number = strtoull(comma + 1, nullptr, 10);
     return true;
 }
 
@@ -63,5 +63,5 @@ struct ls_error *ls_simpleperf_name_events(struct ls_capture *capture)
             if (!event->name && event->attr.type == type && event->attr.config == config)
                 event->name = line;
     }
-    return NULL;
+    return nullptr;
 }

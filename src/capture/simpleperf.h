@@ -4,7 +4,7 @@
 #include "capture/capture.h"
 
 /* Applies a record that gives ids to events, as for threads and CPUs that appeared late. */
-LS_MUST_USE struct ls_error *ls_simpleperf_add_ids(struct ls_capture *capture,
-                                                   struct ls_cursor body);
+[[nodiscard]] struct ls_error *ls_simpleperf_add_ids(struct ls_capture *capture,
+                                                     struct ls_cursor body);
 /* Names the events that have no name yet. */
-LS_MUST_USE struct ls_error *ls_simpleperf_name_events(struct ls_capture *capture);
+[[nodiscard]] struct ls_error *ls_simpleperf_name_events(struct ls_capture *capture);

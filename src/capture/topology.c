@@ -17,7 +17,7 @@ static struct ls_error *read_cpus(struct ls_capture *capture)
     if (count > LS_MAX_CPUS)
         return count <= ls_cursor_left(&cursor) / (2 * sizeof(uint32_t))
                    ? ls_past_limit(&capture->input, LS_MAX_CPUS, "CPUs")
-                   : NULL;
+                   : nullptr;
 
     struct ls_machine *machine = &capture->machine;
     machine->online_cpus = online;
@@ -34,7 +34,7 @@ static struct ls_error *read_cpus(struct ls_capture *capture)
         cpu.die = read_id(&cursor);
         LS_NEED(LS_PUSH(&machine->cpus, cpu));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Returns how many CPUs the list names. The kernel writes it in ascending order. */
@@ -69,7 +69,7 @@ static struct ls_error *read_nodes(struct ls_capture *capture)
     }
     if (!machine->nodes.count)
         LS_NEED(LS_PUSH(&machine->nodes, (struct ls_node){0, (uint32_t)machine->cpus.count}));
-    return NULL;
+    return nullptr;
 }
 
 static bool add_memory(struct ls_machine *machine, struct ls_memory_range range)
@@ -97,7 +97,7 @@ static struct ls_error *read_memory(struct ls_capture *capture)
 {
     struct ls_cursor cursor = ls_feature(capture, LS_FEATURE_MEM_TOPOLOGY);
     if (ls_cursor_u64(&cursor) != 1) /* version */
-        return NULL;
+        return nullptr;
     uint64_t block_size = capture->machine.memory_block_size = ls_cursor_u64(&cursor);
     for (uint64_t count = ls_cursor_u64(&cursor); count && !cursor.overrun; count--) {
         uint32_t node_id = (uint32_t)ls_cursor_u64(&cursor);
@@ -115,7 +115,7 @@ static struct ls_error *read_memory(struct ls_capture *capture)
             }
     }
     LS_SORT(&capture->machine.memory, compare_memory);
-    return NULL;
+    return nullptr;
 }
 
 int ls_machine_node_of(const struct ls_machine *machine, uint64_t phys_addr)

@@ -149,7 +149,7 @@ static struct ls_error *need(struct walker *walker, uint64_t size)
         walk->ending = LS_WALK_CUT_SHORT;
     else if (walk->end + size > ls_extent_end(walker->window))
         return slide_window(walker, size);
-    return NULL;
+    return nullptr;
 }
 
 /* Makes the window hold the whole of the next record, or ends the walk. */
@@ -158,13 +158,13 @@ static struct ls_error *need_record(struct walker *walker, struct ls_record_head
     struct ls_walk *walk = walker->walk;
     LS_TRY(need(walker, LS_RECORD_HEADER_SIZE));
     if (walk->ending)
-        return NULL;
+        return nullptr;
     *header = ls_record_header_at(walker->bytes + (walk->end - walker->window.position),
                                   walker->capture->swap);
     if (header->size >= LS_RECORD_HEADER_SIZE)
         return need(walker, header->size);
     walk->ending = LS_WALK_DAMAGED;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *walk_until(struct walker *walker, uint64_t stop)
@@ -174,7 +174,7 @@ static struct ls_error *walk_until(struct walker *walker, uint64_t stop)
     uint64_t last_payload_end = 0;
 
     while (walk->end < stop && !walk->ending) {
-        struct ls_record_header header = {0};
+        struct ls_record_header header = {};
         LS_TRY(need_record(walker, &header));
         if (walk->ending)
             break;
@@ -191,7 +191,7 @@ static struct ls_error *walk_until(struct walker *walker, uint64_t stop)
         if (walk->end != record_end)
             last_payload_end = walk->end;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_walk_records(const struct ls_capture *capture, uint64_t start, uint64_t stop,
@@ -233,10 +233,10 @@ struct ls_error *ls_raw_records_visit(const struct ls_capture *capture, struct l
     LS_NEED(bytes);
     struct walker walker = {capture, &walk, ls_extent_end(stretch), bytes};
     for (;;) {
-        struct ls_raw_record raw = {0};
+        struct ls_raw_record raw = {};
         LS_TRY(need_record(&walker, &raw.header));
         if (walk.ending)
-            return NULL;
+            return nullptr;
         take_raw_record(&walker, &raw);
         LS_TRY(visit(context, &raw));
     }
@@ -277,5 +277,5 @@ struct ls_error *ls_guess_record(const struct ls_capture *capture, uint64_t posi
     for (size_t at = 0; at < window.size && !*guess; at += sizeof(uint32_t))
         if (starts_samples(bytes + at, window.size - at, capture->swap))
             *guess = position + at;
-    return NULL;
+    return nullptr;
 }

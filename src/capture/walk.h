@@ -25,10 +25,10 @@ struct ls_walk {
 };
 
 /* Walks the records that begin from `start` up to `stop`, in data that ends at `limit`. */
-LS_MUST_USE struct ls_error *ls_walk_records(const struct ls_capture *capture, uint64_t start,
-                                             uint64_t stop, uint64_t limit, struct ls_walk *walk);
+[[nodiscard]] struct ls_error *ls_walk_records(const struct ls_capture *capture, uint64_t start,
+                                               uint64_t stop, uint64_t limit, struct ls_walk *walk);
 void ls_walk_free(struct ls_walk *walk);
 
 /* A likely start of a sample, soon after `position`, or 0. Only a walk can confirm it. */
-LS_MUST_USE struct ls_error *ls_guess_record(const struct ls_capture *capture, uint64_t position,
-                                             uint64_t limit, uint64_t *guess);
+[[nodiscard]] struct ls_error *ls_guess_record(const struct ls_capture *capture, uint64_t position,
+                                               uint64_t limit, uint64_t *guess);

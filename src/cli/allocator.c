@@ -39,16 +39,16 @@ static void *checked(void *block, size_t size)
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 EXPORTED void *malloc(size_t size)
 {
-    return find_next() ? checked(next.malloc(size), size) : NULL;
+    return find_next() ? checked(next.malloc(size), size) : nullptr;
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
 {
-    return find_next() ? checked(next.calloc(count, size), LS_MIN(count, size)) : NULL;
+    return find_next() ? checked(next.calloc(count, size), LS_MIN(count, size)) : nullptr;
 }
 
 EXPORTED void *realloc(void *block, size_t size)
 {
-    return find_next() ? checked(next.realloc(block, size), size) : NULL;
+    return find_next() ? checked(next.realloc(block, size), size) : nullptr;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

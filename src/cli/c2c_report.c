@@ -34,12 +34,11 @@ static struct ls_error *parse_line_size(void *member, const char *value)
     LS_TRY(ls_option_number("line-size", value, LEAST_LINE_SIZE, LS_C2C_MAX_LINE_SIZE, size));
     if (*size & (*size - 1))
         return ls_fail(LS_ERROR_USAGE, "--line-size must be a power of two, not %u", *size);
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *parse_no_call_graph(void *calls, const char *value)
+static struct ls_error *parse_no_call_graph(void *calls, const char *)
 {
-    (void)value;
     return ls_call_options_parse(calls, "none");
 }
 
@@ -51,27 +50,28 @@ static const struct ls_option options[] = {
     {"coalesce", 'c', LS_OPTION_PARSED, MEMBER(c2c.coalesce), "KEYS",
      "What splits an offset into rows: {pid}, {tid}, {iaddr}, {dso} (default: iaddr)",
      parse_coalesce},
-    {"node-info", 'N', LS_OPTION_COUNTER, MEMBER(c2c.node_detail), NULL,
+    {"node-info", 'N', LS_OPTION_COUNTER, MEMBER(c2c.node_detail), nullptr,
      "Show each node's share of a row; twice, its CPUs"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(c2c.calls), "STYLE",
      LS_CALL_GRAPH_HELP " (with no value: " LS_CALL_GRAPH_DEFAULT ")", ls_option_call_graph},
-    {"no-call-graph", 0, LS_OPTION_PARSED, MEMBER(c2c.calls), NULL, NULL, parse_no_call_graph},
-    {"stats", 0, LS_OPTION_FLAG, MEMBER(c2c.totals_only), NULL, "Print only the totals"},
-    {"show-all", 0, LS_OPTION_FLAG, MEMBER(c2c.show_all), NULL,
+    {"no-call-graph", 0, LS_OPTION_PARSED, MEMBER(c2c.calls), nullptr, nullptr,
+     parse_no_call_graph},
+    {"stats", 0, LS_OPTION_FLAG, MEMBER(c2c.totals_only), nullptr, "Print only the totals"},
+    {"show-all", 0, LS_OPTION_FLAG, MEMBER(c2c.show_all), nullptr,
      "List every line, not only those with 0.1% of the contention"},
-    {"double-cl", 0, LS_OPTION_FLAG, MEMBER(c2c.double_lines), NULL,
+    {"double-cl", 0, LS_OPTION_FLAG, MEMBER(c2c.double_lines), nullptr,
      "Treat each aligned pair of lines as one"},
     {"line-size", 0, LS_OPTION_PARSED, MEMBER(c2c.line_size), "BYTES",
      "The size of a cache line (default: the capture's, else 64)", parse_line_size},
-    {"full-symbols", 0, LS_OPTION_FLAG, MEMBER(full_symbols), NULL, "Do not cut long names"},
-    {"no-source", 0, LS_OPTION_FLAG, MEMBER(c2c.no_source), NULL,
+    {"full-symbols", 0, LS_OPTION_FLAG, MEMBER(full_symbols), nullptr, "Do not cut long names"},
+    {"no-source", 0, LS_OPTION_FLAG, MEMBER(c2c.no_source), nullptr,
      "Leave out source lines and the names of data"},
     LS_STDIO_OPTION(MEMBER(interface)),
     LS_TUI_OPTION(MEMBER(interface)),
     {"disassembler-style", 'M', LS_OPTION_IGNORED, 0, "STYLE"},
     {"objdump", 0, LS_OPTION_IGNORED, 0, "PATH"},
     {"stitch-lbr", 0, LS_OPTION_REFUSED},
-    {0},
+    {},
 };
 
 static struct ls_error *present(struct ls_cli *cli, const struct request *request,
@@ -101,18 +101,18 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_TRY(ls_interface_settle(cli, request.c2c.totals_only, &request.interface));
     request.c2c.any_node_detail = request.interface == LS_INTERFACE_BROWSER;
 
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
-    LS_AUTO(ls_c2c_cleanup) struct ls_c2c *c2c = NULL;
+    LS_AUTO(ls_c2c_cleanup) struct ls_c2c *c2c = nullptr;
     LS_TRY(ls_c2c_analyse(session, &request.c2c, &c2c));
     LS_TRY(present(cli, &request, c2c));
 
     ls_source_warn_of_losses(session->source, &session->log);
-    LS_AUTO(ls_text_free) struct ls_text reason = {0};
+    LS_AUTO(ls_text_free) struct ls_text reason = {};
     ls_c2c_explain_absence(c2c, &reason);
     if (reason.length)
         ls_warn(&session->log, "%s", ls_text_string(&reason));
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_c2c_report_command = {

@@ -41,10 +41,10 @@ static void choose_input(struct ls_cli *cli)
 struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path, struct ls_output_file *file)
 {
     choose_input(cli);
-    LS_TRY(ls_output_file_open(file, path, (const char *[]){cli->session.path, NULL}));
+    LS_TRY(ls_output_file_open(file, path, (const char *[]){cli->session.path, nullptr}));
     if (!has_type(file->sink.fd, S_IFREG))
         ls_console_end_progress(&cli->console);
-    return NULL;
+    return nullptr;
 }
 
 /* A directory has a file for each CPU, and all stay open. The usual soft limit is only 1024. */
@@ -66,7 +66,7 @@ struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session)
     allow_many_files();
     ls_last_resort_arm();
     LS_TRY(ls_session_open(&cli->session, session));
-    return wants_header ? ls_cli_print_header(cli, (*session)->capture) : NULL;
+    return wants_header ? ls_cli_print_header(cli, (*session)->capture) : nullptr;
 }
 
 struct ls_sink *ls_cli_output(struct ls_cli *cli)

@@ -22,12 +22,12 @@ struct ls_exit_status {
 
 struct ls_command {
     const char *name;
-    const char *subcommand;                /* "report" in `c2c report`, or NULL */
+    const char *subcommand;                /* "report" in `c2c report`, or nullptr */
     const char *summary;                   /* one line, with no full stop */
     const char *examples;                  /* whole lines, indented by two spaces */
     const char *description;               /* whole lines, of up to 80 characters */
     const struct ls_exit_status *statuses; /* those beyond 0, 1 and 2, up to a row of zeros */
-    const char *operands;                  /* for the usage line; NULL if it takes none */
+    const char *operands;                  /* for the usage line; nullptr if it takes none */
     struct ls_error *(*run)(struct ls_cli *cli);
 };
 
@@ -82,21 +82,21 @@ void ls_cli_free(struct ls_cli *cli);
  * share. Only -i, -f, -k, -j and -v have letters of their own: give others with LS_OPTION_LETTER.
  * Like ls_cli_parse_groups, it may exit.
  */
-LS_MUST_USE struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
-                                          void *target);
+[[nodiscard]] struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options,
+                                            void *target);
 /*
  * For a command that reads no capture. One of its options must be --help, which sets
  * `*help`. For that, the manual or completion, it prints and exits.
  */
-LS_MUST_USE struct ls_error *
+[[nodiscard]] struct ls_error *
 ls_cli_parse_groups(struct ls_cli *cli, const struct ls_option_group *groups, const bool *help);
 /* After parsing: takes the one operand, if there is one, as the capture. */
-LS_MUST_USE struct ls_error *ls_cli_take_capture(struct ls_cli *cli);
+[[nodiscard]] struct ls_error *ls_cli_take_capture(struct ls_cli *cli);
 /* Opens an output file that is not the capture. Call it first, so that a bad path fails at once. */
-LS_MUST_USE struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path,
-                                           struct ls_output_file *file);
+[[nodiscard]] struct ls_error *ls_cli_create(struct ls_cli *cli, const char *path,
+                                             struct ls_output_file *file);
 /* Opens the capture that the options name, and prints its header if they ask for that. */
-LS_MUST_USE struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session);
+[[nodiscard]] struct ls_error *ls_cli_open(struct ls_cli *cli, struct ls_session **session);
 /* Standard output, with the progress bar out of its way. It is flushed when the command succeeds.
  */
 struct ls_sink *ls_cli_output(struct ls_cli *cli);
@@ -104,6 +104,6 @@ struct ls_sink *ls_cli_output(struct ls_cli *cli);
 extern const struct ls_option ls_inspection_options[];
 /* Whether --header-only, --stats or -D was given. The command then only calls ls_cli_inspect. */
 bool ls_cli_only_inspects(const struct ls_cli *cli);
-LS_MUST_USE struct ls_error *ls_cli_inspect(struct ls_cli *cli);
-LS_MUST_USE struct ls_error *ls_cli_print_header(struct ls_cli *cli,
-                                                 const struct ls_capture *capture);
+[[nodiscard]] struct ls_error *ls_cli_inspect(struct ls_cli *cli);
+[[nodiscard]] struct ls_error *ls_cli_print_header(struct ls_cli *cli,
+                                                   const struct ls_capture *capture);

@@ -66,12 +66,12 @@ static struct ls_error *offer_values(const struct ls_option *option, const char 
 {
     if (!option->value || !option->help) {
         printf("words 0\n");
-        return NULL;
+        return nullptr;
     }
     bool is_folder = !strcmp(option->value, "DIR");
     if (is_folder || !strcmp(option->value, "FILE") || !strcmp(option->value, "PROGRAM")) {
         printf("%s %td\n", is_folder ? "folders" : "files", value - word);
-        return NULL;
+        return nullptr;
     }
     const char *comma = strrchr(value, ',');
     const char *item = comma ? comma + 1 : value;
@@ -80,13 +80,13 @@ static struct ls_error *offer_values(const struct ls_option *option, const char 
                    !strcmp(option->value, "FIELDS") || !strcmp(option->value, "STYLE");
     printf("%s %td\n", is_list ? "items" : "words", item - word);
 
-    LS_AUTO(ls_text_free) struct ls_text help = {0};
+    LS_AUTO(ls_text_free) struct ls_text help = {};
     ls_help_put_option(&help, option);
     for (const char *at = ls_text_string(&help); (at = strchr(at, '{'));)
         if (starts_with(++at, item))
             printf("%.*s\t\n", (int)strcspn(at, "}"), at);
     LS_NEED(!help.failed);
-    return NULL;
+    return nullptr;
 }
 
 /* The last word is an operand, and so are the `count - 1` words before it. */
@@ -104,10 +104,10 @@ static void offer_operand(const struct ls_command *command, const struct ls_spel
 static struct ls_error *offer(const struct ls_command *command,
                               const struct ls_option_group *groups, struct ls_arguments arguments)
 {
-    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {0};
+    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {};
     LS_TRY(ls_spellings_list(groups, &spellings));
     const char *word = arguments.words[arguments.count - 1];
-    for (struct ls_token token = {0};;) {
+    for (struct ls_token token = {};;) {
         LS_AUTO(ls_error_cleanup)
         struct ls_error *mistake = ls_spellings_read(&spellings, arguments, &token);
         int unread = arguments.count - token.next;
@@ -115,7 +115,7 @@ static struct ls_error *offer(const struct ls_command *command,
             return offer_values(token.spelling->option, word, token.value);
         if (!unread && *word == '-') {
             offer_option(&spellings, word);
-            return NULL;
+            return nullptr;
         }
         if (mistake || token.spelling || (token.value && unread && !arguments.ends_at_operand))
             continue;
@@ -123,7 +123,7 @@ static struct ls_error *offer(const struct ls_command *command,
             return offer(command, arguments.passed,
                          (struct ls_arguments){arguments.words + token.next - 1, unread + 1, true});
         offer_operand(command, &spellings, arguments, unread + !!token.value);
-        return NULL;
+        return nullptr;
     }
 }
 

@@ -11,10 +11,10 @@
 
 #include "cli/cli.h"
 
-/* Completes a command's name, or after `name` its subcommand. `commands` ends with NULL. */
-LS_MUST_USE struct ls_error *ls_complete_command(const struct ls_command *const *commands,
-                                                 const char *name, const char *word);
+/* Completes a command's name, or after `name` its subcommand. `commands` ends with nullptr. */
+[[nodiscard]] struct ls_error *ls_complete_command(const struct ls_command *const *commands,
+                                                   const char *name, const char *word);
 /* Completes an option, its value or an operand. The arguments are not yet parsed. */
-LS_MUST_USE struct ls_error *ls_complete_arguments(const struct ls_command *command,
-                                                   const struct ls_option_group *groups,
-                                                   struct ls_arguments arguments);
+[[nodiscard]] struct ls_error *ls_complete_arguments(const struct ls_command *command,
+                                                     const struct ls_option_group *groups,
+                                                     struct ls_arguments arguments);

@@ -40,7 +40,7 @@ static void erase_bar(struct ls_console *console)
 void ls_console_say(void *context, const char *message)
 {
     struct ls_console *console = context;
-    LS_AUTO(ls_text_free) struct ls_text line = {0};
+    LS_AUTO(ls_text_free) struct ls_text line = {};
     ls_text_printable(&line, message, strlen(message));
     const char *printable = ls_text_string(&line);
 
@@ -56,13 +56,13 @@ void ls_console_say(void *context, const char *message)
 static void draw_bar(const char *stage, size_t done, size_t total)
 {
     size_t percent = done < total ? done * 100 / total : 100;
-    char cells[BAR_CELLS + 1] = {0};
+    char cells[BAR_CELLS + 1] = {};
     memset(cells, '#', percent * BAR_CELLS / 100);
     char line[128];
     snprintf(line, sizeof(line), "[%-*s] %3zu%% %s", BAR_CELLS, cells, percent, stage);
 
     /* A line that wraps could not be erased. */
-    struct winsize window = {0};
+    struct winsize window = {};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : (int)sizeof(line), line);
 }

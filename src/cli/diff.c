@@ -17,17 +17,17 @@ struct request {
 };
 
 static const struct ls_option options[] = {
-    {"fail-on-regression", 0, LS_OPTION_FLAG, offsetof(struct request, fail_on_regression), NULL,
+    {"fail-on-regression", 0, LS_OPTION_FLAG, offsetof(struct request, fail_on_regression), nullptr,
      "Exit with 3 if a finding is new or worse"},
     {"threshold", 0, LS_OPTION_NUMBER, offsetof(struct request, threshold), "PERCENT",
      "The least growth in cost that counts as a change (default: 50)"},
-    {"html", 0, LS_OPTION_FLAG, offsetof(struct request, html), NULL,
+    {"html", 0, LS_OPTION_FLAG, offsetof(struct request, html), nullptr,
      "Write one self-contained web page that shows before and after"},
     {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, output), "FILE",
      "Write to FILE (default: standard output)"},
-    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), NULL,
+    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), nullptr,
      "Leave the text of source lines out of the page"},
-    {0},
+    {},
 };
 
 struct sides {
@@ -53,12 +53,12 @@ static struct ls_error *run(struct ls_cli *cli)
     const char *const paths[LS_SIDES] = {cli->arguments.words[0], cli->arguments.words[1]};
     if (request.html && cli->format.chosen != LS_FORMAT_TEXT)
         return ls_fail(LS_ERROR_USAGE, "--html and --format exclude each other");
-    LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
+    LS_AUTO(ls_output_file_free) struct ls_output_file file = {};
     LS_TRY(ls_output_file_open(&file, request.output ? request.output : "-",
-                               (const char *[]){paths[LS_BEFORE], paths[LS_AFTER], NULL}));
+                               (const char *[]){paths[LS_BEFORE], paths[LS_AFTER], nullptr}));
 
-    LS_AUTO(sides_free) struct sides sides = {0};
-    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
+    LS_AUTO(sides_free) struct sides sides = {};
+    LS_AUTO(ls_overview_free) struct ls_overview overview = {};
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
         cli->session.path = paths[side];
         LS_TRY(ls_cli_open(cli, &sides.sessions[side]));
@@ -67,7 +67,7 @@ static struct ls_error *run(struct ls_cli *cli)
         else
             LS_TRY(ls_explain(sides.sessions[side], &sides.explanations[side]));
     }
-    LS_AUTO(ls_diff_free) struct ls_diff diff = {0};
+    LS_AUTO(ls_diff_free) struct ls_diff diff = {};
     LS_TRY(ls_diff_compare(&sides.explanations[LS_BEFORE], &sides.explanations[LS_AFTER],
                            1 + request.threshold / 100.0, &diff));
     if (request.fail_on_regression && ls_diff_regressed(&diff))
@@ -95,7 +95,7 @@ static struct ls_error *run(struct ls_cli *cli)
             ls_names_omit_missing(sides.sessions[side]->names);
         ls_source_warn_of_losses(sides.sessions[side]->source, &sides.sessions[side]->log);
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_diff_command = {
@@ -107,6 +107,6 @@ const struct ls_command ls_diff_command = {
     .description = "Runs `explain` on both captures, and matches their findings by name. A change\n"
                    "counts only if it is beyond both the threshold and the noise of sampling.\n",
     .operands = "BEFORE AFTER",
-    .statuses = (const struct ls_exit_status[]){{"3", "--fail-on-regression found one"}, {0}},
+    .statuses = (const struct ls_exit_status[]){{"3", "--fail-on-regression found one"}, {}},
     .run = run,
 };

@@ -3,8 +3,9 @@
 #include "cli/cli.h"
 
 static const struct ls_option options[] = {
-    {"all", 'a', LS_OPTION_FLAG, 0, NULL, "Show every finding, part and accessor, not one screen"},
-    {0},
+    {"all", 'a', LS_OPTION_FLAG, 0, nullptr,
+     "Show every finding, part and accessor, not one screen"},
+    {},
 };
 
 static struct ls_error *run(struct ls_cli *cli)
@@ -14,9 +15,9 @@ static struct ls_error *run(struct ls_cli *cli)
     LS_TRY(ls_cli_parse(cli, options, &all));
     LS_TRY(ls_cli_take_capture(cli));
 
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
-    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {0};
+    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {};
     LS_TRY(ls_explain(session, &explanation));
     struct ls_sink *output = ls_cli_output(cli);
     if (cli->format.chosen == LS_FORMAT_JSON)
@@ -30,7 +31,7 @@ static struct ls_error *run(struct ls_cli *cli)
     if (cli->format.chosen == LS_FORMAT_TEXT && ls_explanation_lacks_binary(&explanation))
         ls_names_omit_missing(session->names);
     ls_source_warn_of_losses(session->source, &session->log);
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_explain_command = {

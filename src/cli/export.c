@@ -34,7 +34,7 @@ static const struct ls_option options[] = {
     {"comms", 'c', LS_OPTION_LETTER},
     {"cpu", 'C', LS_OPTION_LETTER},
     {"symbols", 'S', LS_OPTION_LETTER},
-    {0},
+    {},
 };
 
 static bool is_requested(const struct format *format, const struct request *request)
@@ -50,10 +50,10 @@ static struct ls_error *choose_format(const struct request *request, const struc
 {
     if (!request->path)
         return ls_fail(LS_ERROR_USAGE, "name the file to write, as in -o accesses.parquet");
-    LS_AUTO(ls_text_free) struct ls_text known = {0};
+    LS_AUTO(ls_text_free) struct ls_text known = {};
     for (*format = formats; *format < formats + LS_COUNT(formats); ++*format) {
         if (is_requested(*format, request))
-            return NULL;
+            return nullptr;
         ls_text_printf(&known, "%s%s", known.length ? ", " : "",
                        request->format ? (*format)->name : (*format)->extension);
     }
@@ -67,11 +67,11 @@ static struct ls_error *choose_format(const struct request *request, const struc
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    struct request request = {0};
+    struct request request = {};
     LS_TRY(ls_cli_parse(cli, options, &request));
     const struct format *format = formats;
     LS_TRY(choose_format(&request, &format));
-    LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
+    LS_AUTO(ls_output_file_free) struct ls_output_file file = {};
     LS_TRY(ls_cli_create(cli, request.path, &file));
     if (format->is_binary && isatty(file.sink.fd))
         return ls_fail(LS_ERROR_USAGE, "%s is not text: write it to a file or a pipe",
@@ -79,7 +79,7 @@ static struct ls_error *run(struct ls_cli *cli)
 
     /* Tables are as `script` has them. */
     cli->session.small_chunks = cli->session.forget_exited = format->is_table;
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     if (!request.options.host)
         request.options.host = session->capture->machine.hostname;

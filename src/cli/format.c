@@ -14,7 +14,7 @@ static struct ls_error *parse_format(void *target, const char *value)
         if (!strcmp(value, names[format])) {
             choice->chosen = format;
             choice->given = true;
-            return NULL;
+            return nullptr;
         }
     }
     return ls_fail(LS_ERROR_USAGE, "unknown format '%s': --format takes one of text, json, csv",
@@ -31,7 +31,7 @@ static struct ls_error *parse_colour(void *colour, const char *value)
     for (enum ls_colour_mode mode = 0; mode < LS_COUNT(names); mode++) {
         if (value ? !strcasecmp(value, names[mode]) : mode == LS_COLOUR_ALWAYS) {
             *(enum ls_colour_mode *)colour = mode;
-            return NULL;
+            return nullptr;
         }
     }
     return ls_fail(LS_ERROR_USAGE, "--stdio-color takes always, never or auto, not '%s'", value);
@@ -43,7 +43,7 @@ const struct ls_option ls_format_options[] = {
     {"stdio-color", 0, LS_OPTION_PARSED_OPTIONAL, offsetof(struct ls_format_choice, colour), "WHEN",
      "{always}, {never} or {auto} (the default: on a terminal, unless NO_COLOR is set)",
      parse_colour},
-    {0},
+    {},
 };
 
 bool ls_format_has_colour(const struct ls_format_choice *choice, int fd)

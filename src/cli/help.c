@@ -14,7 +14,7 @@ const struct ls_command ls_program = {
     .description = "linesight reads the loads and stores that Arm SPE, Intel PEBS, AMD IBS or a\n"
                    "timer sampled. With no command, `linesight [FILE]` is `linesight explain`.\n"
                    "`linesight COMMAND --help` lists a command's options.\n",
-    .statuses = (const struct ls_exit_status[]){{"other", "See `diff` and `record`"}, {0}},
+    .statuses = (const struct ls_exit_status[]){{"other", "See `diff` and `record`"}, {}},
 };
 
 const struct ls_option_group ls_program_options[] = {
@@ -24,9 +24,9 @@ const struct ls_option_group ls_program_options[] = {
          {"version", 'v', .help = "Print the version"},
          {"manual", 0, .help = "Print the manual page, or that of the command that follows"},
          {"list-cmds", 0, .help = "List the commands, one a line"},
-         {0},
+         {},
      }},
-    {0},
+    {},
 };
 
 static const struct ls_exit_status usual_statuses[] = {
@@ -40,7 +40,8 @@ const struct ls_exit_status *ls_help_exit_status(const struct ls_command *comman
     if (index < LS_COUNT(usual_statuses))
         return &usual_statuses[index];
     index -= LS_COUNT(usual_statuses);
-    return command->statuses && command->statuses[index].number ? &command->statuses[index] : NULL;
+    return command->statuses && command->statuses[index].number ? &command->statuses[index]
+                                                                : nullptr;
 }
 
 void ls_help_put_name(struct ls_text *text, const struct ls_command *command, char separator)
@@ -66,14 +67,14 @@ void ls_help_put_option(struct ls_text *text, const struct ls_option *option)
         option->put_values(text);
 }
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 static const char *plain_help(const struct ls_option *option, struct ls_arena *arena)
 {
-    LS_AUTO(ls_text_free) struct ls_text marked = {0};
+    LS_AUTO(ls_text_free) struct ls_text marked = {};
     ls_help_put_option(&marked, option);
     char *plain = ls_arena_array(arena, marked.length + 1, 1);
     if (!plain || marked.failed)
-        return NULL;
+        return nullptr;
     char *end = plain;
     for (size_t i = 0; i < marked.length; i++)
         if (!strchr("{}", marked.bytes[i]))
@@ -84,10 +85,10 @@ static const char *plain_help(const struct ls_option *option, struct ls_arena *a
 
 static struct ls_error *print_options(const struct ls_option_group *groups)
 {
-    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {0};
+    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {};
     LS_TRY(ls_spellings_list(groups, &spellings));
 
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct argp_option) rows = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct argp_option) rows = {};
     for (const struct ls_option_group *group = groups; group->options; group++) {
         if (group->title && group->options->name)
             LS_NEED(LS_PUSH(&rows, (struct argp_option){.doc = group->title}));
@@ -101,9 +102,9 @@ static struct ls_error *print_options(const struct ls_option_group *groups)
             LS_NEED(row.doc && LS_PUSH(&rows, row));
         }
     }
-    LS_NEED(LS_PUSH(&rows, (struct argp_option){0}));
-    argp_help(&(struct argp){.options = rows.items}, stdout, ARGP_HELP_LONG, NULL);
-    return NULL;
+    LS_NEED(LS_PUSH(&rows, (struct argp_option){}));
+    argp_help(&(struct argp){.options = rows.items}, stdout, ARGP_HELP_LONG, nullptr);
+    return nullptr;
 }
 
 static void print_commands(const struct ls_command *const *commands)
@@ -124,7 +125,7 @@ struct ls_error *ls_help_print(const struct ls_command *command,
                                const struct ls_option_group *groups,
                                const struct ls_command *const *commands)
 {
-    LS_AUTO(ls_text_free) struct ls_text usage = {0};
+    LS_AUTO(ls_text_free) struct ls_text usage = {};
     ls_help_put_name(&usage, command, ' ');
     ls_help_put_usage(&usage, command);
     printf("%s.\n\nExamples:\n%s\nUsage: %s\n\n%s\n", command->summary, command->examples,
@@ -143,5 +144,5 @@ struct ls_error *ls_help_print(const struct ls_command *command,
 struct ls_error *ls_help_flush(void)
 {
     return fflush(stdout) || ferror(stdout) ? ls_fail_errno("cannot write to standard output")
-                                            : NULL;
+                                            : nullptr;
 }

@@ -14,12 +14,13 @@ void ls_help_put_name(struct ls_text *text, const struct ls_command *command, ch
 void ls_help_put_usage(struct ls_text *text, const struct ls_command *command);
 /* An option's help, with its braces. */
 void ls_help_put_option(struct ls_text *text, const struct ls_option *option);
-/* The command's exit status at `index`, or NULL after the last. */
+/* The command's exit status at `index`, or nullptr after the last. */
 const struct ls_exit_status *ls_help_exit_status(const struct ls_command *command, size_t index);
 
-/* Prints the help of a command. That of ls_program lists `commands`, a list that ends with NULL. */
-LS_MUST_USE struct ls_error *ls_help_print(const struct ls_command *command,
-                                           const struct ls_option_group *groups,
-                                           const struct ls_command *const *commands);
+/* Prints the help of a command. That of ls_program lists `commands`, a list that ends with nullptr.
+ */
+[[nodiscard]] struct ls_error *ls_help_print(const struct ls_command *command,
+                                             const struct ls_option_group *groups,
+                                             const struct ls_command *const *commands);
 /* Flushes what was printed through stdio. */
-LS_MUST_USE struct ls_error *ls_help_flush(void);
+[[nodiscard]] struct ls_error *ls_help_flush(void);

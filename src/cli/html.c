@@ -12,23 +12,23 @@ struct request {
 static const struct ls_option options[] = {
     {"output", 'o', LS_OPTION_TEXT, offsetof(struct request, output), "FILE",
      "The page, or - for standard output (default: " DEFAULT_OUTPUT ")"},
-    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), NULL,
+    {"no-source", 0, LS_OPTION_FLAG, offsetof(struct request, no_source), nullptr,
      "Leave the text of source lines out of the page"},
-    {0},
+    {},
 };
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    struct request request = {0};
+    struct request request = {};
     LS_TRY(ls_cli_parse(cli, options, &request));
     LS_TRY(ls_cli_take_capture(cli));
-    LS_AUTO(ls_output_file_free) struct ls_output_file file = {0};
+    LS_AUTO(ls_output_file_free) struct ls_output_file file = {};
     LS_TRY(ls_cli_create(cli, request.output ? request.output : DEFAULT_OUTPUT, &file));
 
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
-    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {0};
-    LS_AUTO(ls_overview_free) struct ls_overview overview = {0};
+    LS_AUTO(ls_explanation_free) struct ls_explanation explanation = {};
+    LS_AUTO(ls_overview_free) struct ls_overview overview = {};
     LS_TRY(ls_overview_take(session, &explanation, &overview));
     if (!request.no_source)
         LS_TRY(ls_overview_read_sources(&overview));
@@ -36,7 +36,7 @@ static struct ls_error *run(struct ls_cli *cli)
                 &file.sink.text);
     LS_TRY(ls_output_file_commit(&file));
     ls_source_warn_of_losses(session->source, &session->log);
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_html_command = {

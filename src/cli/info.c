@@ -4,15 +4,15 @@
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    static const struct ls_option options[] = {{0}};
+    static const struct ls_option options[] = {{}};
     cli->session.itrace.groups = LS_GROUP_ALL;
     cli->format.offered = true;
-    LS_TRY(ls_cli_parse(cli, options, NULL));
+    LS_TRY(ls_cli_parse(cli, options, nullptr));
 
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     ls_names_keep_quiet(session->names);
-    LS_AUTO(ls_survey_free) struct ls_survey survey = {0};
+    LS_AUTO(ls_survey_free) struct ls_survey survey = {};
     LS_TRY(ls_survey_take(session, &survey));
     ls_survey_judge_binaries(&survey);
     struct ls_text *text = &ls_cli_output(cli)->text;
@@ -20,7 +20,7 @@ static struct ls_error *run(struct ls_cli *cli)
         ls_info_put(&survey, text);
     else
         ls_info_put_data(&survey, ls_format_syntax(&cli->format), text);
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_info_command = {

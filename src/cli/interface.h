@@ -11,15 +11,21 @@ enum ls_interface {
 
 /* The rows of an option table for an ls_interface at this offset. */
 #define LS_STDIO_OPTION(offset)                                                                    \
-    {                                                                                              \
-        "stdio", 0, LS_OPTION_PARSED, offset, NULL, "Print text, even on a terminal",              \
-            ls_interface_parse_stdio                                                               \
-    }
+    {"stdio",                                                                                      \
+     0,                                                                                            \
+     LS_OPTION_PARSED,                                                                             \
+     offset,                                                                                       \
+     nullptr,                                                                                      \
+     "Print text, even on a terminal",                                                             \
+     ls_interface_parse_stdio}
 #define LS_TUI_OPTION(offset)                                                                      \
-    {                                                                                              \
-        "tui", 0, LS_OPTION_PARSED, offset, NULL, "Open the browser (the default on a terminal)",  \
-            ls_interface_parse_tui                                                                 \
-    }
+    {"tui",                                                                                        \
+     0,                                                                                            \
+     LS_OPTION_PARSED,                                                                             \
+     offset,                                                                                       \
+     nullptr,                                                                                      \
+     "Open the browser (the default on a terminal)",                                               \
+     ls_interface_parse_tui}
 
 struct ls_error *ls_interface_parse_stdio(void *interface, const char *value);
 struct ls_error *ls_interface_parse_tui(void *interface, const char *value);
@@ -28,5 +34,5 @@ struct ls_error *ls_interface_parse_tui(void *interface, const char *value);
  * Turns `interface` into text or the browser. `shapes_text` says that one of the command's own
  * options makes sense only for text.
  */
-LS_MUST_USE struct ls_error *ls_interface_settle(const struct ls_cli *cli, bool shapes_text,
-                                                 enum ls_interface *interface);
+[[nodiscard]] struct ls_error *ls_interface_settle(const struct ls_cli *cli, bool shapes_text,
+                                                   enum ls_interface *interface);

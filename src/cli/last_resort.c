@@ -21,7 +21,7 @@ static void say(const char *text)
     (void)!write(STDERR_FILENO, text, strlen(text));
 }
 
-static _Noreturn void end_with(const char *line)
+[[noreturn]] static void end_with(const char *line)
 {
     while (atomic_exchange(&state.ending, true))
         pause(); /* another thread is about to exit */
@@ -32,9 +32,8 @@ static _Noreturn void end_with(const char *line)
     _exit(EXIT_FAILURE);
 }
 
-static void on_bus_error(int number, siginfo_t *cause, void *context)
+static void on_bus_error(int number, siginfo_t *cause, void *)
 {
-    (void)context;
     if (cause->si_code == BUS_ADRERR)
         end_with("linesight: a binary or a debug file shrank, or its disk failed, "
                  "while it was being read\n");
@@ -53,7 +52,7 @@ __attribute__((noinline)) static void touch_stack(void)
 /* The first thread's stack grows on demand, and with no memory left that is a SIGSEGV. */
 static void claim_stack(void)
 {
-    void *room = mmap(NULL, STACK_NEEDED, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *room = mmap(nullptr, STACK_NEEDED, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
         ls_last_resort_no_memory();
     munmap(room, STACK_NEEDED);
@@ -66,7 +65,7 @@ void ls_last_resort_arm(void)
         return;
     claim_stack();
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              NULL);
+              nullptr);
 }
 
 void ls_last_resort_no_memory(void)

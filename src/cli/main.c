@@ -24,13 +24,13 @@ static const struct ls_command *const commands[] = {
     &ls_report_command,
     &ls_script_command,
     &ls_export_command,
-    NULL,
+    nullptr,
 };
 
-/* Lists the commands called `name`, or all of them for NULL. */
+/* Lists the commands called `name`, or all of them for nullptr. */
 static struct ls_error *print_overview(const char *name)
 {
-    const struct ls_command *listed[LS_COUNT(commands)] = {0};
+    const struct ls_command *listed[LS_COUNT(commands)] = {};
     for (size_t i = 0, count = 0; commands[i]; i++)
         if (!name || !strcmp(name, commands[i]->name))
             listed[count++] = commands[i];
@@ -57,7 +57,7 @@ static int find_subcommand(struct ls_arguments arguments, const char *subcommand
 static const struct ls_command *choose_command(struct ls_cli *cli)
 {
     struct ls_arguments *arguments = &cli->arguments;
-    const struct ls_command *namesake = NULL;
+    const struct ls_command *namesake = nullptr;
     int earliest = arguments->count;
     for (size_t i = 0; commands[i]; i++) {
         if (strcmp(commands[i]->name, arguments->words[0]) != 0)
@@ -129,7 +129,7 @@ static struct ls_error *complete(struct ls_cli *cli)
     struct ls_arguments *arguments = &cli->arguments;
     const char *word = arguments->words[arguments->count - 1];
     if (arguments->count == 1 && *word != '-')
-        return ls_complete_command(commands, NULL, word);
+        return ls_complete_command(commands, nullptr, word);
     if (arguments->count == 1 && begins_program_option(word))
         return ls_complete_arguments(&ls_program, ls_program_options,
                                      (struct ls_arguments){arguments->words - 1, 2});
@@ -202,7 +202,7 @@ static struct ls_error *run(struct ls_cli *cli)
     }
     if (is_help(*words)) {
         if (arguments->count == 1 || is_help(words[1]))
-            return print_overview(NULL);
+            return print_overview(nullptr);
         memmove(words, words + 1, (arguments->count - 1) * sizeof(*words));
         words[arguments->count - 1] = (char *)"--help";
     }

@@ -91,7 +91,7 @@ static void print_option(const struct ls_spelling *spelling, struct ls_text *scr
 
 static struct ls_error *print_options(const struct ls_option_group *groups, struct ls_text *scratch)
 {
-    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {0};
+    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {};
     LS_TRY(ls_spellings_list(groups, &spellings));
     printf(".SH OPTIONS\n");
     for (const struct ls_option_group *group = groups; group->options; group++) {
@@ -101,14 +101,14 @@ static struct ls_error *print_options(const struct ls_option_group *groups, stru
             if (spelling->group == group && ls_spelling_is_shown(spelling))
                 print_option(spelling, scratch);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_manual_print(const struct ls_command *command,
                                  const struct ls_option_group *groups,
                                  const struct ls_command *const *commands)
 {
-    LS_AUTO(ls_text_free) struct ls_text scratch = {0};
+    LS_AUTO(ls_text_free) struct ls_text scratch = {};
     print_head(command, &scratch);
     if (commands)
         print_commands(commands, &scratch);

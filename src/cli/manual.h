@@ -4,6 +4,6 @@
 #include "cli/cli.h"
 
 /* Takes the arguments of ls_help_print. */
-LS_MUST_USE struct ls_error *ls_manual_print(const struct ls_command *command,
-                                             const struct ls_option_group *groups,
-                                             const struct ls_command *const *commands);
+[[nodiscard]] struct ls_error *ls_manual_print(const struct ls_command *command,
+                                               const struct ls_option_group *groups,
+                                               const struct ls_command *const *commands);

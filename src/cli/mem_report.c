@@ -19,20 +19,21 @@ static struct ls_error *parse_type(void *stores_only, const char *value)
     bool loads = false;
     LS_TRY(ls_option_access_types(value, &loads, &(bool){false}));
     *(bool *)stores_only = !loads;
-    return NULL;
+    return nullptr;
 }
 
 static const struct ls_option options[] = {
     {"type", 't', LS_OPTION_PARSED, MEMBER(stores_only), "LIST",
      "{load}, {store} or both: chooses the default keys, and filters nothing", parse_type},
-    {"phys-data", 'p', LS_OPTION_FLAG, MEMBER(phys_addr), NULL, "Add the physical address"},
-    {"data-page-size", 0, LS_OPTION_FLAG, MEMBER(data_page_size), NULL, "Add the data's page size"},
-    {"type-profile", 'T', LS_OPTION_FLAG, MEMBER(types), NULL, "Group by the data's type"},
-    {"dump-raw-samples", 'D', LS_OPTION_FLAG, MEMBER(dump), NULL,
+    {"phys-data", 'p', LS_OPTION_FLAG, MEMBER(phys_addr), nullptr, "Add the physical address"},
+    {"data-page-size", 0, LS_OPTION_FLAG, MEMBER(data_page_size), nullptr,
+     "Add the data's page size"},
+    {"type-profile", 'T', LS_OPTION_FLAG, MEMBER(types), nullptr, "Group by the data's type"},
+    {"dump-raw-samples", 'D', LS_OPTION_FLAG, MEMBER(dump), nullptr,
      "Print each sample in place of the table"},
     {"field-separator", 'x', LS_OPTION_LETTER},
     {"mem-mode", 0, LS_OPTION_IGNORED},
-    {0},
+    {},
 };
 
 /* Writes the keys that the options come to, and returns false if they are the default. */
@@ -60,16 +61,16 @@ static struct ls_error *dump(const struct mem_options *mem, const struct ls_repo
         .hide_unresolved = request->report.hide_unresolved,
     };
     cli->session.small_chunks = true;
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     LS_TRY(ls_mem_dump_write(session, &wanted, ls_cli_output(cli)));
     ls_source_warn_of_losses(session->source, &session->log);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    struct mem_options mem = {0};
+    struct mem_options mem = {};
     struct ls_report_request request;
     ls_report_request_init(&request, LS_REPORT_BY_LATENCY, cli);
     request.report.default_keys = LS_DEFAULT_MEMORY_KEYS;
@@ -82,7 +83,7 @@ static struct ls_error *run(struct ls_cli *cli)
     if (mem.dump)
         return dump(&mem, &request, cli);
 
-    LS_AUTO(ls_text_free) struct ls_text keys = {0};
+    LS_AUTO(ls_text_free) struct ls_text keys = {};
     if (choose_keys(&mem, request.report.keys, &keys))
         request.report.keys = ls_text_string(&keys);
     LS_NEED(!keys.failed);

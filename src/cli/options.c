@@ -15,7 +15,7 @@ struct ls_error *ls_option_number(const char *name, const char *value, unsigned 
         return ls_fail(LS_ERROR_USAGE, "--%s needs a number from %u to %u, not '%s'", name, least,
                        most, value);
     *number = (unsigned)parsed;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *stores)
@@ -30,7 +30,7 @@ struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *st
             return ls_fail(LS_ERROR_USAGE, "--type takes load, store or both, not '%s'", value);
         word += length;
         if (!*word)
-            return NULL;
+            return nullptr;
     }
 }
 
@@ -40,7 +40,7 @@ static struct ls_error *pass_on(struct ls_passed_options *passed, const char *na
     const char *word =
         ls_arena_printf(&passed->arena, "--%s%s%s", name, value ? "=" : "", value ? value : "");
     LS_NEED(word && LS_PUSH(&passed->words, word));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *refuse(const struct ls_spelling *spelling)
@@ -58,17 +58,17 @@ static struct ls_error *apply(const struct ls_spelling *spelling, const char *va
     switch (option->kind) {
     case LS_OPTION_FLAG:
         *(bool *)member = !spelling->negated;
-        return NULL;
+        return nullptr;
     case LS_OPTION_COUNTER:
         *(unsigned *)member = spelling->negated ? 0 : *(unsigned *)member + 1;
-        return NULL;
+        return nullptr;
     case LS_OPTION_NUMBER:
         return ls_option_number(option->name, value ? value : "0", 0, UINT_MAX, member);
     case LS_OPTION_TEXT:
-        *(const char **)member = value && *value ? value : NULL;
-        return NULL;
+        *(const char **)member = value && *value ? value : nullptr;
+        return nullptr;
     case LS_OPTION_IGNORED:
-        return NULL;
+        return nullptr;
     case LS_OPTION_REFUSED:
         return refuse(spelling);
     case LS_OPTION_PASSED:
@@ -82,10 +82,10 @@ static struct ls_error *apply(const struct ls_spelling *spelling, const char *va
 static struct ls_error *read_options(const struct ls_option_group *groups,
                                      struct ls_arguments *arguments)
 {
-    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {0};
+    LS_AUTO(ls_spellings_free) struct ls_spellings spellings = {};
     LS_TRY(ls_spellings_list(groups, &spellings));
     int operands = 0;
-    struct ls_token token = {0};
+    struct ls_token token = {};
     do {
         LS_TRY(ls_spellings_read(&spellings, *arguments, &token));
         if (token.spelling)
@@ -96,7 +96,7 @@ static struct ls_error *read_options(const struct ls_option_group *groups,
     while (token.next < arguments->count)
         arguments->words[operands++] = arguments->words[token.next++];
     arguments->count = operands;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_options_parse(const struct ls_option_group *groups,
@@ -104,7 +104,7 @@ struct ls_error *ls_options_parse(const struct ls_option_group *groups,
 {
     LS_TRY(read_options(groups, arguments));
     if (!arguments->passed || !arguments->count || arguments->words[0][0] != '-')
-        return NULL;
+        return nullptr;
     arguments->words--;
     arguments->count++;
     return read_options(arguments->passed, arguments);

@@ -14,7 +14,7 @@ enum ls_option_kind {
     LS_OPTION_COUNTER, /* adds one to an unsigned */
     LS_OPTION_NUMBER,  /* sets an unsigned */
     LS_OPTION_TEXT,    /* sets a const char * */
-    /* These three call `parse`, with NULL for an absent value. They have no --no- form. */
+    /* These three call `parse`, with nullptr for an absent value. They have no --no- form. */
     LS_OPTION_PARSED,          /* must have a value if the row names one, and otherwise has none */
     LS_OPTION_PARSED_ATTACHED, /* may have one, only as --name=VALUE or -xVALUE */
     LS_OPTION_PARSED_OPTIONAL, /* also takes the next word, unless that starts with '-' */
@@ -42,8 +42,8 @@ struct ls_option {
     char letter; /* or 0 */
     enum ls_option_kind kind;
     size_t offset;     /* of the member that it sets, within its group's target */
-    const char *value; /* what help calls its value; NULL if it takes none */
-    const char *help;  /* NULL leaves it out of the help */
+    const char *value; /* what help calls its value; nullptr if it takes none */
+    const char *help;  /* nullptr leaves it out of the help */
     struct ls_error *(*parse)(void *member, const char *value);
     void (*put_values)(struct ls_text *help); /* if set, it ends the help from another table */
 };
@@ -65,11 +65,11 @@ struct ls_arguments {
 };
 
 /* Applies the options, and leaves only the other words, from words[0] on, in `arguments`. */
-LS_MUST_USE struct ls_error *ls_options_parse(const struct ls_option_group *groups,
-                                              struct ls_arguments *arguments);
+[[nodiscard]] struct ls_error *ls_options_parse(const struct ls_option_group *groups,
+                                                struct ls_arguments *arguments);
 
 /* Reads a decimal option value. `name` is the option's long name. */
-LS_MUST_USE struct ls_error *ls_option_number(const char *name, const char *value, unsigned least,
-                                              unsigned most, unsigned *number);
+[[nodiscard]] struct ls_error *ls_option_number(const char *name, const char *value, unsigned least,
+                                                unsigned most, unsigned *number);
 /* Reads the value of `perf mem --type`, and sets the flags of the types that it lists. */
-LS_MUST_USE struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *stores);
+[[nodiscard]] struct ls_error *ls_option_access_types(const char *value, bool *loads, bool *stores);

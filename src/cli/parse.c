@@ -30,7 +30,7 @@ static struct ls_error *add_binaries(void *target, const char *folder)
     LS_NEED(LS_PUSH(&cli->binaries, folder));
     cli->session.symbols.binaries = cli->binaries.items;
     cli->session.symbols.binaries_count = cli->binaries.count;
-    return NULL;
+    return nullptr;
 }
 
 static const struct ls_option input_options[] = {
@@ -49,7 +49,7 @@ static const struct ls_option input_options[] = {
      "Work on N threads (default: one for each CPU)", parse_threads},
     {"force", 'f', LS_OPTION_IGNORED},
     {"verbose", 'v', LS_OPTION_REFUSED},
-    {0},
+    {},
 };
 
 static const struct ls_option filter_options[] = {
@@ -61,7 +61,7 @@ static const struct ls_option filter_options[] = {
     {"cpu", 0, LS_OPTION_TEXT, SESSION(filter.cpus), "LIST", "Only these CPUs, such as 0,4-7"},
     {"dsos", 0, LS_OPTION_TEXT, SESSION(filter.dsos), "LIST", "Only code in these binaries"},
     {"symbols", 0, LS_OPTION_TEXT, SESSION(filter.symbols), "LIST", "Only code in these functions"},
-    {0},
+    {},
 };
 
 static const struct ls_option name_options[] = {
@@ -75,12 +75,12 @@ static const struct ls_option name_options[] = {
      "Look for binaries anywhere under DIR, by build-id; may be repeated", add_binaries},
     {"buildid-dir", 0, LS_OPTION_TEXT, SESSION(symbols.build_id_cache), "DIR",
      "perf's build-id cache (default: ~/.debug)"},
-    {"no-demangle", 0, LS_OPTION_FLAG, SESSION(symbols.no_demangle), NULL,
+    {"no-demangle", 0, LS_OPTION_FLAG, SESSION(symbols.no_demangle), nullptr,
      "Leave C++ and Rust names mangled"},
-    {0},
+    {},
 };
 
-static const struct ls_option no_options[] = {{0}};
+static const struct ls_option no_options[] = {{}};
 
 struct ls_error *ls_cli_parse_groups(struct ls_cli *cli, const struct ls_option_group *groups,
                                      const bool *help)
@@ -88,23 +88,23 @@ struct ls_error *ls_cli_parse_groups(struct ls_cli *cli, const struct ls_option_
     if (cli->purpose == LS_PURPOSE_COMPLETION) {
         LS_TRY(ls_complete_arguments(cli->command, groups, cli->arguments));
     } else if (cli->purpose == LS_PURPOSE_MANUAL) {
-        LS_TRY(ls_manual_print(cli->command, groups, NULL));
+        LS_TRY(ls_manual_print(cli->command, groups, nullptr));
     } else {
         LS_TRY(ls_options_parse(groups, &cli->arguments));
         if (!*help)
-            return NULL;
-        LS_TRY(ls_help_print(cli->command, groups, NULL));
+            return nullptr;
+        LS_TRY(ls_help_print(cli->command, groups, nullptr));
     }
     exit(EXIT_SUCCESS);
 }
 
 struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *options, void *target)
 {
-    static const struct ls_option help_options[] = {{"help", 'h', .help = "Print this help"}, {0}};
+    static const struct ls_option help_options[] = {{"help", 'h', .help = "Print this help"}, {}};
     bool help = false;
     const struct ls_option_group groups[] = {
         {"Options:", options, target},
-        {NULL, help_options, &help},
+        {nullptr, help_options, &help},
         {cli->family.title, cli->family.options ? cli->family.options : no_options,
          cli->family.target},
         {"Output:", cli->format.offered ? ls_format_options : no_options, &cli->format},
@@ -112,7 +112,7 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
         {"Input:", input_options, cli},
         {"Filters:", filter_options, cli},
         {"Names:", name_options, cli},
-        {0},
+        {},
     };
     LS_TRY(ls_cli_parse_groups(cli, groups, &help));
     if (cli->arguments.count && !cli->command->operands)
@@ -124,18 +124,18 @@ struct ls_error *ls_cli_parse(struct ls_cli *cli, const struct ls_option *option
         return ls_fail(LS_ERROR_USAGE, "--header, --header-only and -D print only text: "
                                        "try `linesight info --format json`");
     cli->output.colour = ls_format_has_colour(&cli->format, cli->output.fd);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_cli_take_capture(struct ls_cli *cli)
 {
     if (!cli->arguments.count)
-        return NULL;
+        return nullptr;
     if (cli->session.path || cli->arguments.count > 1)
         return ls_fail(LS_ERROR_USAGE,
                        "unexpected argument '%s': %s reads one capture, and a command "
                        "goes before its options",
                        cli->arguments.words[!cli->session.path], cli->command->name);
     cli->session.path = cli->arguments.words[0];
-    return NULL;
+    return nullptr;
 }

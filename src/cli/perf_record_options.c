@@ -10,7 +10,7 @@
 const struct ls_option ls_perf_record_options[] = {
     {"call-graph", 0, LS_OPTION_PASSED, 0, "MODE", "Call chains by {fp}, {dwarf} or {lbr}"},
     {"compression-level", 'z', LS_OPTION_PASSED_ATTACHED, 0, "LEVEL", "Compress the file"},
-    {"data-page-size", 0, LS_OPTION_PASSED, 0, NULL, "The size of the data's page"},
+    {"data-page-size", 0, LS_OPTION_PASSED, 0, nullptr, "The size of the data's page"},
     {"mmap-pages", 'm', LS_OPTION_PASSED, 0, "PAGES", "The size of each CPU's buffer"},
 
     FLAG("branch-any", 'b'), FLAG("no-buildid", 'B'), FLAG("data", 'd'), FLAG("no-inherit", 'i'),
@@ -35,10 +35,10 @@ const struct ls_option ls_perf_record_options[] = {
     OPTIONAL("aux-sample", 0), OPTIONAL("debuginfod", 0), OPTIONAL("threads", 0),
     OPTIONAL("user-regs", 0),
 
-    {"switch-output", 0, LS_OPTION_REFUSED, 0, NULL, ONE_FILE},
-    {"switch-output-event", 0, LS_OPTION_REFUSED, 0, NULL, ONE_FILE},
-    {"switch-max-files", 0, LS_OPTION_REFUSED, 0, NULL, ONE_FILE},
-    {"timestamp-filename", 0, LS_OPTION_REFUSED, 0, NULL, ONE_FILE},
-    {0},
+    {"switch-output", 0, LS_OPTION_REFUSED, 0, nullptr, ONE_FILE},
+    {"switch-output-event", 0, LS_OPTION_REFUSED, 0, nullptr, ONE_FILE},
+    {"switch-max-files", 0, LS_OPTION_REFUSED, 0, nullptr, ONE_FILE},
+    {"timestamp-filename", 0, LS_OPTION_REFUSED, 0, nullptr, ONE_FILE},
+    {},
 };
 /* clang-format on */

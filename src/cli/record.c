@@ -35,7 +35,7 @@ static struct ls_error *parse_tasks(void *tasks, const char *value)
     if (!valid)
         return ls_fail(LS_ERROR_USAGE, "--pid and --tid take ids such as 12,34, not '%s'", value);
     *(const char **)tasks = value;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_duration(void *member, const char *value)
@@ -52,14 +52,14 @@ static struct ls_error *parse_duration(void *member, const char *value)
         return ls_fail(LS_ERROR_USAGE, "--duration takes a time such as 10, 0.5 or 2m, not '%s'",
                        value);
     *(double *)member = seconds;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_frequency(void *frequency, const char *value)
 {
     *(const char **)frequency = value;
-    return strcmp(value, "max") ? ls_option_number("freq", value, 1, INT_MAX, &(unsigned){0})
-                                : NULL;
+    return strcmp(value, "max") ? ls_option_number("freq", value, 1, INT_MAX, &(unsigned){})
+                                : nullptr;
 }
 
 static struct ls_error *parse_period(void *period, const char *value)
@@ -78,7 +78,7 @@ static struct ls_error *parse_weight(void *weight, const char *value)
     if (!aborts && strcmp(value, "latency") != 0)
         return ls_fail(LS_ERROR_USAGE, "--weight takes latency or abort, not '%s'", value);
     *(enum ls_record_weight *)weight = aborts ? LS_WEIGH_ABORTS : LS_WEIGH_LATENCY;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_latency(void *target, const char *value)
@@ -92,7 +92,7 @@ static struct ls_error *parse_event(void *target, const char *value)
 {
     struct record_options *options = target;
     options->list_events |= strcmp(value, "list") == 0;
-    return options->list_events ? NULL : ls_record_select(value, &options->request);
+    return options->list_events ? nullptr : ls_record_select(value, &options->request);
 }
 
 static struct ls_error *parse_type(void *target, const char *value)
@@ -108,21 +108,22 @@ static const struct ls_option planned_options[] = {
     {"pid", 'p', LS_OPTION_PARSED, REQUEST(pids), "LIST", "Record these processes", parse_tasks},
     {"tid", 't', LS_OPTION_PARSED, REQUEST(tids), "LIST", "Record these threads", parse_tasks},
     {"uid", 'u', LS_OPTION_TEXT, REQUEST(user), "USER"},
-    {"all-cpus", 'a', LS_OPTION_FLAG, REQUEST(all_cpus), NULL, "Record the whole machine"},
+    {"all-cpus", 'a', LS_OPTION_FLAG, REQUEST(all_cpus), nullptr, "Record the whole machine"},
     {"cpu", 'C', LS_OPTION_TEXT, REQUEST(cpus), "LIST", "Record these CPUs"},
     {"freq", 'F', LS_OPTION_PARSED, REQUEST(frequency), "HZ",
      "Take this many samples a second on each busy CPU", parse_frequency},
     {"count", 'c', LS_OPTION_PARSED, REQUEST(period), "N",
      "Sample every Nth event, or with the timer every N nanoseconds", parse_period},
-    {"stacks", 'g', LS_OPTION_FLAG, REQUEST(call_chains), NULL, "Call chains, by frame pointers"},
-    {"all-user", 0, LS_OPTION_FLAG, REQUEST(user_only), NULL, "Only user code"},
-    {"all-kernel", 0, LS_OPTION_FLAG, REQUEST(kernel_only), NULL, "Only kernel code"},
-    {"phys-data", 0, LS_OPTION_FLAG, REQUEST(physical), NULL,
+    {"stacks", 'g', LS_OPTION_FLAG, REQUEST(call_chains), nullptr,
+     "Call chains, by frame pointers"},
+    {"all-user", 0, LS_OPTION_FLAG, REQUEST(user_only), nullptr, "Only user code"},
+    {"all-kernel", 0, LS_OPTION_FLAG, REQUEST(kernel_only), nullptr, "Only kernel code"},
+    {"phys-data", 0, LS_OPTION_FLAG, REQUEST(physical), nullptr,
      "Physical addresses too, where they are permitted"},
     {"sample-weight", 'W', LS_OPTION_IGNORED}, /* it is asked for wherever there is one */
-    {"dry-run", 0, LS_OPTION_FLAG, MEMBER(dry_run), NULL, "Print the perf command, and stop"},
-    {"help", 'h', LS_OPTION_FLAG, MEMBER(help), NULL, "Print this help"},
-    {0},
+    {"dry-run", 0, LS_OPTION_FLAG, MEMBER(dry_run), nullptr, "Print the perf command, and stop"},
+    {"help", 'h', LS_OPTION_FLAG, MEMBER(help), nullptr, "Print this help"},
+    {},
 };
 
 static const struct ls_option own_options[] = {
@@ -139,14 +140,14 @@ static const struct ls_option own_options[] = {
      "{latency} (default), or {abort} for the cost of TSX aborts", parse_weight},
     {"perf", 0, LS_OPTION_TEXT, REQUEST(perf), "PROGRAM",
      "The perf to run (default: $LINESIGHT_PERF, or perf on PATH)"},
-    {0},
+    {},
 };
 
 static const struct ls_option c2c_options[] = {
     {"all-user", 'u', LS_OPTION_LETTER},
     {"all-kernel", 'k', LS_OPTION_LETTER},
     {"ldlat", 'l', LS_OPTION_LETTER},
-    {0},
+    {},
 };
 
 static const struct ls_option mem_options[] = {
@@ -156,7 +157,7 @@ static const struct ls_option mem_options[] = {
     {"all-kernel", 'K', LS_OPTION_LETTER},
     {"phys-data", 'p', LS_OPTION_LETTER},
     {"force", 'f', LS_OPTION_IGNORED},
-    {0},
+    {},
 };
 
 static struct ls_error *parse(struct ls_cli *cli, const struct ls_option *commands_options,
@@ -164,11 +165,11 @@ static struct ls_error *parse(struct ls_cli *cli, const struct ls_option *comman
 {
     const struct ls_option_group groups[] = {
         {"Options:", commands_options, options},
-        {NULL, own_options, options},
-        {NULL, planned_options, options},
+        {nullptr, own_options, options},
+        {nullptr, planned_options, options},
         {"perf record's other options are passed on, among them:", ls_perf_record_options,
          &options->passed},
-        {0},
+        {},
     };
     struct ls_arguments *arguments = &cli->arguments;
     arguments->ends_at_operand = true;
@@ -188,7 +189,7 @@ static struct ls_error *parse(struct ls_cli *cli, const struct ls_option *comman
         request->perf = "perf";
     if (!request->command_count && !ls_record_has_target(request) && !options->list_events)
         return ls_fail(LS_ERROR_USAGE, "nothing to record: give a command after --, -p PID or -a");
-    return NULL;
+    return nullptr;
 }
 
 /* Appends a word, quoted for a POSIX shell. */
@@ -208,26 +209,26 @@ static void put_quoted(struct ls_text *text, const char *word)
 static struct ls_error *print_plan(struct ls_cli *cli, const struct ls_host *host,
                                    const struct record_options *options)
 {
-    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {0};
+    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {};
     LS_TRY(ls_record_plan(host, &options->request, &plan));
     ls_warn(&cli->session.log, "%s", ls_text_string(&plan.summary));
     struct ls_text *text = &ls_cli_output(cli)->text;
     if (options->list_events) {
         for (const struct ls_named_event *event = ls_record_events(&plan); event->name; event++)
             ls_text_printf(text, "%-13s: available\n", event->name);
-        return NULL;
+        return nullptr;
     }
     for (const char *const *word = plan.words.items; *word; word++) {
         put_quoted(text, *word);
         ls_text_char(text, word[1] ? ' ' : '\n');
     }
-    return NULL;
+    return nullptr;
 }
 
 static void say_what_next(struct ls_cli *cli, const struct ls_record_request *request,
                           bool kept_old)
 {
-    LS_AUTO(ls_text_free) struct ls_text line = {0};
+    LS_AUTO(ls_text_free) struct ls_text line = {};
     ls_text_printf(&line, "wrote %s", request->output);
     if (kept_old)
         ls_text_printf(&line, ", and kept the earlier one as %s.old", request->output);
@@ -246,12 +247,12 @@ static struct ls_error *record(struct ls_cli *cli, const struct ls_option *comma
 {
     LS_AUTO(free_options) struct record_options options = {.request = defaults};
     LS_TRY(parse(cli, commands_options, &options));
-    LS_AUTO(ls_host_free) struct ls_host host = {0};
+    LS_AUTO(ls_host_free) struct ls_host host = {};
     LS_TRY(ls_record_read_host(&options.request, &host));
     if (options.dry_run || options.list_events)
         return print_plan(cli, &host, &options);
 
-    struct ls_record_result result = {0};
+    struct ls_record_result result = {};
     struct ls_error *error = ls_record(&host, &options.request, &cli->session.log, &result);
     cli->exit_status = result.exit_status;
     if (result.wrote_file)
@@ -261,7 +262,7 @@ static struct ls_error *record(struct ls_cli *cli, const struct ls_option *comma
 
 static struct ls_error *run_record(struct ls_cli *cli)
 {
-    return record(cli, (const struct ls_option[]){{0}},
+    return record(cli, (const struct ls_option[]){{}},
                   (struct ls_record_request){.physical = true});
 }
 
@@ -281,7 +282,7 @@ static const struct ls_exit_status statuses[] = {
     {"127", "The command was not found"},
     {"128+N", "Signal N ended the command"},
     {"any", "Once the command has run, the status is its own"},
-    {0},
+    {},
 };
 
 const struct ls_command ls_record_command = {

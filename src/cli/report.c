@@ -9,16 +9,16 @@ struct report_options {
 };
 
 static const struct ls_option options[] = {
-    {"mem-mode", 0, LS_OPTION_FLAG, MEMBER(mem_mode), NULL,
+    {"mem-mode", 0, LS_OPTION_FLAG, MEMBER(mem_mode), nullptr,
      "Only loads and stores, weighted by latency, as in `mem report`"},
     {"field-separator", 't', LS_OPTION_LETTER},
     {"no-branch-stack", 0, LS_OPTION_FLAG, MEMBER(by_sample)},
-    {0},
+    {},
 };
 
 static struct ls_error *run(struct ls_cli *cli)
 {
-    struct report_options report = {0};
+    struct report_options report = {};
     struct ls_report_request request;
     ls_report_request_init(&request, LS_REPORT_BY_PERIOD, cli);
     LS_TRY(ls_cli_parse(cli, options, &report));

@@ -20,7 +20,7 @@ static struct ls_error *parse_percent_limit(void *target, const char *value)
         return ls_fail(LS_ERROR_USAGE, "--percent-limit takes a percentage, not '%s'", value);
     options->percent_limit = limit;
     options->calls.threshold = limit;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_percentage(void *relative, const char *value)
@@ -28,7 +28,7 @@ static struct ls_error *parse_percentage(void *relative, const char *value)
     *(bool *)relative = strcmp(value, "relative") == 0;
     if (!*(bool *)relative && strcmp(value, "absolute") != 0)
         return ls_fail(LS_ERROR_USAGE, "--percentage takes relative or absolute, not '%s'", value);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_time_quantum(void *quantum, const char *value)
@@ -45,22 +45,20 @@ static struct ls_error *parse_time_quantum(void *quantum, const char *value)
     for (size_t i = 0; valid && i < LS_COUNT(units); i++)
         if (strcmp(end + strspn(end, " "), units[i].name) == 0 &&
             !__builtin_mul_overflow(count, units[i].nanoseconds, (uint64_t *)quantum))
-            return NULL;
+            return nullptr;
     return ls_fail(LS_ERROR_USAGE, "--time-quantum takes a time such as 10ms, not '%s'", value);
 }
 
-static struct ls_error *force_group(void *grouping, const char *value)
+static struct ls_error *force_group(void *grouping, const char *)
 {
-    (void)value;
     *(enum ls_report_grouping *)grouping = LS_GROUP_FORCED;
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *split_groups(void *grouping, const char *value)
+static struct ls_error *split_groups(void *grouping, const char *)
 {
-    (void)value;
     *(enum ls_report_grouping *)grouping = LS_GROUP_NONE;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *parse_separator(void *separator, const char *value)
@@ -68,7 +66,7 @@ static struct ls_error *parse_separator(void *separator, const char *value)
     if (!*value || strcmp(value, ".") == 0)
         return ls_fail(LS_ERROR_USAGE, "--field-separator cannot be empty or '.'");
     *(const char **)separator = value;
-    return NULL;
+    return nullptr;
 }
 
 /* A field and a key may have one name. */
@@ -113,42 +111,43 @@ static const struct ls_option options[] = {
      "What makes a row, or +KEYS to add to the default: {tid}", .put_values = put_keys},
     {"fields", 'F', LS_OPTION_TEXT, MEMBER(report.fields), "FIELDS",
      "The columns, or +FIELDS to add some:", .put_values = put_fields},
-    {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), NULL,
+    {"hierarchy", 'H', LS_OPTION_FLAG, MEMBER(report.hierarchy), nullptr,
      "Nest the rows, a level for each key"},
     {"percent-limit", 0, LS_OPTION_PARSED, MEMBER(report), "PERCENT",
      "Leave out the rows below this share", parse_percent_limit},
     {"percentage", 0, LS_OPTION_PARSED, MEMBER(report.relative), "BASE",
      "{absolute} (the default), or {relative} to what the filters leave", parse_percentage},
-    {"hide-unresolved", 'U', LS_OPTION_FLAG, MEMBER(report.hide_unresolved), NULL,
+    {"hide-unresolved", 'U', LS_OPTION_FLAG, MEMBER(report.hide_unresolved), nullptr,
      "Only code that has a name"},
-    {"show-nr-samples", 'n', LS_OPTION_FLAG, MEMBER(report.show_samples), NULL,
+    {"show-nr-samples", 'n', LS_OPTION_FLAG, MEMBER(report.show_samples), nullptr,
      "Show each row's number of samples"},
-    {"show-total-period", 0, LS_OPTION_FLAG, MEMBER(report.show_period), NULL,
+    {"show-total-period", 0, LS_OPTION_FLAG, MEMBER(report.show_period), nullptr,
      "Show each row's total"},
-    {"show-cpu-utilization", 0, LS_OPTION_FLAG, MEMBER(report.show_modes), NULL,
+    {"show-cpu-utilization", 0, LS_OPTION_FLAG, MEMBER(report.show_modes), nullptr,
      "Show the kernel's and the user's share of each row"},
     {"call-graph", 'g', LS_OPTION_PARSED_OPTIONAL, MEMBER(report.calls), "STYLE",
      LS_CALL_GRAPH_HELP " (default: " LS_CALL_GRAPH_DEFAULT ")", ls_option_call_graph},
-    {"children", 0, LS_OPTION_FLAG, MEMBER(children), NULL,
+    {"children", 0, LS_OPTION_FLAG, MEMBER(children), nullptr,
      "Count samples towards their callers too, except by latency, and put callers first in call "
      "graphs (the default; --no-children does neither)"},
-    {"inverted", 'G', LS_OPTION_FLAG, MEMBER(inverted), NULL, "Put callers first in call graphs"},
+    {"inverted", 'G', LS_OPTION_FLAG, MEMBER(inverted), nullptr,
+     "Put callers first in call graphs"},
     {"max-stack", 0, LS_OPTION_NUMBER, MEMBER(max_stack), "N",
      "Use at most N frames of a call chain (default: 127)"},
-    {"inline", 0, LS_OPTION_FLAG, MEMBER(report.calls.inlines), NULL,
+    {"inline", 0, LS_OPTION_FLAG, MEMBER(report.calls.inlines), nullptr,
      "Show inlined functions in call graphs (the default; --no-inline hides them)"},
-    {"group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), NULL,
+    {"group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), nullptr,
      "Put all events in one table, if none were recorded as a group", force_group},
-    {"no-group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), NULL,
+    {"no-group", 0, LS_OPTION_PARSED, MEMBER(report.grouping), nullptr,
      "Give each event of a group its own table", split_groups},
     {"time-quantum", 0, LS_OPTION_PARSED, MEMBER(report.time_quantum), "TIME",
      "The step of the time key (default: 100ms)", parse_time_quantum},
-    {"ns", 0, LS_OPTION_FLAG, MEMBER(report.nanoseconds), NULL, "Print times to the nanosecond"},
+    {"ns", 0, LS_OPTION_FLAG, MEMBER(report.nanoseconds), nullptr, "Print times to the nanosecond"},
     {"field-separator", 0, LS_OPTION_PARSED, MEMBER(format.separator), "TEXT",
      "Put this between columns", parse_separator},
     {"column-widths", 'w', LS_OPTION_TEXT, MEMBER(report.widths), "LIST",
      "The widths of the columns, from the left; 0 leaves one as it is"},
-    {"quiet", 'q', LS_OPTION_FLAG, MEMBER(format.quiet), NULL, "Print no headings or warnings"},
+    {"quiet", 'q', LS_OPTION_FLAG, MEMBER(format.quiet), nullptr, "Print no headings or warnings"},
     {"comms", 'c', LS_OPTION_LETTER},
     {"cpu", 'C', LS_OPTION_LETTER},
     {"dsos", 'd', LS_OPTION_LETTER},
@@ -193,7 +192,7 @@ static const struct ls_option options[] = {
     {"tasks", 0, LS_OPTION_REFUSED},
     {"total-cycles", 0, LS_OPTION_REFUSED},
     {"unwind-style", 0, LS_OPTION_REFUSED},
-    {0},
+    {},
 };
 
 void ls_report_request_init(struct ls_report_request *request, enum ls_report_mode mode,
@@ -226,15 +225,15 @@ struct ls_error *ls_report_request_run(struct ls_report_request *request, struct
     LS_TRY(ls_interface_settle(cli, request->format.separator || request->format.quiet,
                                &request->interface));
     if (request->format.quiet) {
-        cli->session.log.write = NULL;
+        cli->session.log.write = nullptr;
         cli->inspection.header = false;
     }
 
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     if (ls_event_weighs_time(session->source, 0))
         wanted->default_keys = LS_TIMER_KEYS;
-    LS_AUTO(ls_report_cleanup) struct ls_report *report = NULL;
+    LS_AUTO(ls_report_cleanup) struct ls_report *report = nullptr;
     LS_TRY(ls_report_build(session, wanted, &report));
     ls_source_warn_of_losses(session->source, &session->log);
     if (report->why_empty)

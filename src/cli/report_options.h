@@ -21,5 +21,5 @@ struct ls_report_request {
 void ls_report_request_init(struct ls_report_request *request, enum ls_report_mode mode,
                             struct ls_cli *cli);
 /* Opens the capture, and builds and prints the report. */
-LS_MUST_USE struct ls_error *ls_report_request_run(struct ls_report_request *request,
-                                                   struct ls_cli *cli);
+[[nodiscard]] struct ls_error *ls_report_request_run(struct ls_report_request *request,
+                                                     struct ls_cli *cli);

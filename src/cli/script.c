@@ -16,12 +16,12 @@ static struct ls_error *parse_fields(void *request, const char *value)
 static const struct ls_option options[] = {
     {"fields", 'F', LS_OPTION_PARSED, MEMBER(fields), "LIST",
      "What to print, or +FIELD and -FIELD to change the defaults:" FIELD_NAMES, parse_fields},
-    {"ns", 0, LS_OPTION_FLAG, MEMBER(nanoseconds), NULL, "Print times to the nanosecond"},
-    {"hide-call-graph", 'G', LS_OPTION_FLAG, MEMBER(hide_call_chains), NULL,
+    {"ns", 0, LS_OPTION_FLAG, MEMBER(nanoseconds), nullptr, "Print times to the nanosecond"},
+    {"hide-call-graph", 'G', LS_OPTION_FLAG, MEMBER(hide_call_chains), nullptr,
      "Leave out call chains"},
     {"max-stack", 0, LS_OPTION_NUMBER, MEMBER(max_stack), "N",
      "Print at most N frames of a call chain (default: 127)"},
-    {"inline", 0, LS_OPTION_FLAG, MEMBER(inlines), NULL,
+    {"inline", 0, LS_OPTION_FLAG, MEMBER(inlines), nullptr,
      "Show inlined functions in call chains (the default; --no-inline hides them)"},
     {"comms", 'c', LS_OPTION_LETTER},
     {"cpu", 'C', LS_OPTION_LETTER},
@@ -71,7 +71,7 @@ static const struct ls_option options[] = {
     {"switch-on", 0, LS_OPTION_REFUSED},
     {"unwind-style", 0, LS_OPTION_REFUSED},
     {"xed", 0, LS_OPTION_REFUSED},
-    {0},
+    {},
 };
 
 /* A row for each access, as `export` writes them. */
@@ -79,7 +79,7 @@ static struct ls_error *write_rows(struct ls_cli *cli, bool fields_given)
 {
     if (!cli->itrace_given)
         cli->session.itrace.groups = LS_GROUP_MEMORY;
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     if (fields_given)
         ls_warn(&session->log, "-F applies only to text: JSON and CSV have every column");
@@ -87,7 +87,7 @@ static struct ls_error *write_rows(struct ls_cli *cli, bool fields_given)
     LS_TRY(write(session, &(struct ls_export_options){session->capture->machine.hostname},
                  ls_cli_output(cli)));
     ls_source_warn_of_losses(session->source, &session->log);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *run(struct ls_cli *cli)
@@ -105,11 +105,11 @@ static struct ls_error *run(struct ls_cli *cli)
         return write_rows(cli, script.fields.given);
 
     cli->session.as_sampled = !ls_script_request_names_accesses(&script.fields);
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_cli_open(cli, &session));
     LS_TRY(ls_script_write(session, &script, ls_cli_output(cli)));
     ls_source_warn_of_losses(session->source, &session->log);
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_command ls_script_command = {

@@ -17,7 +17,7 @@ static struct ls_spelling *find_name(const struct ls_spellings *spellings, const
     LS_FOR_EACH(spelling, &spellings->list)
         if (!strcmp(spelling->name, name))
             return spelling;
-    return NULL;
+    return nullptr;
 }
 
 static const struct ls_spelling *find_key(const struct ls_spellings *spellings, int key)
@@ -27,7 +27,7 @@ static const struct ls_spelling *find_key(const struct ls_spellings *spellings, 
     LS_FOR_EACH(spelling, &spellings->list)
         if (key && spelling->letter == key)
             return spelling;
-    return NULL;
+    return nullptr;
 }
 
 static bool add_option(struct ls_spellings *spellings, const struct ls_option_group *group,
@@ -66,7 +66,7 @@ static struct ls_error *prepare_getopt(struct ls_spellings *spellings)
     for (size_t i = 0; i < spellings->list.count; i++) {
         const struct ls_spelling *spelling = &spellings->list.items[i];
         int rule = ls_spelling_value_rule(spelling);
-        spellings->names[i] = (struct option){spelling->name, rule, NULL, FIRST_LONG + (int)i};
+        spellings->names[i] = (struct option){spelling->name, rule, nullptr, FIRST_LONG + (int)i};
         if (spelling->letter) {
             ls_text_char(&spellings->letters, spelling->letter);
             ls_text_repeat(&spellings->letters, ':', rule);
@@ -74,7 +74,7 @@ static struct ls_error *prepare_getopt(struct ls_spellings *spellings)
     }
     ls_text_char(&spellings->letters, '\0');
     LS_NEED(!spellings->letters.failed);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_spellings_list(const struct ls_option_group *groups,
@@ -114,7 +114,7 @@ static struct ls_error *explain(const struct ls_spellings *spellings, int key, c
         return ls_fail(LS_ERROR_USAGE, "unknown option -%c", optopt);
 
     int length = (int)strcspn(word, "=");
-    const char *match = NULL;
+    const char *match = nullptr;
     LS_FOR_EACH(spelling, &spellings->list) {
         if (strncmp(spelling->name, word + 2, length - 2) != 0)
             continue;
@@ -131,10 +131,11 @@ struct ls_error *ls_spellings_read(const struct ls_spellings *spellings,
 {
     char **words = arguments.words;
     optind = token->next;
-    int key = getopt_long(arguments.count, words, spellings->letters.bytes, spellings->names, NULL);
-    *token = (struct ls_token){.value = key == OPERAND ? optarg : NULL, .next = optind};
+    int key =
+        getopt_long(arguments.count, words, spellings->letters.bytes, spellings->names, nullptr);
+    *token = (struct ls_token){.value = key == OPERAND ? optarg : nullptr, .next = optind};
     if (key == -1 || key == OPERAND)
-        return NULL;
+        return nullptr;
     token->spelling = find_key(spellings, key);
     if (!token->spelling)
         return explain(spellings, key, words[optind - 1]);
@@ -143,5 +144,5 @@ struct ls_error *ls_spellings_read(const struct ls_spellings *spellings,
     if (!token->value && token->spelling->option->kind == LS_OPTION_PARSED_OPTIONAL &&
         token->next < arguments.count && words[token->next][0] != '-')
         token->value = words[token->next++];
-    return NULL;
+    return nullptr;
 }

@@ -20,8 +20,8 @@ struct ls_spellings {
     struct ls_arena arena;
 };
 
-LS_MUST_USE struct ls_error *ls_spellings_list(const struct ls_option_group *groups,
-                                               struct ls_spellings *spellings);
+[[nodiscard]] struct ls_error *ls_spellings_list(const struct ls_option_group *groups,
+                                                 struct ls_spellings *spellings);
 void ls_spellings_free(struct ls_spellings *spellings);
 
 /* One of getopt's no_argument, required_argument and optional_argument. */
@@ -37,6 +37,6 @@ struct ls_token {
 };
 
 /* Reads the token after `token`. It ends at `--`. One list of words is read at a time. */
-LS_MUST_USE struct ls_error *ls_spellings_read(const struct ls_spellings *spellings,
-                                               struct ls_arguments arguments,
-                                               struct ls_token *token);
+[[nodiscard]] struct ls_error *ls_spellings_read(const struct ls_spellings *spellings,
+                                                 struct ls_arguments arguments,
+                                                 struct ls_token *token);

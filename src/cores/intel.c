@@ -21,17 +21,17 @@ enum {
     LOAD(0x81d0), LOAD(0xd1), LOAD(0xd2), LOAD(0xd3)
 
 typedef const struct ls_intel_event events[];
-static events no_events = {{0}};
-static events nehalem_events = {LOAD_LATENCY(0x100b), {0}};
+static events no_events = {{}};
+static events nehalem_events = {LOAD_LATENCY(0x100b), {}};
 static events sandy_bridge_events =
-    {LOAD_LATENCY(0x01cd), {0x02cd, true, LS_DETAIL_STORE_STATUS}, {0}};
-static events haswell_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, {0}};
-static events skylake_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, STORE(0x22d0), {0}};
-static events ice_lake_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, LOAD(0xd4), {0}};
+    {LOAD_LATENCY(0x01cd), {0x02cd, true, LS_DETAIL_STORE_STATUS}, {}};
+static events haswell_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, {}};
+static events skylake_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, STORE(0x22d0), {}};
+static events ice_lake_events = {LOAD_LATENCY(0x01cd), RETIRED_ACCESSES, LOAD(0xd4), {}};
 static events golden_cove_events =
-    {LOAD_LATENCY(0x01cd), STORE_LATENCY(0x02cd), RETIRED_ACCESSES, LOAD(0xd4), {0}};
-static events lion_cove_events = {LOAD_LATENCY(0x01cd), STORE_LATENCY(0x02cd), {0}};
-static events atom_events = {LOAD_LATENCY(0x05d0), STORE_LATENCY(0x06d0), {0}};
+    {LOAD_LATENCY(0x01cd), STORE_LATENCY(0x02cd), RETIRED_ACCESSES, LOAD(0xd4), {}};
+static events lion_cove_events = {LOAD_LATENCY(0x01cd), STORE_LATENCY(0x02cd), {}};
+static events atom_events = {LOAD_LATENCY(0x05d0), STORE_LATENCY(0x06d0), {}};
 
 enum {
     TSX = LS_INTEL_TSX,
@@ -109,21 +109,21 @@ static const struct ls_intel_model *model_numbered(const char *text)
     unsigned long family = strtoul(text, &end, 10);
     char separator = *end;
     if (separator != '-' && separator != ',')
-        return NULL;
+        return nullptr;
     unsigned long number = strtoul(end + 1, &end, separator == '-' ? 16 : 10);
     if (!number || number > UINT8_MAX || (*end && *end != separator && *end != ':'))
-        return NULL;
+        return nullptr;
     for (const struct ls_intel_model *model = models; model < models + LS_COUNT(models); model++)
         if (model->family == family && memchr(model->numbers, (int)number, sizeof(model->numbers)))
             return model;
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_intel_model *ls_intel_model_of(const char *cpuid)
 {
     size_t length = strlen("GenuineIntel");
     bool is_intel = strncmp(cpuid, "GenuineIntel", length) == 0 && cpuid[length];
-    return is_intel ? model_numbered(cpuid + length + 1) : NULL;
+    return is_intel ? model_numbered(cpuid + length + 1) : nullptr;
 }
 
 static const struct ls_intel_core *core_of_type(const struct ls_intel_model *model,
@@ -132,7 +132,7 @@ static const struct ls_intel_core *core_of_type(const struct ls_intel_model *mod
     for (size_t i = 0; i < LS_INTEL_CORE_TYPES; i++)
         if (strcmp(type, core_types[i]) == 0)
             return model->cores[i];
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_intel_core *ls_intel_core_of(const struct ls_intel_model *model, const char *pmu)
@@ -140,12 +140,12 @@ const struct ls_intel_core *ls_intel_core_of(const struct ls_intel_model *model,
     if (strcmp(pmu, "cpu") == 0)
         return model->cores[0];
     size_t length = strlen("cpu_");
-    return strncmp(pmu, "cpu_", length) == 0 ? core_of_type(model, pmu + length) : NULL;
+    return strncmp(pmu, "cpu_", length) == 0 ? core_of_type(model, pmu + length) : nullptr;
 }
 
 static struct ls_error *unknown_model(const char *text)
 {
-    LS_AUTO(ls_text_free) struct ls_text names = {0};
+    LS_AUTO(ls_text_free) struct ls_text names = {};
     for (size_t i = 0; i < LS_COUNT(models); i++)
         ls_text_printf(&names, ", %s", models[i].name);
     return ls_fail(LS_ERROR_USAGE, "unknown Intel CPU model '%s': use FAMILY-MODEL as in 6-8f%s",
@@ -168,16 +168,16 @@ struct ls_error *ls_intel_core_named(const char *text, const struct ls_intel_cor
     if (!*core)
         return ls_fail(LS_ERROR_USAGE, "%s has no core type '%s'%s", model->name, text + length + 1,
                        model->cores[1] ? ": use core or atom" : "");
-    return NULL;
+    return nullptr;
 }
 
-/* NULL if the event gives no address. */
+/* nullptr if the event gives no address. */
 static const struct ls_intel_event *event_of(const struct ls_intel_core *core, uint64_t config)
 {
     for (const struct ls_intel_event *event = core->events; event->code; event++)
         if (event->code == (config & (event->code > EVENT_MASK ? CODE_MASK : EVENT_MASK)))
             return event;
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_intel_event *ls_intel_store_event(const struct ls_intel_core *core)
@@ -185,7 +185,7 @@ const struct ls_intel_event *ls_intel_store_event(const struct ls_intel_core *co
     for (const struct ls_intel_event *event = core->events; event->code; event++)
         if (event->stores)
             return event;
-    return NULL;
+    return nullptr;
 }
 
 bool ls_intel_weighs_aborts(const struct ls_intel_core *core, uint64_t config,

@@ -62,15 +62,15 @@ struct ls_intel_model {
     const struct ls_intel_core *cores[LS_INTEL_CORE_TYPES];
 };
 
-/* For perf's "GenuineIntel-6-55-4" or "GenuineIntel,6,85,4". NULL for any other CPU. */
+/* For perf's "GenuineIntel-6-55-4" or "GenuineIntel,6,85,4". nullptr for any other CPU. */
 const struct ls_intel_model *ls_intel_model_of(const char *cpuid);
-/* The core behind a PMU, or NULL if it is not a core's PMU. */
+/* The core behind a PMU, or nullptr if it is not a core's PMU. */
 const struct ls_intel_core *ls_intel_core_of(const struct ls_intel_model *model, const char *pmu);
 /* For a name or FAMILY-MODEL, then ":atom" or ":lowpower" for a hybrid's smaller cores. */
-LS_MUST_USE struct ls_error *ls_intel_core_named(const char *text,
-                                                 const struct ls_intel_core **core);
+[[nodiscard]] struct ls_error *ls_intel_core_named(const char *text,
+                                                   const struct ls_intel_core **core);
 
-/* The event that the kernel calls mem-stores, or NULL. */
+/* The event that the kernel calls mem-stores, or nullptr. */
 const struct ls_intel_event *ls_intel_store_event(const struct ls_intel_core *core);
 /* Whether the weight that the kernel gives an event's samples is a TSX abort cost. */
 bool ls_intel_weighs_aborts(const struct ls_intel_core *core, uint64_t config,

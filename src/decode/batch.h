@@ -97,7 +97,7 @@ struct ls_batch {
 /* Sets cells of a 32-bit column to one value. */
 static inline void ls_fill32(void *cells, uint32_t value, size_t count)
 {
-    _Static_assert(sizeof(wchar_t) == sizeof(value), "wmemset is the memset of 32-bit values");
+    static_assert(sizeof(wchar_t) == sizeof(value), "wmemset is the memset of 32-bit values");
     wmemset(cells, (wchar_t)value, count);
 }
 

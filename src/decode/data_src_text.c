@@ -31,7 +31,7 @@ void ls_src_put_op(struct ls_text *text, uint64_t data_src)
 {
     static const struct bit_name names[] = {
         {LS_OP_NA, "N/A"},          {LS_OP_LOAD, "LOAD"}, {LS_OP_STORE, "STORE"},
-        {LS_OP_PREFETCH, "PFETCH"}, {LS_OP_EXEC, "EXEC"}, {0},
+        {LS_OP_PREFETCH, "PFETCH"}, {LS_OP_EXEC, "EXEC"}, {},
     };
     ls_text_put(text, first_name(names, LS_SRC_GET(data_src, OP), "No"));
 }
@@ -89,10 +89,10 @@ void ls_src_put_level(struct ls_text *text, uint64_t data_src)
         {LS_LEVEL_REMOTE_CACHE2, "Remote Cache (2 hops)"},
         {LS_LEVEL_IO, "I/O"},
         {LS_LEVEL_UNCACHED, "Uncached"},
-        {0},
+        {},
     };
     static const struct bit_name outcomes[] = {
-        {LS_LEVEL_HIT, " hit"}, {LS_LEVEL_MISS, " miss"}, {0}};
+        {LS_LEVEL_HIT, " hit"}, {LS_LEVEL_MISS, " miss"}, {}};
 
     size_t start = text->length;
     unsigned bits = LS_SRC_GET(data_src, LEVEL);
@@ -108,10 +108,10 @@ void ls_src_put_snoop(struct ls_text *text, uint64_t data_src)
 {
     static const struct bit_name names[] = {
         {LS_SNOOP_NA, "N/A"},    {LS_SNOOP_NONE, "None"}, {LS_SNOOP_HIT, "Hit"},
-        {LS_SNOOP_MISS, "Miss"}, {LS_SNOOP_HITM, "HitM"}, {0},
+        {LS_SNOOP_MISS, "Miss"}, {LS_SNOOP_HITM, "HitM"}, {},
     };
     static const struct bit_name extended[] = {
-        {LS_SNOOPX_FORWARD, "Fwd"}, {LS_SNOOPX_PEER, "Peer"}, {0}};
+        {LS_SNOOPX_FORWARD, "Fwd"}, {LS_SNOOPX_PEER, "Peer"}, {}};
 
     size_t start = text->length;
     put_alternatives(text, start, names, LS_SRC_GET(data_src, SNOOP));
@@ -124,7 +124,7 @@ void ls_src_put_tlb(struct ls_text *text, uint64_t data_src)
 {
     static const struct bit_name names[] = {
         {LS_TLB_NA, "N/A"},        {LS_TLB_L1, "L1"},    {LS_TLB_L2, "L2"},
-        {LS_TLB_WALKER, "Walker"}, {LS_TLB_OS, "Fault"}, {0},
+        {LS_TLB_WALKER, "Walker"}, {LS_TLB_OS, "Fault"}, {},
     };
     size_t start = text->length;
     unsigned bits = LS_SRC_GET(data_src, TLB);
@@ -139,7 +139,7 @@ void ls_src_put_tlb(struct ls_text *text, uint64_t data_src)
 
 void ls_src_put_lock(struct ls_text *text, uint64_t data_src)
 {
-    static const struct bit_name names[] = {{LS_LOCK_NA, "N/A"}, {LS_LOCK_LOCKED, "Yes"}, {0}};
+    static const struct bit_name names[] = {{LS_LOCK_NA, "N/A"}, {LS_LOCK_LOCKED, "Yes"}, {}};
     ls_text_put(text, first_name(names, LS_SRC_GET(data_src, LOCK), "No"));
 }
 

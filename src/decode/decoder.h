@@ -46,7 +46,7 @@ struct ls_decode_options {
 };
 
 struct ls_decoder_ops {
-    /* Makes one thread's reading state, or NULL when memory runs out. */
+    /* Makes one thread's reading state, or nullptr when memory runs out. */
     void *(*create_cursor)(const void *state);
     void (*destroy_cursor)(void *cursor);
     struct ls_error *(*seek)(void *cursor, size_t chunk);
@@ -58,7 +58,7 @@ struct ls_decoder_ops {
 };
 
 struct ls_decoder {
-    const struct ls_decoder_ops *ops; /* NULL when the capture holds nothing of its kind */
+    const struct ls_decoder_ops *ops; /* nullptr when the capture holds nothing of its kind */
     void *state;
     size_t chunk_count; /* `order` ascends through a chunk, and from each chunk to the next */
     uint64_t columns;   /* those that it fills; the reader fills the others with zeros */

@@ -8,8 +8,8 @@
 typedef struct ls_error *ls_drain_fn(void *context);
 
 /* Appends every record in file order, much as `perf report -D` prints it. */
-LS_MUST_USE struct ls_error *ls_dump(const struct ls_capture *capture, struct ls_text *text,
-                                     ls_drain_fn *drain, void *context);
+[[nodiscard]] struct ls_error *ls_dump(const struct ls_capture *capture, struct ls_text *text,
+                                       ls_drain_fn *drain, void *context);
 
-/* perf's name for a type of record, or NULL. */
+/* perf's name for a type of record, or nullptr. */
 const char *ls_record_name(uint32_t type);

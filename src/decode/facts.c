@@ -44,7 +44,7 @@ void ls_put_size(struct ls_text *text, uint64_t value)
 
 void ls_put_simd(struct ls_text *text, uint64_t value)
 {
-    static const char *const units[] = {NULL, "SVE", "SME", "ASE"};
+    static const char *const units[] = {nullptr, "SVE", "SME", "ASE"};
     const char *unit = units[ls_bits(value, LS_SIMD_UNIT_SHIFT, 2)];
     if (!unit)
         return;

@@ -56,7 +56,8 @@ static bool read_period(const char **at, uint64_t *period)
 static bool read_branch_depth(const char **at, uint16_t *depth)
 {
     *at = skip_separators(*at);
-    uint64_t number = isdigit((unsigned char)**at) ? strtoull(*at, NULL, 10) : USUAL_BRANCH_DEPTH;
+    uint64_t number =
+        isdigit((unsigned char)**at) ? strtoull(*at, nullptr, 10) : USUAL_BRANCH_DEPTH;
     *at += strspn(*at, "0123456789");
     *depth = (uint16_t)number;
     return number && number <= MAX_BRANCH_DEPTH;
@@ -89,5 +90,5 @@ struct ls_error *ls_itrace_parse(const char *text, struct ls_itrace *itrace)
                            text, letter);
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -25,5 +25,5 @@ struct ls_itrace {
     bool skip; /* the trace is not decoded at all, so its damage is not counted either */
 };
 
-/* `text` is the option's value, or NULL for a bare --itrace. */
-LS_MUST_USE struct ls_error *ls_itrace_parse(const char *text, struct ls_itrace *itrace);
+/* `text` is the option's value, or nullptr for a bare --itrace. */
+[[nodiscard]] struct ls_error *ls_itrace_parse(const char *text, struct ls_itrace *itrace);

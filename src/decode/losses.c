@@ -22,7 +22,7 @@ static void count_trace_write(struct ls_losses *losses, struct ls_cursor body)
 
 struct ls_losses ls_losses_recorded(const struct ls_capture *capture)
 {
-    struct ls_losses losses = {0};
+    struct ls_losses losses = {};
     LS_FOR_EACH(record, &capture->records) {
         struct ls_cursor body = ls_record_cursor(capture, record);
         if (record->type == LS_RECORD_AUX) {

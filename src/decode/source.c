@@ -20,10 +20,10 @@ static struct ls_error *add_decoder(struct ls_source *source, ls_decoder_open_fn
                                     const struct ls_decode_options *options)
 {
     LS_NEED(LS_RESERVE(&source->decoders, 1));
-    struct ls_decoder decoder = {0};
+    struct ls_decoder decoder = {};
     LS_TRY(opener(source->capture, source->timeline, options, &decoder));
     if (!decoder.ops)
-        return NULL;
+        return nullptr;
 
     source->decoders.items[source->decoders.count++] = decoder;
     source->chunk_count += decoder.chunk_count;
@@ -31,7 +31,7 @@ static struct ls_error *add_decoder(struct ls_source *source, ls_decoder_open_fn
         LS_NEED(LS_PUSH(&source->channels, decoder.channels[i]));
         source->has_timers |= decoder.channels[i].weight_unit == LS_WEIGHT_NANOSECONDS;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_source_open(const struct ls_capture *capture,
@@ -45,7 +45,7 @@ struct ls_error *ls_source_open(const struct ls_capture *capture,
     for (size_t i = 0; i < LS_COUNT(openers); i++)
         LS_TRY(add_decoder(opened, openers[i], options));
     *source = LS_STEAL(opened);
-    return NULL;
+    return nullptr;
 }
 
 void ls_source_destroy(struct ls_source *source)
@@ -78,7 +78,7 @@ struct ls_reader *ls_reader_create(const struct ls_source *source)
 {
     struct ls_reader *reader = calloc(1, sizeof(*reader));
     if (!reader)
-        return NULL;
+        return nullptr;
     reader->source = source;
     reader->batch.locator = &reader->locator;
     ls_locator_init(&reader->locator, source->timeline);
@@ -116,8 +116,8 @@ struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns, stru
     LS_TRY(decoder->ops->fill(reader->cursors[reader->current], &reader->batch));
     ls_batch_clear(&reader->batch, wanted & ~decoder->columns);
     ls_batch_locate(&reader->batch, columns);
-    *batch = reader->batch.count ? &reader->batch : NULL;
-    return NULL;
+    *batch = reader->batch.count ? &reader->batch : nullptr;
+    return nullptr;
 }
 
 const char *ls_source_name(const struct ls_source *source, bool has_accesses)

@@ -15,10 +15,10 @@ struct ls_source {
     bool has_timers; /* some channel weighs in nanoseconds */
 };
 
-LS_MUST_USE struct ls_error *ls_source_open(const struct ls_capture *capture,
-                                            const struct ls_timeline *timeline,
-                                            const struct ls_decode_options *options,
-                                            struct ls_source **source);
+[[nodiscard]] struct ls_error *ls_source_open(const struct ls_capture *capture,
+                                              const struct ls_timeline *timeline,
+                                              const struct ls_decode_options *options,
+                                              struct ls_source **source);
 void ls_source_destroy(struct ls_source *source);
 LS_DEFINE_CLEANUP(ls_source)
 
@@ -66,18 +66,18 @@ static inline uint64_t ls_events_behind(const struct ls_source *source,
 
 struct ls_reader;
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 struct ls_reader *ls_reader_create(const struct ls_source *source);
 void ls_reader_destroy(struct ls_reader *reader);
 LS_DEFINE_CLEANUP(ls_reader)
 
-LS_MUST_USE struct ls_error *ls_reader_seek(struct ls_reader *reader, size_t chunk);
+[[nodiscard]] struct ls_error *ls_reader_seek(struct ls_reader *reader, size_t chunk);
 /*
- * The chunk's next rows with at least `columns` filled, or NULL at its end. The batch is the
+ * The chunk's next rows with at least `columns` filled, or nullptr at its end. The batch is the
  * caller's to change until the next call.
  */
-LS_MUST_USE struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns,
-                                            struct ls_batch **batch);
+[[nodiscard]] struct ls_error *ls_reader_next(struct ls_reader *reader, uint64_t columns,
+                                              struct ls_batch **batch);
 
 /* What made the samples, in words. `has_accesses` says whether any is a load or a store. */
 const char *ls_source_name(const struct ls_source *source, bool has_accesses);

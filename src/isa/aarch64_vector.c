@@ -4,8 +4,8 @@
 /* The bytes that whole registers take, or 0 if the opcode is unallocated. */
 static unsigned multiple_structure_width(uint32_t word)
 {
-    static const uint8_t registers[16] = {
-        [0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2};
+    static const uint8_t registers[16] = {[0] = 4, [2] = 4, [4] = 3, [6] = 3,
+                                          [7] = 1, [8] = 2, [10] = 2};
     if (ls_a64_bit(word, 21))
         return 0;
     return registers[ls_a64_bits(word, 12, 4)] * (ls_a64_bit(word, 30) ? 16U : 8U);

@@ -39,7 +39,7 @@ static struct ls_error *decode_range(const struct ls_machine_code *code, struct 
 {
     struct ls_cursor bytes = code->bytes_at(code->binary, range.start);
     if (range.end - range.start > LS_MIN(ls_cursor_left(&bytes), LS_MAX_FUNCTION_SIZE))
-        return NULL;
+        return nullptr;
     size_t before = graph->instructions.count;
     for (uint64_t address = range.start; address < range.end;) {
         struct ls_instruction instruction;
@@ -51,7 +51,7 @@ static struct ls_error *decode_range(const struct ls_machine_code *code, struct 
         LS_NEED(LS_PUSH(&graph->instructions, instruction));
         address += instruction.length;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool jumps_into(const struct ls_flow_graph *graph, size_t first,
@@ -91,13 +91,13 @@ static struct ls_error *try_part(const struct ls_machine_code *code, struct ls_c
                                  struct parts *parts, struct ls_flow_graph *graph)
 {
     if (parts->count == MAX_PARTS || overlaps(parts->ranges, parts->count, part))
-        return NULL;
+        return nullptr;
     parts->ranges[parts->count++] = part;
     size_t before = graph->instructions.count;
     LS_TRY(decode_range(code, part, graph));
     if (!jumps_into(graph, before, parts->ranges[0]))
         graph->instructions.count = before;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *decode_parts(const struct ls_machine_code *code,
@@ -120,7 +120,7 @@ static struct ls_error *decode_parts(const struct ls_machine_code *code,
             LS_TRY(try_part(code, part, &parts, graph));
     if (graph->instructions.count > own)
         LS_SORT(&graph->instructions, compare_instructions);
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t index_of(const struct ls_flow_graph *graph,
@@ -136,7 +136,7 @@ static struct ls_error *add_jump(struct builder *builder, const struct ls_instru
     builder->marks[index_of(graph, to)] |= MARK_LEADER | MARK_TARGET;
     LS_NEED(
         LS_PUSH(&graph->edges, (struct ls_flow_edge){index_of(graph, from), index_of(graph, to)}));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_direct_jump(struct builder *builder, const struct ls_instruction *jump)
@@ -147,7 +147,7 @@ static struct ls_error *add_direct_jump(struct builder *builder, const struct ls
     /* It skips a prefix, as some C libraries skip `lock`, and joins the next instruction. */
     if (to)
         builder->marks[index_of(builder->graph, to) + 1] |= MARK_LEADER | MARK_OPEN;
-    return NULL;
+    return nullptr;
 }
 
 /* A table's length is not known. To read past its end only adds edges that are never taken. */
@@ -166,7 +166,7 @@ static struct ls_error *add_table(struct builder *builder, const struct ls_instr
         if (to)
             LS_TRY(add_jump(builder, jump, to));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_constant(const struct ls_sum_form *form)
@@ -211,7 +211,7 @@ static struct ls_error *add_indirect_jump(struct builder *builder,
     uint8_t through = ls_jump_register(builder->code, jump);
     if (graph->edges.count == before && through < LS_REGISTERS)
         graph->jump_registers |= 1U << through;
-    return NULL;
+    return nullptr;
 }
 
 static bool adjoins_next(const struct ls_flow_graph *graph, uint32_t index)
@@ -233,7 +233,7 @@ static struct ls_error *add_jumps(struct builder *builder)
         if (!only_falls_through(instruction) || !adjoins_next(graph, i))
             builder->marks[i + 1] |= MARK_LEADER;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Cuts the blocks, and adds the edges by which one falls into the next. */
@@ -262,7 +262,7 @@ static struct ls_error *add_blocks(struct builder *builder)
     /* With no code left for them to reach, the jumps are tail calls. */
     if (!has_orphans)
         graph->jump_registers = 0;
-    return NULL;
+    return nullptr;
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -295,7 +295,7 @@ struct ls_error *ls_flow_graph_build(const struct ls_machine_code *code,
     LS_TRY(decode_parts(code, function, graph));
     const struct ls_instruction *entry = ls_flow_graph_find(graph, function.start);
     if (!entry)
-        return NULL;
+        return nullptr;
     ls_auto_free uint8_t *marks = calloc(graph->instructions.count + 1, 1);
     LS_NEED(marks);
     marks[index_of(graph, entry)] = MARK_LEADER | MARK_OPEN;
@@ -305,7 +305,7 @@ struct ls_error *ls_flow_graph_build(const struct ls_machine_code *code,
     index_edges(graph);
     if (builder.table_work > MAX_TABLE_WORK)
         ls_flow_graph_free(graph);
-    return NULL;
+    return nullptr;
 }
 
 void ls_flow_graph_free(struct ls_flow_graph *graph)
@@ -327,7 +327,7 @@ static int compare_to_instruction(const void *key, const void *item)
 const struct ls_instruction *ls_flow_graph_find(const struct ls_flow_graph *graph, uint64_t address)
 {
     if (!graph->instructions.count)
-        return NULL;
+        return nullptr;
     return bsearch(&address, graph->instructions.items, graph->instructions.count,
                    sizeof(*graph->instructions.items), compare_to_instruction);
 }

@@ -47,12 +47,12 @@ static inline bool ls_is_direct_jump(const struct ls_instruction *instruction)
 }
 
 /* Leaves the graph empty if the function is too large, or holds bytes that are no instruction. */
-LS_MUST_USE struct ls_error *ls_flow_graph_build(const struct ls_machine_code *code,
-                                                 struct ls_code_range function,
-                                                 struct ls_flow_graph *graph);
+[[nodiscard]] struct ls_error *ls_flow_graph_build(const struct ls_machine_code *code,
+                                                   struct ls_code_range function,
+                                                   struct ls_flow_graph *graph);
 void ls_flow_graph_free(struct ls_flow_graph *graph);
 
-/* The instruction that holds the byte at an address, or NULL. */
+/* The instruction that holds the byte at an address, or nullptr. */
 const struct ls_instruction *ls_flow_graph_find(const struct ls_flow_graph *graph,
                                                 uint64_t address);
 /* The block that holds an instruction, given by its index. */

@@ -238,7 +238,7 @@ static struct ls_multiple multiple_of(const struct decoded *x86, uint8_t target)
 {
     const ZydisDecodedOperand *last = &x86->operands[x86->head.operand_count_visible - 1];
     if (last->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return (struct ls_multiple){0};
+        return (struct ls_multiple){};
     uint64_t constant = last->imm.value.u;
     if (x86->head.mnemonic == ZYDIS_MNEMONIC_AND)
         return ls_multiple_of(target, constant & -constant);
@@ -326,7 +326,7 @@ bool ls_x86_decode(const uint8_t *bytes, size_t size, uint64_t address,
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    struct decoded x86 = {0};
+    struct decoded x86 = {};
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &x86.head, x86.operands)))
         return false;
     x86.next = address + x86.head.length;

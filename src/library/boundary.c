@@ -25,12 +25,12 @@ struct linesight_error *ls_publish_error(struct ls_error *error)
         [LS_ERROR_NO_MEMORY] = LINESIGHT_ERROR_NO_MEMORY,
     };
     if (!error)
-        return NULL;
+        return nullptr;
     LS_AUTO(ls_error_cleanup) struct ls_error *taken = error;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_printable(&text, taken->message, strlen(taken->message));
     const char *message = ls_text_string(&text);
-    struct linesight_error *made = text.failed ? NULL : malloc(sizeof(*made) + text.length + 1);
+    struct linesight_error *made = text.failed ? nullptr : malloc(sizeof(*made) + text.length + 1);
     if (!made)
         return (struct linesight_error *)&no_memory;
     *made = (struct linesight_error){codes[taken->code], taken->errnum,
@@ -47,7 +47,7 @@ void linesight_error_free(struct linesight_error *error)
 struct ls_error *ls_take_options(const void *theirs, void *ours, size_t size)
 {
     if (!theirs)
-        return NULL;
+        return nullptr;
     size_t given = *(const size_t *)theirs;
     if (!given || given % sizeof(size_t) || given > MAX_OPTIONS_SIZE)
         return ls_fail(LS_ERROR_USAGE, "the options' size is %zu: set it to their sizeof", given);
@@ -56,7 +56,7 @@ struct ls_error *ls_take_options(const void *theirs, void *ours, size_t size)
             return ls_fail(LS_ERROR_USAGE, "liblinesight %s does not know the option at byte %zu",
                            LINESIGHT_VERSION, at);
     memcpy(ours, theirs, LS_MIN(given, size));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_check_known(const char *what, uint64_t wanted, uint64_t known)
@@ -64,5 +64,5 @@ struct ls_error *ls_check_known(const char *what, uint64_t wanted, uint64_t know
     if (wanted & ~known)
         return ls_fail(LS_ERROR_USAGE, "liblinesight %s does not know the %s %#" PRIx64,
                        LINESIGHT_VERSION, what, wanted & ~known);
-    return NULL;
+    return nullptr;
 }

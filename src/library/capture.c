@@ -6,7 +6,7 @@
 static void warn(void *context, const char *message)
 {
     const struct linesight_options *options = context;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_printable(&text, message, strlen(message));
     const char *line = ls_text_string(&text);
     options->warn(options->warn_context, text.failed ? ls_no_memory()->message : line);
@@ -20,7 +20,7 @@ static bool copy_path(struct ls_arena *arena, const char *path, const char **cop
 
 static bool copy_name(struct ls_arena *arena, const char *name, const char **copy)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_printable(&text, name, strlen(name));
     return (*copy = ls_arena_string(arena, ls_text_string(&text))) && !text.failed;
 }
@@ -38,7 +38,7 @@ static struct ls_error *copy_paths(struct ls_arena *arena, const struct linesigh
     LS_NEED(symbols->binaries = folders);
     for (size_t i = 0; i < symbols->binaries_count; i++)
         LS_NEED(copy_path(arena, options->binaries[i], &folders[i]));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *open_session(struct linesight_capture *capture, const char *path)
@@ -53,7 +53,7 @@ static struct ls_error *open_session(struct linesight_capture *capture, const ch
         .threads = (unsigned)LS_MAX(options->threads, 1),
         .itrace = {.groups = LS_GROUP_MEMORY, .period = 1},
         .forget_exited = true,
-        .log = {options->warn ? warn : NULL, options},
+        .log = {options->warn ? warn : nullptr, options},
     };
     LS_TRY(copy_paths(&capture->arena, options, &session.symbols));
     return ls_session_open(&session, &capture->session);
@@ -76,7 +76,7 @@ static struct ls_error *describe(struct linesight_capture *capture)
     };
     LS_NEED(!*machine->hostname || copy_name(arena, machine->hostname, &capture->info.host));
     LS_NEED(!*machine->arch || copy_name(arena, machine->arch, &capture->info.arch));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_readers(struct linesight_capture *capture)
@@ -86,10 +86,10 @@ static struct ls_error *add_readers(struct linesight_capture *capture)
     LS_NEED(capture->readers);
     for (unsigned i = 0; i < session->threads; i++) {
         capture->readers[i].capture = capture;
-        ls_facets_init(&capture->readers[i].facets, session, NULL, i);
+        ls_facets_init(&capture->readers[i].facets, session, nullptr, i);
         capture->readers[i].facets.is_printable = true;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void close_at(struct linesight_capture **capture)
@@ -101,7 +101,7 @@ static struct ls_error *open_capture(const char *path, const struct linesight_op
                                      struct linesight_capture **capture)
 {
     LS_NEED_ARGUMENT(capture);
-    *capture = NULL;
+    *capture = nullptr;
     LS_NEED_ARGUMENT(path);
     LS_AUTO(close_at) struct linesight_capture *opened = calloc(1, sizeof(*opened));
     LS_NEED(opened);
@@ -110,7 +110,7 @@ static struct ls_error *open_capture(const char *path, const struct linesight_op
     LS_TRY(describe(opened));
     LS_TRY(add_readers(opened));
     *capture = LS_STEAL(opened);
-    return NULL;
+    return nullptr;
 }
 
 struct linesight_error *linesight_open(const char *path, const struct linesight_options *options,
@@ -140,5 +140,5 @@ void linesight_close(struct linesight_capture *capture)
 
 const struct linesight_info *linesight_capture_info(const struct linesight_capture *capture)
 {
-    return capture ? &capture->info : NULL;
+    return capture ? &capture->info : nullptr;
 }

@@ -135,7 +135,7 @@ void ls_columns_fill(struct linesight_reader *reader, const struct ls_batch *row
 {
     reader->batch.count = rows->count;
 #define X(NAME, member, needs, values)                                                             \
-    reader->batch.member = reader->columns & LINESIGHT_COLUMN_##NAME ? (values) : NULL;
+    reader->batch.member = reader->columns & LINESIGHT_COLUMN_##NAME ? (values) : nullptr;
     COLUMNS(X)
 #undef X
 }

@@ -28,7 +28,7 @@ union ls_ref_bytes {
     struct ls_ref ref;
     struct linesight_ref opaque;
 };
-_Static_assert(sizeof(struct ls_ref) == sizeof(struct linesight_ref), "a ref's size is promised");
+static_assert(sizeof(struct ls_ref) == sizeof(struct linesight_ref), "a ref's size is promised");
 
 /* The columns that the engine's batch does not hold as they are promised. */
 struct ls_derived {
@@ -79,15 +79,15 @@ static inline uint32_t ls_capture_tag(const struct linesight_capture *capture)
     return (uint32_t)((uintptr_t)capture >> 3) | 1;
 }
 
-/* Takes an error, or NULL, and gives it in the promised form. */
+/* Takes an error, or nullptr, and gives it in the promised form. */
 struct linesight_error *ls_publish_error(struct ls_error *error);
 
 /* Copies a caller's size-led struct, or none, over a zeroed one of ours. */
-LS_MUST_USE struct ls_error *ls_take_options(const void *theirs, void *ours, size_t size);
+[[nodiscard]] struct ls_error *ls_take_options(const void *theirs, void *ours, size_t size);
 /* Refuses the bits of `wanted` that are not `known`. */
-LS_MUST_USE struct ls_error *ls_check_known(const char *what, uint64_t wanted, uint64_t known);
+[[nodiscard]] struct ls_error *ls_check_known(const char *what, uint64_t wanted, uint64_t known);
 
-/* Returns from the calling function if an argument is NULL. */
+/* Returns from the calling function if an argument is nullptr. */
 #define LS_NEED_ARGUMENT(name)                                                                     \
     do {                                                                                           \
         if (!(name))                                                                               \
@@ -95,6 +95,6 @@ LS_MUST_USE struct ls_error *ls_check_known(const char *what, uint64_t wanted, u
     } while (0)
 
 /* Gives the engine's columns from which a set of promised ones follows. */
-LS_MUST_USE struct ls_error *ls_columns_needed(uint64_t columns, uint64_t *engine_columns);
+[[nodiscard]] struct ls_error *ls_columns_needed(uint64_t columns, uint64_t *engine_columns);
 /* Points the reader's batch at its columns of these rows. */
 void ls_columns_fill(struct linesight_reader *reader, const struct ls_batch *rows);

@@ -3,7 +3,7 @@
 
 static const char *text_of(const struct ls_facets *facets, uint64_t cell)
 {
-    return cell ? ls_facets_text(facets, cell)->bytes : NULL;
+    return cell ? ls_facets_text(facets, cell)->bytes : nullptr;
 }
 
 static const char *text_in(const struct ls_facets *facets, size_t column, uint32_t id)
@@ -95,7 +95,7 @@ static struct ls_error *resolve(struct linesight_reader *reader, const struct li
                                 uint64_t wanted, const struct linesight_names **names)
 {
     LS_NEED_ARGUMENT(names);
-    *names = NULL;
+    *names = nullptr;
     LS_NEED_ARGUMENT(reader);
     LS_NEED_ARGUMENT(ref);
     LS_TRY(ls_check_known("names", wanted, LS_BIT(LS_COUNT(namers)) - 1));
@@ -111,7 +111,7 @@ static struct ls_error *resolve(struct linesight_reader *reader, const struct li
         if (wanted & namers[i].bit)
             LS_NEED(namers[i].name(reader, &access));
     *names = &reader->names;
-    return NULL;
+    return nullptr;
 }
 
 struct linesight_error *linesight_resolve(struct linesight_reader *reader,

@@ -11,7 +11,7 @@ static struct linesight_reader *claim(struct linesight_capture *capture)
     for (unsigned i = 0; i < capture->session->threads; i++)
         if (!atomic_exchange(&capture->readers[i].is_open, true))
             return &capture->readers[i];
-    return NULL;
+    return nullptr;
 }
 
 static void close_at(struct linesight_reader **reader)
@@ -24,11 +24,11 @@ static struct ls_error *open_reader(struct linesight_capture *capture, uint64_t 
                                     struct linesight_reader **reader)
 {
     LS_NEED_ARGUMENT(reader);
-    *reader = NULL;
+    *reader = nullptr;
     LS_NEED_ARGUMENT(capture);
     uint64_t engine_columns;
     LS_TRY(ls_columns_needed(columns, &engine_columns));
-    struct linesight_reader_options run = {0};
+    struct linesight_reader_options run = {};
     LS_TRY(ls_take_options(options, &run, sizeof(run)));
     run.parts = LS_MAX(run.parts, 1);
     if (run.part >= run.parts)
@@ -50,7 +50,7 @@ static struct ls_error *open_reader(struct linesight_capture *capture, uint64_t 
     opened->end_chunk = first_chunk(source, run.part + 1, run.parts);
     opened->is_in_chunk = opened->has_failed = false;
     *reader = LS_STEAL(opened);
-    return NULL;
+    return nullptr;
 }
 
 struct linesight_error *linesight_reader_open(struct linesight_capture *capture, uint64_t columns,
@@ -74,18 +74,18 @@ static struct ls_error *decode(struct linesight_reader *reader, struct ls_batch 
         LS_TRY(ls_reader_next(reader->decoder, reader->engine_columns, rows));
         reader->is_in_chunk = *rows;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *next_batch(struct linesight_reader *reader,
                                    const struct linesight_batch **batch)
 {
     LS_NEED_ARGUMENT(batch);
-    *batch = NULL;
+    *batch = nullptr;
     LS_NEED_ARGUMENT(reader);
     if (reader->has_failed)
         return ls_fail(LS_ERROR_USAGE, "this reader has failed, and cannot go on");
-    struct ls_batch *rows = NULL;
+    struct ls_batch *rows = nullptr;
     struct ls_error *error = decode(reader, &rows);
     reader->has_failed = error;
     if (rows) {

@@ -24,7 +24,7 @@ struct writing {
 static void put_totals(const struct ls_table *table, struct ls_text *text)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        struct ls_cell cell = table->cell(table, 0, 0, i, NULL);
+        struct ls_cell cell = table->cell(table, 0, 0, i, nullptr);
         ls_text_printf(text, LABEL, table->columns[i].title);
         if (cell.kind == LS_CELL_PERCENT)
             ls_text_printf(text, "%10.1f%%\n", cell.real);
@@ -72,7 +72,7 @@ static struct ls_error *put_line_row(const void *context, size_t line, struct ls
     const struct writing *writing = context;
     ls_c2c_put_row(&writing->lines.table, line, writing->sink->colour, own);
     ls_text_char(&own->text, '\n');
-    return NULL;
+    return nullptr;
 }
 
 static size_t cell_length(const struct ls_table *table, unsigned worker, size_t row, size_t column,
@@ -115,7 +115,7 @@ static struct ls_error *put_offsets(const void *context, size_t line, struct ls_
         ls_text_char(&own->text, '\n');
     else
         ls_c2c_put_headings(&perfs, &number_column,
-                            has_data ? offsets.columns[perfs.column_count].title : NULL,
+                            has_data ? offsets.columns[perfs.column_count].title : nullptr,
                             &own->text);
 
     ls_text_put(&own->text, LINE_RULE);
@@ -134,7 +134,7 @@ static struct ls_error *put_offsets(const void *context, size_t line, struct ls_
                               &own->text);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *write_lines(const struct writing *writing, ls_put_row_fn *put_line)
@@ -150,7 +150,7 @@ static struct ls_error *write_tables(struct writing *writing)
     struct ls_text *text = &writing->sink->text;
     ls_text_put(text, "\n" BANNER("           Shared Data Cache Line Table          ") "#\n");
     ls_c2c_line_table(writing->c2c, &writing->lines);
-    ls_c2c_put_headings(&writing->lines.table, NULL, NULL, text);
+    ls_c2c_put_headings(&writing->lines.table, nullptr, nullptr, text);
     LS_TRY(write_lines(writing, put_line_row));
 
     ls_text_put(text, "\n" BANNER("      Shared Cache Line Distribution Pareto      ") "#\n");
@@ -163,6 +163,6 @@ struct ls_error *ls_c2c_write_text(const struct ls_c2c *c2c, bool full_symbols,
 {
     put_summary(c2c, &sink->text);
     if (c2c->options.totals_only)
-        return NULL;
+        return nullptr;
     return write_tables(&(struct writing){c2c, full_symbols, sink});
 }

@@ -5,5 +5,5 @@
 #include "output/sink.h"
 
 /* Without `full_symbols`, long symbols and source lines are cut. */
-LS_MUST_USE struct ls_error *ls_c2c_write_text(const struct ls_c2c *c2c, bool full_symbols,
-                                               struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_c2c_write_text(const struct ls_c2c *c2c, bool full_symbols,
+                                                 struct ls_sink *sink);

@@ -4,7 +4,7 @@
 #include "analysis/call_tree.h"
 
 struct ls_call_graph_format {
-    const char *separator; /* between folded frames: -x's value, or NULL for ";" */
+    const char *separator; /* between folded frames: -x's value, or nullptr for ";" */
     /* The first sort key is the symbol and there is no -F, so a trunk's first frame is left out. */
     bool row_names_symbol;
     bool colour;

@@ -31,7 +31,7 @@ static inline void ls_csv_end_row(struct ls_csv *csv)
  * Text that a spreadsheet would take for a formula gets a ' in front. Empty text is "".
  */
 void ls_csv_bytes(struct ls_csv *csv, const char *bytes, size_t length);
-/* NULL gives an empty field. */
+/* nullptr gives an empty field. */
 void ls_csv_string(struct ls_csv *csv, const char *string);
 void ls_csv_unsigned(struct ls_csv *csv, uint64_t value);
 void ls_csv_signed(struct ls_csv *csv, int64_t value);

@@ -30,12 +30,11 @@ static struct ls_error *format_draft(void *context, unsigned worker, size_t task
     for (size_t row = first_row(writer, task), end = first_row(writer, task + 1); row < end; row++)
         LS_TRY(writer->drafting->put_row(writer->drafting->context, row, draft));
     LS_NEED(!draft->scratch.failed);
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *write_draft(void *context, unsigned worker, size_t task)
+static struct ls_error *write_draft(void *context, unsigned worker, size_t)
 {
-    (void)task;
     const struct writer *writer = context;
     return ls_sink_write(writer->sink, &writer->drafts[worker].text);
 }
@@ -44,7 +43,7 @@ struct ls_error *ls_drafts_write(const struct ls_drafting *drafting, struct ls_s
 {
     unsigned threads = drafting->threads;
     ls_auto_free struct ls_draft *drafts =
-        aligned_alloc(_Alignof(struct ls_draft), threads * sizeof(*drafts));
+        aligned_alloc(alignof(struct ls_draft), threads * sizeof(*drafts));
     LS_NEED(drafts);
 
     struct writer writer = {drafting, sink, .draft_rows = LIGHT_ROWS, .drafts = drafts};

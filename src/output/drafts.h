@@ -6,7 +6,7 @@
 
 /* A worker's own. Rows are appended to `text`; the rest is for it to work in. */
 struct ls_draft {
-    _Alignas(128) struct ls_text text;
+    alignas(128) struct ls_text text;
     struct ls_text scratch;
     struct ls_call_tree tree;
     unsigned worker;
@@ -28,5 +28,5 @@ struct ls_drafting {
     const void *context;
 };
 
-LS_MUST_USE struct ls_error *ls_drafts_write(const struct ls_drafting *drafting,
-                                             struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_drafts_write(const struct ls_drafting *drafting,
+                                               struct ls_sink *sink);

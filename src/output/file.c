@@ -22,13 +22,13 @@ static struct ls_error *cannot_write(const struct ls_output_file *file)
     return ls_fail_errno("cannot write to %s", file->sink.name);
 }
 
-/* The path of `name` in the folder that holds `path`. NULL when memory runs out. */
+/* The path of `name` in the folder that holds `path`. nullptr when memory runs out. */
 static char *beside(const char *path, const char *name)
 {
-    const char *slash = *name == '/' ? NULL : strrchr(path, '/');
+    const char *slash = *name == '/' ? nullptr : strrchr(path, '/');
     char *joined;
     return asprintf(&joined, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name) < 0
-               ? NULL
+               ? nullptr
                : joined;
 }
 
@@ -48,28 +48,28 @@ static struct ls_error *follow_links(struct ls_output_file *file, const char *pa
     ls_auto_free char *target = strdup(path);
     LS_NEED(target);
     for (int links = 0; links < MOST_LINKS; links++) {
-        char link[PATH_MAX] = {0};
+        char link[PATH_MAX] = {};
         if (readlink(target, link, sizeof(link) - 1) < 0)
             break;
         ls_auto_free char *folder = beside(target, ".");
         LS_NEED(folder);
         struct statfs system;
         if (!statfs(folder, &system) && system.f_type == PROC_SUPER_MAGIC)
-            return NULL;
+            return nullptr;
         char *next = beside(target, link);
         LS_NEED(next);
         free(target);
         target = next;
     }
     file->target = LS_STEAL(target);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *adopt(struct ls_output_file *file, int fd)
 {
     file->sink.fd = fd;
     file->is_open = fd >= 0;
-    return file->is_open ? NULL : cannot_write(file);
+    return file->is_open ? nullptr : cannot_write(file);
 }
 
 /* Runs a step during which a spare name exists, and which a signal must not cut short. */
@@ -100,7 +100,7 @@ static struct ls_error *open_unnamed(struct ls_output_file *file)
         return with_spare_name(file, open_spool);
     LS_TRY(adopt(file, fd));
     file->linkable = !access("/proc/self/fd", F_OK);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_among(const struct stat *target, const char *const *inputs)
@@ -164,7 +164,7 @@ static struct ls_error *publish_copy(struct ls_output_file *file, const char *sp
     ls_auto_close int copy = open(spare, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
     if (copy < 0 || !copy_to(file, copy) || !survives_close(copy) || rename(spare, file->target))
         return cannot_write(file);
-    return NULL;
+    return nullptr;
 }
 
 /* A link cannot replace a file, so that case goes through the spare name. */
@@ -173,11 +173,11 @@ static struct ls_error *publish_link(struct ls_output_file *file, const char *sp
     char unnamed[32];
     snprintf(unnamed, sizeof(unnamed), "/proc/self/fd/%d", file->sink.fd);
     if (!linkat(AT_FDCWD, unnamed, AT_FDCWD, file->target, AT_SYMLINK_FOLLOW))
-        return NULL;
+        return nullptr;
     if (errno != EEXIST || linkat(AT_FDCWD, unnamed, AT_FDCWD, spare, AT_SYMLINK_FOLLOW) ||
         rename(spare, file->target))
         return cannot_write(file);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_output_file_commit(struct ls_output_file *file)
@@ -186,7 +186,7 @@ struct ls_error *ls_output_file_commit(struct ls_output_file *file)
     if (!survives_close(file->sink.fd))
         return cannot_write(file);
     if (!file->target)
-        return NULL;
+        return nullptr;
     return with_spare_name(file, file->linkable ? publish_link : publish_copy);
 }
 

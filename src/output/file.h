@@ -12,18 +12,18 @@
 struct ls_output_file {
     struct ls_sink sink;
     bool is_open;
-    char *target;  /* the path with its links followed; NULL when written directly */
+    char *target;  /* the path with its links followed; nullptr when written directly */
     bool linkable; /* the file system can give the unnamed file a name */
     mode_t mode;
 };
 
 /*
  * `file` starts zeroed, and is freed also after a failure. `path` must outlive it. The `inputs`,
- * which end with NULL and may hold "-" for standard input, are refused as the target.
+ * which end with nullptr and may hold "-" for standard input, are refused as the target.
  */
-LS_MUST_USE struct ls_error *ls_output_file_open(struct ls_output_file *file, const char *path,
-                                                 const char *const *inputs);
+[[nodiscard]] struct ls_error *ls_output_file_open(struct ls_output_file *file, const char *path,
+                                                   const char *const *inputs);
 /* Flushes the sink and gives the file its name. Call it once, with no other thread at work. */
-LS_MUST_USE struct ls_error *ls_output_file_commit(struct ls_output_file *file);
+[[nodiscard]] struct ls_error *ls_output_file_commit(struct ls_output_file *file);
 /* Discards a file that was not committed. */
 void ls_output_file_free(struct ls_output_file *file);

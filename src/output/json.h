@@ -1,7 +1,8 @@
 /*
  * Writes JSON into a text, as it goes: drain the text's sink at any point. The result is valid
  * UTF-8 whatever the input, and is inert on a terminal and inside an HTML script element.
- * `key` is NULL for an item of an array and for the outermost value, and is otherwise plain ASCII.
+ * `key` is nullptr for an item of an array and for the outermost value, and is otherwise plain
+ * ASCII.
  */
 #pragma once
 
@@ -29,7 +30,7 @@ struct ls_json {
     unsigned line_depth; /* values nested no deeper than this start a line */
     unsigned depth;
     bool follows_value;
-    struct ls_json_limits *limits; /* or NULL */
+    struct ls_json_limits *limits; /* or nullptr */
 };
 
 void ls_json_object(struct ls_json *json, const char *key);
@@ -42,7 +43,7 @@ bool ls_json_overflows(const struct ls_json *json);
 
 /* Each byte of invalid UTF-8 becomes U+FFFD. */
 void ls_json_bytes(struct ls_json *json, const char *key, const char *bytes, size_t length);
-/* NULL gives null. */
+/* nullptr gives null. */
 void ls_json_string(struct ls_json *json, const char *key, const char *string);
 void ls_json_unsigned(struct ls_json *json, const char *key, uint64_t value);
 void ls_json_signed(struct ls_json *json, const char *key, int64_t value);

@@ -5,13 +5,13 @@
 #include "output/sink.h"
 
 struct ls_mem_dump_options {
-    const char *separator; /* NULL for a space */
+    const char *separator; /* nullptr for a space */
     bool phys_addr;
     bool data_page_size;
     bool hide_unresolved;
 };
 
 /* The session should have small chunks. */
-LS_MUST_USE struct ls_error *ls_mem_dump_write(struct ls_session *session,
-                                               const struct ls_mem_dump_options *options,
-                                               struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_mem_dump_write(struct ls_session *session,
+                                                 const struct ls_mem_dump_options *options,
+                                                 struct ls_sink *sink);

@@ -36,7 +36,7 @@ static struct ls_error *put_entry(const void *context, size_t row, struct ls_dra
                                               view->colour};
         ls_call_graph_put(&draft->tree, &format, &draft->text);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_report_write(const struct ls_report *report,

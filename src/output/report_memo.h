@@ -24,7 +24,7 @@ struct ls_memo {
 
 /* A cell that the memo did not know, and where its text starts. */
 struct ls_memo_miss {
-    struct ls_memo_entry *entry; /* NULL if it cannot be kept */
+    struct ls_memo_entry *entry; /* nullptr if it cannot be kept */
     uint64_t basis;
     size_t start;
 };

@@ -148,7 +148,7 @@ static inline void put_item(const struct line *line, const struct ls_report_item
                             bool is_first)
 {
     const struct ls_report_table *table = line->view->table;
-    struct ls_memo_miss miss = {0};
+    struct ls_memo_miss miss = {};
     if (item->column_count == 1 && ls_memo_recall(&line->memos[item - table->items], table,
                                                   line->row, item->first_column, line->text, &miss))
         return;

@@ -62,7 +62,7 @@ static struct ls_error *make_layouts(struct script *script, const struct ls_scri
     }
     if (call_chains)
         ls_warn_of_partial_chains(source->capture, &script->session->log);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_script_write(struct ls_session *session,

@@ -13,6 +13,6 @@ struct ls_script_options {
     unsigned max_stack;
 };
 
-LS_MUST_USE struct ls_error *ls_script_write(struct ls_session *session,
-                                             const struct ls_script_options *options,
-                                             struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_script_write(struct ls_session *session,
+                                               const struct ls_script_options *options,
+                                               struct ls_sink *sink);

@@ -32,11 +32,11 @@ static const struct {
     [LS_EVENT_HARDWARE] = {"hw", USUAL},
     [LS_EVENT_SOFTWARE] = {"sw", USUAL},
     [LS_EVENT_TRACEPOINT] = {"trace", HEADING},
-    [LS_EVENT_HW_CACHE] = {NULL, USUAL},
+    [LS_EVENT_HW_CACHE] = {nullptr, USUAL},
     [LS_EVENT_RAW] = {"raw", USUAL | MEMORY},
     [LS_EVENT_BREAKPOINT] = {"break", USUAL},
     [LS_SCRIPT_KIND_SYNTH] = {"synth", HEADING | CODE},
-    [LS_SCRIPT_KIND_OTHER] = {NULL, USUAL},
+    [LS_SCRIPT_KIND_OTHER] = {nullptr, USUAL},
 };
 
 static bool spells(const char *text, size_t length, const char *name)
@@ -51,12 +51,12 @@ static struct ls_error *find_field(const char *name, size_t length, bool removin
     for (size_t i = 0; i < LS_COUNT(known_fields); i++) {
         if (spells(name, length, known_fields[i].name)) {
             *bit = LS_BIT(i);
-            return NULL;
+            return nullptr;
         }
     }
     for (size_t i = 0; i < LS_COUNT(lacking_fields); i++)
         if (spells(name, length, lacking_fields[i]))
-            return removing ? NULL
+            return removing ? nullptr
                             : ls_fail(LS_ERROR_USAGE, "-F: perf's field '%s' is not supported",
                                       lacking_fields[i]);
     return ls_fail(LS_ERROR_USAGE, "-F: unknown field '%.*s'", (int)length, name);
@@ -82,7 +82,7 @@ static struct ls_error *parse_list(const char *list, struct ls_script_choice *ch
         list += length;
     }
     change->replaced = !signed_seen;
-    return NULL;
+    return nullptr;
 }
 
 static void apply(struct ls_script_choice *choice, const struct ls_script_choice *change)
@@ -100,7 +100,7 @@ struct ls_error *ls_script_request_parse(struct ls_script_request *request, cons
     const char *colon = strchr(text, ':');
     if (!*text)
         return ls_fail(LS_ERROR_USAGE, "-F needs at least one field");
-    struct ls_script_choice change = {0};
+    struct ls_script_choice change = {};
     LS_TRY(parse_list(colon ? colon + 1 : text, &change));
     request->given = true;
 
@@ -108,14 +108,14 @@ struct ls_error *ls_script_request_parse(struct ls_script_request *request, cons
         change.demanded = change.added;
         for (size_t kind = 0; kind < LS_SCRIPT_KINDS; kind++)
             apply(&request->kinds[kind], &change);
-        return NULL;
+        return nullptr;
     }
     for (size_t kind = 0; kind < LS_SCRIPT_KINDS; kind++) {
         if (spells(text, colon - text, kinds[kind].prefix)) {
             /* As in perf, only an empty list insists that there are such events. */
             change.named = change.replaced && !change.added && kind != LS_SCRIPT_KIND_SYNTH;
             apply(&request->kinds[kind], &change);
-            return NULL;
+            return nullptr;
         }
     }
     return ls_fail(LS_ERROR_USAGE, "-F: unknown event type '%.*s': use hw, sw, trace, raw or break",
@@ -146,7 +146,7 @@ static const struct ls_channel *first_of_kind(const struct ls_source *source, si
         if (!dummy && kind_of(source, channel) == kind)
             return channel;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Drops the fields that the channel lacks, or fails if the user demanded one. */
@@ -169,7 +169,7 @@ static struct ls_error *fit_to_channel(const struct ls_capture *capture,
     }
     if (*fields & LS_SHOW(SRCLINE) && !(*fields & LS_SHOW(IP)))
         return ls_fail(LS_ERROR_USAGE, "-F: srcline needs ip");
-    return NULL;
+    return nullptr;
 }
 
 /* The fields that perf adds unasked, so that there is somewhere to show call chains. */
@@ -213,5 +213,5 @@ struct ls_error *ls_script_choose_fields(const struct ls_script_request *request
         ls_warn(&session->log, "tracepoints are printed without their arguments");
     for (size_t i = 0; i < source->channels.count; i++)
         fields[i] = by_kind[kind_of(source, &source->channels.items[i])];
-    return NULL;
+    return nullptr;
 }

@@ -71,13 +71,13 @@ struct ls_script_request {
 };
 
 /* Applies one -F option. */
-LS_MUST_USE struct ls_error *ls_script_request_parse(struct ls_script_request *request,
-                                                     const char *text);
+[[nodiscard]] struct ls_error *ls_script_request_parse(struct ls_script_request *request,
+                                                       const char *text);
 
 /* Whether it names a field that tells of the memory access, and not only of the sample. */
 bool ls_script_request_names_accesses(const struct ls_script_request *request);
 
 /* Fills `fields` with a set for each of the source's channels. */
-LS_MUST_USE struct ls_error *ls_script_choose_fields(const struct ls_script_request *request,
-                                                     const struct ls_session *session,
-                                                     bool call_chains, uint64_t *fields);
+[[nodiscard]] struct ls_error *ls_script_choose_fields(const struct ls_script_request *request,
+                                                       const struct ls_session *session,
+                                                       bool call_chains, uint64_t *fields);

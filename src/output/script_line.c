@@ -278,7 +278,7 @@ static const struct {
     {LS_SHOW(DATA_PAGE_SIZE), LS_COLUMN(DATA_PAGE_SIZE), put_data_page_size},
     {LS_SHOW(CODE_PAGE_SIZE), LS_COLUMN(CODE_PAGE_SIZE), put_code_page_size},
 };
-_Static_assert(LS_COUNT(parts) < LS_SCRIPT_MAX_PARTS, "a layout must have room for every part");
+static_assert(LS_COUNT(parts) < LS_SCRIPT_MAX_PARTS, "a layout must have room for every part");
 
 static bool is_page_fault(const struct ls_attr *attr)
 {

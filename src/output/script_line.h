@@ -24,12 +24,12 @@ struct ls_script_layout {
     bool names_addr;
     uint64_t columns;
     struct ls_text event_label;
-    ls_script_part_fn *parts[LS_SCRIPT_MAX_PARTS]; /* up to a NULL */
+    ls_script_part_fn *parts[LS_SCRIPT_MAX_PARTS]; /* up to a nullptr */
 };
 
 /* False when memory runs out. */
-LS_MUST_USE bool ls_script_layout_finish(struct ls_script_layout *layout,
-                                         const struct ls_capture *capture);
+[[nodiscard]] bool ls_script_layout_finish(struct ls_script_layout *layout,
+                                           const struct ls_capture *capture);
 void ls_script_layout_free(struct ls_script_layout *layout);
 
 /* One worker's state. */

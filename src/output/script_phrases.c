@@ -9,7 +9,7 @@ enum {
 };
 
 /* No phrase depends on a field that comes after TID. */
-_Static_assert(LS_SHOW_INDEX_TID + LS_PHRASE_KIND_BITS < 32, "a key must have room for the fields");
+static_assert(LS_SHOW_INDEX_TID + LS_PHRASE_KIND_BITS < 32, "a key must have room for the fields");
 
 void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker)
 {
@@ -84,7 +84,7 @@ static void put_file(const struct ls_session *session, uint32_t file, struct ls_
     ls_text_char(text, ')');
 }
 
-/* `line` is NULL for the address's own. */
+/* `line` is nullptr for the address's own. */
 static void put_source_line(struct ls_phrases *phrases, const struct ls_phrase_request *request,
                             const struct ls_source_line *line, struct ls_text *text)
 {
@@ -123,7 +123,7 @@ static void put_activation(struct ls_phrases *phrases, const struct ls_phrase_re
     if (request->fields & LS_SHOW(DSO) && !activation->inlined)
         put_file(phrases->session, file, text);
     if (request->fields & LS_SHOW(SRCLINE) && request->id)
-        put_source_line(phrases, request, innermost ? NULL : &activation->line, text);
+        put_source_line(phrases, request, innermost ? nullptr : &activation->line, text);
     if (activation->inlined)
         ls_text_put(text, " (inlined)");
 }
@@ -159,7 +159,7 @@ static void make_file_and_symbol(const struct ls_phrases *phrases,
     ls_text_char(text, '\n');
 }
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phrase_key key)
 {
     struct ls_text *bytes = &phrases->bytes;
@@ -187,7 +187,7 @@ static const struct ls_phrase *learn(struct ls_phrases *phrases, struct ls_phras
     else
         make_place(phrases, &request, bytes);
 
-    struct ls_phrase *phrase = ls_text_pad(bytes) ? ls_hash_put(&phrases->known, &key) : NULL;
+    struct ls_phrase *phrase = ls_text_pad(bytes) ? ls_hash_put(&phrases->known, &key) : nullptr;
     if (phrase)
         *phrase = (struct ls_phrase){key, (uint32_t)start, (uint32_t)(bytes->length - start)};
     return phrase;

@@ -56,7 +56,7 @@ struct ls_phrases {
 void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker);
 void ls_phrases_free(struct ls_phrases *phrases);
 /* Call on each batch before ls_phrases_put_code. False when memory runs out. */
-LS_MUST_USE bool ls_phrases_start(struct ls_phrases *phrases, const struct ls_batch *batch);
+[[nodiscard]] bool ls_phrases_start(struct ls_phrases *phrases, const struct ls_batch *batch);
 /* Finds or makes a phrase. False when memory runs out. */
 bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
                       struct ls_phrase *phrase);

@@ -18,7 +18,7 @@ static struct ls_error *write_all(const struct ls_sink *sink, const struct ls_te
         else if (errno != EINTR)
             return ls_fail_errno("cannot write to %s", sink->name);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sink_flush(struct ls_sink *sink)
@@ -30,7 +30,7 @@ struct ls_error *ls_sink_flush(struct ls_sink *sink)
 
 struct ls_error *ls_sink_drain(struct ls_sink *sink)
 {
-    return sink->text.length >= WORTH_WRITING || sink->text.failed ? ls_sink_flush(sink) : NULL;
+    return sink->text.length >= WORTH_WRITING || sink->text.failed ? ls_sink_flush(sink) : nullptr;
 }
 
 struct ls_error *ls_sink_write(struct ls_sink *sink, const struct ls_text *text)

@@ -12,10 +12,10 @@ struct ls_sink {
 };
 
 /* Writes the text out if there is enough of it to be worth a system call. */
-LS_MUST_USE struct ls_error *ls_sink_drain(struct ls_sink *sink);
-LS_MUST_USE struct ls_error *ls_sink_flush(struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_sink_drain(struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_sink_flush(struct ls_sink *sink);
 /* Appends another text, which may have failed, and drains. */
-LS_MUST_USE struct ls_error *ls_sink_write(struct ls_sink *sink, const struct ls_text *text);
+[[nodiscard]] struct ls_error *ls_sink_write(struct ls_sink *sink, const struct ls_text *text);
 /* Before much text: if the descriptor is a pipe, asks for a large one. */
 void ls_sink_widen(const struct ls_sink *sink);
 /* Drops what was not flushed. The descriptor stays open. */

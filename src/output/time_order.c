@@ -13,7 +13,7 @@ enum {
 };
 
 struct page {
-    _Alignas(128) struct ls_passage passage;
+    alignas(128) struct ls_passage passage;
     struct ls_slice slice;
     size_t guess; /* the carry that it was formatted from */
     size_t rows;
@@ -65,7 +65,7 @@ static struct ls_error *format_slice(const struct ls_time_order *order, unsigned
     for (const struct ls_batch *batch; (batch = ls_sorter_next(sorter)); page->rows += batch->count)
         order->format(order->context, worker, batch, &page->passage);
     LS_NEED(!page->passage.text.failed);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *format_page(struct writer *writer, unsigned worker,
@@ -115,18 +115,17 @@ static struct ls_error *step(struct writer *writer, unsigned worker, struct ls_s
     if (!ready && ls_merge_claim(writer->merge, worker))
         return read_chunk(writer, worker, sorter);
     pthread_cond_wait(&writer->work_found, &writer->lock);
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *work(void *context, unsigned worker, size_t task)
+static struct ls_error *work(void *context, unsigned worker, size_t)
 {
-    (void)task;
     struct writer *writer = context;
     LS_AUTO(ls_sorter_cleanup)
     struct ls_sorter *sorter = ls_sorter_create(writer->session->timeline, writer->order->columns);
     LS_NEED(sorter);
 
-    struct ls_error *error = NULL;
+    struct ls_error *error = nullptr;
     pthread_mutex_lock(&writer->lock);
     while (!writer->failed && (writer->queued || !ls_merge_ended(writer->merge))) {
         error = step(writer, worker, sorter);
@@ -141,17 +140,17 @@ static struct ls_error *work(void *context, unsigned worker, size_t task)
 struct ls_error *ls_time_order_write(struct ls_session *session, const struct ls_time_order *order,
                                      struct ls_sink *sink)
 {
-    LS_AUTO(ls_merge_cleanup) struct ls_merge *merge = NULL;
+    LS_AUTO(ls_merge_cleanup) struct ls_merge *merge = nullptr;
     LS_TRY(ls_merge_create(session, order->columns, order->stage, &merge));
     ls_sink_widen(sink);
 
     unsigned threads = (unsigned)LS_MIN(session->threads, session->source->chunk_count);
     size_t count = (size_t)threads + SPARE_PAGES;
-    ls_auto_free struct page *pages = aligned_alloc(_Alignof(struct page), count * sizeof(*pages));
+    ls_auto_free struct page *pages = aligned_alloc(alignof(struct page), count * sizeof(*pages));
     ls_auto_free struct page **queue = calloc(count, sizeof(*queue));
     LS_NEED(pages && queue);
     for (size_t i = 0; i < count; i++) {
-        pages[i] = (struct page){0};
+        pages[i] = (struct page){};
         queue[i] = &pages[i];
     }
     struct writer writer = {

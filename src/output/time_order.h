@@ -26,6 +26,6 @@ struct ls_time_order {
     void *context;
 };
 
-LS_MUST_USE struct ls_error *ls_time_order_write(struct ls_session *session,
-                                                 const struct ls_time_order *order,
-                                                 struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_time_order_write(struct ls_session *session,
+                                                   const struct ls_time_order *order,
+                                                   struct ls_sink *sink);

@@ -20,16 +20,16 @@ void ls_signals_hold(struct ls_signals *signals)
     sigaddset(&signals->held, SIGINT);
     sigaddset(&signals->held, SIGTERM);
     struct sigaction hangup;
-    if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
+    if (!sigaction(SIGHUP, nullptr, &hangup) && hangup.sa_handler != SIG_IGN) /* not under nohup */
         sigaddset(&signals->held, SIGHUP);
     sigprocmask(SIG_BLOCK, &signals->held, &signals->before);
 }
 
 void ls_signals_release(struct ls_signals *signals)
 {
-    while (sigtimedwait(&signals->held, NULL, &(struct timespec){0}) > 0)
+    while (sigtimedwait(&signals->held, nullptr, &(struct timespec){}) > 0)
         continue;
-    sigprocmask(SIG_SETMASK, &signals->before, NULL);
+    sigprocmask(SIG_SETMASK, &signals->before, nullptr);
 }
 
 static double now(void)
@@ -45,7 +45,7 @@ static int await(const struct ls_signals *signals, double deadline)
     double whole;
     double fraction = modf(fmax(deadline - now(), 0), &whole);
     struct timespec wait = {isinf(whole) ? 0 : (time_t)whole, (long)(fraction * 1e9)};
-    int number = sigtimedwait(&signals->held, NULL, isinf(whole) ? NULL : &wait);
+    int number = sigtimedwait(&signals->held, nullptr, isinf(whole) ? nullptr : &wait);
     return number < 0 || number == SIGCHLD ? 0 : number;
 }
 
@@ -102,13 +102,13 @@ static void stop(pid_t perf, const struct ls_signals *signals, struct ls_child_e
     ls_signal_descendants(getpid(), SIGKILL);
 }
 
-static _Noreturn void become(const char *const *words, const struct ls_signals *signals)
+[[noreturn]] static void become(const char *const *words, const struct ls_signals *signals)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     /* We ignore these two, and the command must not inherit that. */
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &signals->before, NULL);
+    sigprocmask(SIG_SETMASK, &signals->before, nullptr);
     execvp(words[0], (char *const *)words);
     _exit(LS_CANNOT_RUN);
 }
@@ -117,7 +117,7 @@ struct ls_error *ls_child_run(const char *const *words, double seconds,
                               const struct ls_signals *signals,
                               const struct ls_record_output *output, struct ls_child_end *end)
 {
-    *end = (struct ls_child_end){0};
+    *end = (struct ls_child_end){};
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* the command's orphans stay our descendants */
     pid_t perf = fork();
     if (perf < 0)
@@ -127,5 +127,5 @@ struct ls_error *ls_child_run(const char *const *words, double seconds,
     wait_for_end(&perf, seconds, signals, output, end);
     if (end->signal || end->timed_out)
         stop(perf, signals, end);
-    return NULL;
+    return nullptr;
 }

@@ -29,7 +29,7 @@ struct ls_child_end {
  * Waits for the command `words`. A time limit, if not 0, counts from when the output is begun.
  * A recording that is stopped takes with it every process that it started.
  */
-LS_MUST_USE struct ls_error *ls_child_run(const char *const *words, double seconds,
-                                          const struct ls_signals *signals,
-                                          const struct ls_record_output *output,
-                                          struct ls_child_end *end);
+[[nodiscard]] struct ls_error *ls_child_run(const char *const *words, double seconds,
+                                            const struct ls_signals *signals,
+                                            const struct ls_record_output *output,
+                                            struct ls_child_end *end);

@@ -16,7 +16,7 @@ static pid_t parent_of(pid_t process)
     ssize_t length = fd < 0 ? 0 : read(fd, text, sizeof(text) - 1);
     text[LS_MAX(length, 0)] = '\0';
     const char *name_end = strrchr(text, ')'); /* "PID (NAME) STATE PARENT" */
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), nullptr, 10) : 0;
 }
 
 static bool descends(pid_t process, pid_t ancestor)
@@ -33,7 +33,7 @@ void ls_signal_descendants(pid_t ancestor, int number)
     if (!processes)
         return;
     for (const struct dirent *entry; (entry = readdir(processes));) {
-        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        pid_t process = (pid_t)strtol(entry->d_name, nullptr, 10);
         if (process > 0 && descends(process, ancestor))
             kill(process, number);
     }

@@ -20,7 +20,7 @@ struct line {
 /* What follows "KEY:" in a file, or its first line for no key. Empty if there is none. */
 static struct line read_line(const char *root, const char *name, const char *key)
 {
-    struct line found = {0};
+    struct line found = {};
     char path[PATH_MAX];
     snprintf(path, sizeof(path), "%s/%s", root, name);
     FILE *file = fopen(path, "re");
@@ -51,7 +51,7 @@ bool ls_host_says(const struct ls_host *host, const char *text, const char *form
     va_start(arguments, format);
     vsnprintf(name, sizeof(name), format, arguments);
     va_end(arguments);
-    struct line line = read_line(host->sysfs, name, NULL);
+    struct line line = read_line(host->sysfs, name, nullptr);
     return strcmp(line.text, text) == 0;
 }
 
@@ -81,8 +81,8 @@ static struct ls_error *list_pmus(struct ls_host *host)
 {
     const char *path = ls_arena_printf(&host->arena, "%s/" LS_PMU_FOLDER, host->sysfs);
     LS_NEED(path);
-    ls_auto_free struct dirent **entries = NULL;
-    int count = scandir(path, &entries, NULL, versionsort);
+    ls_auto_free struct dirent **entries = nullptr;
+    int count = scandir(path, &entries, nullptr, versionsort);
     bool kept = true;
     for (int i = 0; i < count; i++) {
         const char *name = ls_arena_string(&host->arena, entries[i]->d_name);
@@ -90,7 +90,7 @@ static struct ls_error *list_pmus(struct ls_host *host)
         free(entries[i]);
     }
     LS_NEED(kept);
-    return NULL;
+    return nullptr;
 }
 
 static void identify_cpu(struct ls_host *host)
@@ -111,18 +111,18 @@ static void identify_cpu(struct ls_host *host)
 
 static void read_permissions(struct ls_host *host)
 {
-    struct line paranoid = read_line(host->procfs, "sys/kernel/perf_event_paranoid", NULL);
-    host->paranoid = *paranoid.text ? (int)strtol(paranoid.text, NULL, 10) : DEFAULT_PARANOID;
+    struct line paranoid = read_line(host->procfs, "sys/kernel/perf_event_paranoid", nullptr);
+    host->paranoid = *paranoid.text ? (int)strtol(paranoid.text, nullptr, 10) : DEFAULT_PARANOID;
 
     /* Capabilities count only in the first user namespace, which maps every id. */
-    struct line ids = read_line(host->procfs, "self/uid_map", NULL);
+    struct line ids = read_line(host->procfs, "self/uid_map", nullptr);
     struct line capabilities = read_line(host->procfs, "self/status", "CapEff");
     uint64_t enough = LS_BIT(SYS_ADMIN_CAPABILITY) | LS_BIT(PERFMON_CAPABILITY);
-    host->privileged = (strtoull(capabilities.text, NULL, 16) & enough) &&
+    host->privileged = (strtoull(capabilities.text, nullptr, 16) & enough) &&
                        (!*ids.text || strstr(ids.text, " 4294967295"));
 
     struct line seccomp = read_line(host->procfs, "self/status", "Seccomp");
-    host->filtered = strtol(seccomp.text, NULL, 10) != 0;
+    host->filtered = strtol(seccomp.text, nullptr, 10) != 0;
 }
 
 static const char *root_of(const char *variable, const char *usual)
@@ -138,14 +138,14 @@ struct ls_error *ls_host_read(struct ls_host *host)
     identify_cpu(host);
     read_permissions(host);
 
-    struct line boot = read_line(host->procfs, "cmdline", NULL);
+    struct line boot = read_line(host->procfs, "cmdline", nullptr);
     host->forces_kpti = strstr(boot.text, "kpti=1") || strstr(boot.text, "kpti=on");
 
-    struct line release = read_line(host->procfs, "sys/kernel/osrelease", NULL);
+    struct line release = read_line(host->procfs, "sys/kernel/osrelease", nullptr);
     char *dot;
     unsigned major = (unsigned)strtoul(release.text, &dot, 10);
     if (*dot == '.')
-        host->kernel = ls_kernel_version(major, (unsigned)strtoul(dot + 1, NULL, 10));
+        host->kernel = ls_kernel_version(major, (unsigned)strtoul(dot + 1, nullptr, 10));
     return list_pmus(host);
 }
 

@@ -22,7 +22,7 @@ struct ls_host {
     const char *procfs;
     LS_VECTOR(const char *) pmus; /* in order of name */
     enum ls_host_isa isa;
-    const struct ls_intel_model *intel; /* or NULL */
+    const struct ls_intel_model *intel; /* or nullptr */
     unsigned kernel;                    /* ls_kernel_version, or 0 if unknown */
     int paranoid;                       /* kernel.perf_event_paranoid */
     bool privileged;                    /* perf will have CAP_PERFMON or CAP_SYS_ADMIN */
@@ -36,7 +36,7 @@ static inline unsigned ls_kernel_version(unsigned major, unsigned minor)
     return major << 16 | minor;
 }
 
-LS_MUST_USE struct ls_error *ls_host_read(struct ls_host *host);
+[[nodiscard]] struct ls_error *ls_host_read(struct ls_host *host);
 void ls_host_free(struct ls_host *host);
 
 /* Whether a path under /sys exists. Its last part may have wildcards. */

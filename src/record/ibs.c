@@ -25,18 +25,18 @@ static const char *obstacle(const struct ls_host *host, const struct ls_record_r
     if (needs_whole_cpus(host) && !ls_host_allows_cpu_wide(host))
         return "before Linux 6.2 IBS records only whole CPUs: " LS_PARANOID_REMEDY(0);
     if (ls_pmu_has(host, PMU, "format/swfilt"))
-        return NULL;
+        return nullptr;
     if (!ls_host_allows_kernel(host))
         return "this kernel's IBS cannot leave out kernel code: " LS_PARANOID_REMEDY(1);
     if (request->user_only || request->kernel_only)
         return "this kernel's IBS cannot tell user from kernel code: ask for both";
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *plan_events(const struct ls_host *host, struct ls_record_plan *plan)
 {
     struct ls_record_request *request = &plan->request;
-    LS_AUTO(ls_text_free) struct ls_text terms = {0};
+    LS_AUTO(ls_text_free) struct ls_text terms = {};
     if (request->min_latency && !ls_host_says(host, "1", LS_PMU_FOLDER "/" PMU "/caps/ldlat"))
         ls_plan_note(plan, "--ldlat is ignored, as this CPU has no latency filter");
     else if (request->min_latency >= LEAST_LATENCY && request->min_latency <= LARGEST_LATENCY)
@@ -55,17 +55,17 @@ static struct ls_error *plan_events(const struct ls_host *host, struct ls_record
         ls_plan_note(plan, "IBS cannot choose between loads and stores");
     if (needs_whole_cpus(host) && !ls_record_is_cpu_wide(request)) {
         request->all_cpus = !request->cpus;
-        request->pids = request->tids = request->user = NULL;
+        request->pids = request->tids = request->user = nullptr;
         ls_plan_note(plan, "all processes are recorded, as IBS needs before Linux 6.2: report "
                            "with --pid or --comms");
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_source_planner ls_ibs_planner = {
     .name = "ibs",
     .title = "AMD IBS",
-    .events = (const struct ls_named_event[]){{"mem-ldst", .loads = true, .stores = true}, {0}},
+    .events = (const struct ls_named_event[]){{"mem-ldst", .loads = true, .stores = true}, {}},
     .belongs = belongs,
     .obstacle = obstacle,
     .plan = plan_events,

@@ -23,7 +23,7 @@ static struct ls_error *move_aside(const char *path, struct ls_record_output *ou
         output->older = older;
     }
     output->old = old;
-    return rename(path, old) ? ls_fail_errno("cannot keep %s as %s", path, old) : NULL;
+    return rename(path, old) ? ls_fail_errno("cannot keep %s as %s", path, old) : nullptr;
 }
 
 struct ls_error *ls_record_output_open(const char *path, struct ls_record_output *output)
@@ -35,7 +35,7 @@ struct ls_error *ls_record_output_open(const char *path, struct ls_record_output
         return ls_fail(LS_ERROR_INPUT, "cannot write to %s, which is a directory", path);
     output->is_stream = standard || (exists && !S_ISREG(status.st_mode));
     if (output->is_stream)
-        return NULL;
+        return nullptr;
     if (exists && status.st_size)
         LS_TRY(move_aside(path, output));
 
@@ -45,7 +45,7 @@ struct ls_error *ls_record_output_open(const char *path, struct ls_record_output
         return ls_fail_errno("cannot write to %s", path);
     if (!exists || status.st_size)
         unlink(path); /* `perf record --threads` makes a directory there */
-    return NULL;
+    return nullptr;
 }
 
 enum ls_output_state ls_record_output_state(const struct ls_record_output *output)
@@ -65,7 +65,7 @@ void ls_record_output_keep(struct ls_record_output *output)
 {
     if (output->older)
         unlink(output->older);
-    output->path = output->old = output->older = NULL;
+    output->path = output->old = output->older = nullptr;
 }
 
 void ls_record_output_close(struct ls_record_output *output)

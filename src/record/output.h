@@ -6,9 +6,10 @@
 
 struct ls_record_output {
     const char *path;
-    bool is_stream;    /* standard output, a pipe or a device, which is left alone */
-    const char *old;   /* where the earlier capture is; NULL if there was none */
-    const char *older; /* where the earlier FILE.old waits to be removed; NULL if there was none */
+    bool is_stream;  /* standard output, a pipe or a device, which is left alone */
+    const char *old; /* where the earlier capture is; nullptr if there was none */
+    const char
+        *older; /* where the earlier FILE.old waits to be removed; nullptr if there was none */
     struct ls_arena arena;
 };
 
@@ -20,8 +21,8 @@ enum ls_output_state {
 };
 
 /* Checks that the path can be written, and clears it. */
-LS_MUST_USE struct ls_error *ls_record_output_open(const char *path,
-                                                   struct ls_record_output *output);
+[[nodiscard]] struct ls_error *ls_record_output_open(const char *path,
+                                                     struct ls_record_output *output);
 enum ls_output_state ls_record_output_state(const struct ls_record_output *output);
 /* Makes the new capture final. */
 void ls_record_output_keep(struct ls_record_output *output);

@@ -17,10 +17,10 @@ static bool belongs(const struct ls_host *host)
     return false;
 }
 
-/* NULL for a core newer than our table, of which sysfs alone tells. */
+/* nullptr for a core newer than our table, of which sysfs alone tells. */
 static const struct ls_intel_core *core_of(const struct ls_host *host, const char *pmu)
 {
-    return host->intel ? ls_intel_core_of(host->intel, pmu) : NULL;
+    return host->intel ? ls_intel_core_of(host->intel, pmu) : nullptr;
 }
 
 /* A guest may be shown the events, but not the PEBS hardware that they need. */
@@ -50,7 +50,7 @@ static const char *obstacle(const struct ls_host *host, const struct ls_record_r
     bool precise = true;
     for (size_t i = 0; i < LS_COUNT(core_pmus); i++) {
         if (serves(host, core_pmus[i], request))
-            return NULL;
+            return nullptr;
         precise &= is_precise(host, core_pmus[i]);
     }
     if (!belongs(host))
@@ -82,7 +82,7 @@ static void add_stores(const struct ls_host *host, const char *pmu, struct ls_re
     }
     ls_plan_event(plan, "%s/mem-stores/P", pmu);
     const struct ls_intel_core *core = core_of(host, pmu);
-    const struct ls_intel_event *event = core ? ls_intel_store_event(core) : NULL;
+    const struct ls_intel_event *event = core ? ls_intel_store_event(core) : nullptr;
     if (event && event->detail != LS_DETAIL_LATENCY)
         ls_plan_note(plan, "stores have an address but no latency on this CPU");
 }
@@ -114,7 +114,7 @@ static struct ls_error *plan_events(const struct ls_host *host, struct ls_record
         ls_plan_word(plan, "--transaction");
         ls_plan_note(plan, "the weight is the cost of TSX aborts");
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_source_planner ls_pebs_planner = {

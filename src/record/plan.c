@@ -11,7 +11,7 @@ static const struct ls_source_planner *const planners[] = {
 const struct ls_named_event ls_load_and_store_events[] = {
     {"ldlat-loads", .loads = true},
     {"ldlat-stores", .stores = true},
-    {0},
+    {},
 };
 
 __attribute__((format(printf, 2, 0))) static void add_word(struct ls_record_plan *plan,
@@ -74,18 +74,18 @@ static struct ls_error *check_request(const struct ls_host *host,
             LS_ERROR_INPUT,
             "perf_event_paranoid is %d, which forbids recording the kernel: " LS_PARANOID_REMEDY(1),
             host->paranoid);
-    return NULL;
+    return nullptr;
 }
 
 /* Sets the best source. For the timer, returns why the hardware will not do. */
 static const char *pick_source(const struct ls_host *host, struct ls_record_request *request)
 {
-    const char *reason = NULL;
+    const char *reason = nullptr;
     for (request->source = LS_RECORD_SPE; request->source < LS_RECORD_TIMER; request->source++) {
         const struct ls_source_planner *planner = planners[request->source];
         const char *obstacle = planner->obstacle(host, request);
         if (!obstacle)
-            return NULL;
+            return nullptr;
         if (!reason && planner->belongs(host))
             reason = obstacle;
     }
@@ -97,7 +97,7 @@ static struct ls_error *choose_source(const struct ls_host *host, struct ls_reco
     struct ls_record_request *request = &plan->request;
     if (request->weight == LS_WEIGH_ABORTS)
         request->source = LS_RECORD_PEBS;
-    const char *reason = request->source ? NULL : pick_source(host, request);
+    const char *reason = request->source ? nullptr : pick_source(host, request);
     const struct ls_source_planner *planner = planners[request->source];
     const char *obstacle = planner->obstacle(host, request);
     if (obstacle && reason)
@@ -109,7 +109,7 @@ static struct ls_error *choose_source(const struct ls_host *host, struct ls_reco
     ls_text_printf(&plan->summary, "recording with %s", planner->title);
     if (reason)
         ls_text_printf(&plan->summary, ", because %s", reason);
-    return NULL;
+    return nullptr;
 }
 
 static void add_sampling(struct ls_record_plan *plan)
@@ -172,8 +172,8 @@ struct ls_error *ls_record_plan(const struct ls_host *host, const struct ls_reco
     for (size_t i = 0; i < request->passed_count; i++)
         ls_plan_word(plan, "%s", request->passed[i]);
     add_target(plan);
-    LS_NEED(!plan->failed && !plan->summary.failed && LS_PUSH(&plan->words, NULL));
-    return NULL;
+    LS_NEED(!plan->failed && !plan->summary.failed && LS_PUSH(&plan->words, nullptr));
+    return nullptr;
 }
 
 void ls_record_plan_free(struct ls_record_plan *plan)
@@ -187,7 +187,7 @@ struct ls_error *ls_record_source_named(const char *name, enum ls_record_source 
 {
     for (*source = LS_RECORD_SPE; *source <= LS_RECORD_TIMER; (*source)++)
         if (strcmp(name, planners[*source]->name) == 0)
-            return NULL;
+            return nullptr;
     return ls_fail(LS_ERROR_USAGE, "--source takes spe, pebs, ibs, power or timer, not '%s'", name);
 }
 
@@ -221,6 +221,6 @@ struct ls_error *ls_record_select(const char *list, struct ls_record_request *re
                            (int)length, name);
         name += length;
         if (!*name)
-            return NULL;
+            return nullptr;
     }
 }

@@ -12,19 +12,18 @@ static const char *obstacle(const struct ls_host *host, const struct ls_record_r
         return "this machine shows no POWER PMU with memory events";
     if (request->stores && !ls_pmu_has(host, "cpu", "events/mem-stores"))
         return "the PMU has no mem-stores event: ask for loads alone";
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *plan_events(const struct ls_host *host, struct ls_record_plan *plan)
+static struct ls_error *plan_events(const struct ls_host *, struct ls_record_plan *plan)
 {
-    (void)host;
     if (plan->request.loads)
         ls_plan_event(plan, "cpu/mem-loads/");
     if (plan->request.stores)
         ls_plan_event(plan, "cpu/mem-stores/");
     if (plan->request.min_latency)
         ls_plan_note(plan, "--ldlat is ignored, as this CPU has no latency filter");
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_source_planner ls_power_planner = {

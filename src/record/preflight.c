@@ -44,9 +44,9 @@ int ls_find_program(const char *name, struct ls_text *path)
 
 bool ls_perf_is_privileged(const char *name)
 {
-    LS_AUTO(ls_text_free) struct ls_text path = {0};
+    LS_AUTO(ls_text_free) struct ls_text path = {};
     return !ls_find_program(name, &path) &&
-           getxattr(ls_text_string(&path), "security.capability", NULL, 0) > 0;
+           getxattr(ls_text_string(&path), "security.capability", nullptr, 0) > 0;
 }
 
 static bool prints_version(const char *name)
@@ -55,9 +55,9 @@ static bool prints_version(const char *name)
     posix_spawn_file_actions_init(&actions);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
-    char *const words[] = {(char *)name, (char *)"--version", NULL};
+    char *const words[] = {(char *)name, (char *)"--version", nullptr};
     pid_t child;
-    int failure = posix_spawnp(&child, name, &actions, NULL, words, environ);
+    int failure = posix_spawnp(&child, name, &actions, nullptr, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     int status;
     return !failure && waitpid(child, &status, 0) == child && status == 0;
@@ -66,9 +66,9 @@ static bool prints_version(const char *name)
 struct ls_error *ls_check_perf(const char *name)
 {
     if (prints_version(name))
-        return NULL;
+        return nullptr;
     /* Ubuntu's perf is a script, which fails without the package for the running kernel. */
-    LS_AUTO(ls_text_free) struct ls_text path = {0};
+    LS_AUTO(ls_text_free) struct ls_text path = {};
     bool missing = ls_find_program(name, &path) == ENOENT;
     struct utsname system;
     uname(&system);
@@ -136,7 +136,7 @@ static struct ls_error *check_tasks(const char *list)
                            "this user may not trace process %d: record as its owner, or as root",
                            (pid_t)task.first);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_check_permission(const struct ls_host *host,

@@ -25,16 +25,16 @@ struct ls_error *ls_record_read_host(const struct ls_record_request *request, st
 {
     LS_TRY(ls_host_read(host));
     host->privileged |= ls_perf_is_privileged(request->perf);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *check_command(const char *name, struct ls_record_result *result)
 {
-    LS_AUTO(ls_text_free) struct ls_text path = {0};
+    LS_AUTO(ls_text_free) struct ls_text path = {};
     int errnum = ls_find_program(name, &path);
     LS_NEED(!path.failed);
     if (!errnum)
-        return NULL;
+        return nullptr;
     result->exit_status = errnum == ENOENT ? NOT_FOUND : LS_CANNOT_RUN;
     return ls_fail(LS_ERROR_INPUT, "cannot run '%s': %s", name,
                    errnum == ENOENT ? "command not found" : "it is not an executable file");
@@ -62,11 +62,11 @@ static bool was_refused(const struct recording *recording)
 static struct ls_error *retry(struct recording *recording, const struct ls_record_request *request,
                               const char *note)
 {
-    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {0};
+    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {};
     LS_AUTO(ls_error_cleanup)
     struct ls_error *error = ls_record_plan(recording->host, request, &plan);
     if (error)
-        return NULL;
+        return nullptr;
     ls_warn(recording->log, "%s", note);
     return run_plan(recording, &plan);
 }
@@ -77,7 +77,7 @@ static struct ls_error *run_or_settle(struct recording *recording,
 {
     LS_TRY(run_plan(recording, plan));
     if (request->weight == LS_WEIGH_ABORTS)
-        return NULL;
+        return nullptr;
     struct ls_record_request lesser = *request;
     lesser.weight = LS_WEIGH_NOTHING;
     if (was_refused(recording) && plan->request.weight != LS_WEIGH_NOTHING)
@@ -87,7 +87,7 @@ static struct ls_error *run_or_settle(struct recording *recording,
     lesser.period = 0; /* it counts events, where the timer's counts nanoseconds */
     if (was_refused(recording) && !request->source && plan->request.source != LS_RECORD_TIMER)
         LS_TRY(retry(recording, &lesser, "the kernel refused the hardware events"));
-    return NULL;
+    return nullptr;
 }
 
 static int exit_status_of(const struct ls_child_end *end)
@@ -123,7 +123,7 @@ static struct ls_error *conclude(struct recording *recording,
     result->wrote_file = state == LS_OUTPUT_COMPLETE;
     result->kept_old = recording->output.old;
     ls_record_output_keep(&recording->output);
-    return NULL;
+    return nullptr;
 }
 
 static void finish(struct recording *recording)
@@ -135,7 +135,7 @@ static void finish(struct recording *recording)
 struct ls_error *ls_record(const struct ls_host *host, const struct ls_record_request *request,
                            const struct ls_log *log, struct ls_record_result *result)
 {
-    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {0};
+    LS_AUTO(ls_record_plan_free) struct ls_record_plan plan = {};
     LS_TRY(ls_record_plan(host, request, &plan));
     signal(SIGCHLD, SIG_DFL); /* were it ignored, no child could be waited for */
     LS_TRY(ls_check_perf(request->perf));

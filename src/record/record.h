@@ -13,9 +13,9 @@ struct ls_record_result {
 };
 
 /* Fills a zeroed host, with the privileges that the request's perf will have. */
-LS_MUST_USE struct ls_error *ls_record_read_host(const struct ls_record_request *request,
-                                                 struct ls_host *host);
+[[nodiscard]] struct ls_error *ls_record_read_host(const struct ls_record_request *request,
+                                                   struct ls_host *host);
 /* The log is told which source is used, before the command starts. */
-LS_MUST_USE struct ls_error *ls_record(const struct ls_host *host,
-                                       const struct ls_record_request *request,
-                                       const struct ls_log *log, struct ls_record_result *result);
+[[nodiscard]] struct ls_error *ls_record(const struct ls_host *host,
+                                         const struct ls_record_request *request,
+                                         const struct ls_log *log, struct ls_record_result *result);

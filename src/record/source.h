@@ -16,7 +16,7 @@ struct ls_source_planner {
     const struct ls_named_event *events;
     /* Whether a machine of this kind is where one would look for the source. */
     bool (*belongs)(const struct ls_host *host);
-    /* Why it cannot serve the request, with the remedy if there is one. NULL if it can. */
+    /* Why it cannot serve the request, with the remedy if there is one. nullptr if it can. */
     const char *(*obstacle)(const struct ls_host *host, const struct ls_record_request *request);
     /* Adds the events and their options. It may change the plan's request. */
     struct ls_error *(*plan)(const struct ls_host *host, struct ls_record_plan *plan);

@@ -13,11 +13,10 @@ static bool belongs(const struct ls_host *host)
     return host->isa == LS_HOST_ARM;
 }
 
-static const char *obstacle(const struct ls_host *host, const struct ls_record_request *request)
+static const char *obstacle(const struct ls_host *host, const struct ls_record_request *)
 {
-    (void)request;
     if (ls_host_has(host, LS_PMU_FOLDER "/" PMU_PREFIX "*"))
-        return NULL;
+        return nullptr;
     if (!belongs(host))
         return "this is not an Arm machine";
     if (ls_host_says(host, "Mitigation: PTI", "devices/system/cpu/vulnerabilities/meltdown") ||
@@ -48,7 +47,7 @@ static struct ls_error *plan_events(const struct ls_host *host, struct ls_record
         request->min_latency = LS_PERFS_MIN_LATENCY;
 
     /* Older kernels give physical addresses only to CAP_PERFMON, at any perf_event_paranoid. */
-    LS_AUTO(ls_text_free) struct ls_text terms = {0};
+    LS_AUTO(ls_text_free) struct ls_text terms = {};
     ls_text_printf(&terms, "ts_enable=1%s%s%s", host->privileged ? ",pa_enable=1" : "",
                    request->loads ? ",load_filter=1" : "",
                    request->stores ? ",store_filter=1" : "");
@@ -66,7 +65,7 @@ static struct ls_error *plan_events(const struct ls_host *host, struct ls_record
     request->weight = LS_WEIGH_NOTHING;
     if (!host->privileged && ls_host_allows_kernel(host))
         ls_plan_note(plan, "no physical addresses, which need root");
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_source_planner ls_spe_planner = {
@@ -75,7 +74,7 @@ const struct ls_source_planner ls_spe_planner = {
     .events = (const struct ls_named_event[]){{"spe-load", .loads = true},
                                               {"spe-store", .stores = true},
                                               {"spe-ldst", .loads = true, .stores = true},
-                                              {0}},
+                                              {}},
     .belongs = belongs,
     .obstacle = obstacle,
     .plan = plan_events,

@@ -14,7 +14,7 @@ static const char *obstacle(const struct ls_host *host, const struct ls_record_r
 {
     if (!registers[host->isa])
         return "the timer works only on x86-64 and aarch64";
-    return request->kernel_only ? "the timer sees only user code" : NULL;
+    return request->kernel_only ? "the timer sees only user code" : nullptr;
 }
 
 static struct ls_error *plan_events(const struct ls_host *host, struct ls_record_plan *plan)
@@ -31,13 +31,13 @@ static struct ls_error *plan_events(const struct ls_host *host, struct ls_record
     ls_plan_note(plan, "it gives user code's addresses, but no cache levels or latencies");
     if (request->min_latency || request->loads != request->stores)
         ls_plan_note(plan, "it cannot choose accesses by latency or direction");
-    return NULL;
+    return nullptr;
 }
 
 const struct ls_source_planner ls_timer_planner = {
     .name = "timer",
     .title = "the timer",
-    .events = (const struct ls_named_event[]){{"timer", .loads = true, .stores = true}, {0}},
+    .events = (const struct ls_named_event[]){{"timer", .loads = true, .stores = true}, {}},
     .obstacle = obstacle,
     .plan = plan_events,
 };

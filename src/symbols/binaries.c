@@ -20,7 +20,7 @@ static bool add_file(struct ls_binaries *index, const char *path)
 
 void ls_binaries_add(struct ls_binaries *index, const char *folder)
 {
-    char *roots[] = {(char *)folder, NULL};
+    char *roots[] = {(char *)folder, nullptr};
     FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names);
     if (!walk)
         return;

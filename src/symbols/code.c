@@ -10,7 +10,7 @@ struct ls_cursor ls_module_bytes(const struct ls_module *module, uint64_t addres
 {
     const GElf_Phdr *segment = ls_module_segment(module, address);
     if (!segment)
-        return ls_cursor_over(NULL, 0, false);
+        return ls_cursor_over(nullptr, 0, false);
     size_t size = 0;
     const char *image = elf_rawfile(module->code->handle, &size);
     struct ls_cursor file = ls_cursor_over(image, size, false);

@@ -72,7 +72,8 @@ static bool add_units(struct ls_debug_info *info, Dwarf *dwarf, Dwarf *file)
 {
     Dwarf_Die die;
     uint8_t type;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(file, at, &at, NULL, &type, &die, NULL) == 0;) {
+    for (Dwarf_CU *at = nullptr;
+         dwarf_get_units(file, at, &at, nullptr, &type, &die, nullptr) == 0;) {
         if (!die.cu)
             continue;
         struct unit *unit = ls_hash_put(&info->units, &die.addr);
@@ -105,17 +106,17 @@ struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shar
     if (!info) {
         ls_elf_destroy(elf);
         ls_elf_destroy(shared);
-        return NULL;
+        return nullptr;
     }
     info->elf = elf;
     info->shared = shared;
     info->threads = threads;
     info->units = ls_hash_of(sizeof(uint64_t), sizeof(struct unit));
-    pthread_mutex_init(&info->lock, NULL);
+    pthread_mutex_init(&info->lock, nullptr);
     ls_elf_inflate(elf, threads);
     ls_elf_inflate(shared, threads);
     Dwarf *dwarf = ls_debug_info_dwarf(info, 0);
-    return dwarf && list_units(info, dwarf) ? LS_STEAL(info) : NULL;
+    return dwarf && list_units(info, dwarf) ? LS_STEAL(info) : nullptr;
 }
 
 void ls_debug_info_destroy(struct ls_debug_info *info)
@@ -139,14 +140,14 @@ void ls_debug_info_destroy(struct ls_debug_info *info)
 /* Where a file links to a shared one and is given none, libdw opens the link's path unchecked. */
 static Dwarf *begin_dwarf(const struct ls_elf *elf, Dwarf *shared)
 {
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf->handle, DWARF_C_READ, NULL) : NULL;
+    Dwarf *dwarf = elf ? dwarf_begin_elf(elf->handle, DWARF_C_READ, nullptr) : nullptr;
     const char *path;
     const void *id;
     if (dwarf && shared) {
         dwarf_setalt(dwarf, shared);
     } else if (dwarf && dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id) != 0) {
         dwarf_end(dwarf);
-        return NULL;
+        return nullptr;
     }
     return dwarf;
 }
@@ -158,7 +159,7 @@ Dwarf *ls_debug_info_dwarf(struct ls_debug_info *info, unsigned worker)
         return handles->main;
     pthread_mutex_lock(&info->lock);
     if (!handles->shared)
-        handles->shared = begin_dwarf(info->shared, NULL);
+        handles->shared = begin_dwarf(info->shared, nullptr);
     handles->main = begin_dwarf(info->elf, handles->shared);
     pthread_mutex_unlock(&info->lock);
     return handles->main;
@@ -198,7 +199,7 @@ const struct ls_unit_index *ls_debug_info_index(struct ls_debug_info *info, Dwar
         __atomic_store_n(&unit->has_index, true, __ATOMIC_RELEASE);
         pthread_mutex_unlock(&unit->lock);
     }
-    return unit ? &unit->index : NULL;
+    return unit ? &unit->index : nullptr;
 }
 
 static struct ls_error *index_unit(void *context, unsigned helper, size_t task)
@@ -208,7 +209,7 @@ static struct ls_error *index_unit(void *context, unsigned helper, size_t task)
     Dwarf_Die unit;
     if (dwarf && ls_debug_info_unit_at(info, dwarf, info->indexed_units + task, &unit))
         ls_debug_info_index(info, dwarf, &unit);
-    return NULL;
+    return nullptr;
 }
 
 void ls_debug_info_index_units(struct ls_debug_info *info, size_t count)
@@ -233,7 +234,7 @@ bool ls_debug_info_function(struct ls_debug_info *info, unsigned worker, uint64_
     const struct ls_unit_index *index =
         info && find_unit(info, worker, address, &unit)
             ? ls_debug_info_index(info, ls_debug_info_dwarf(info, worker), &unit)
-            : NULL;
+            : nullptr;
     return index && ls_unit_index_function(index, &unit, address, function);
 }
 
@@ -244,12 +245,12 @@ static struct line_table lines_of(struct ls_debug_info *info, Dwarf_Die *die)
         pthread_mutex_lock(&unit->lock);
         if (!unit->has_lines) {
             dwarf_getsrclines(die, &unit->lines.rows, &unit->lines.count);
-            dwarf_getsrcfiles(die, &unit->lines.files, NULL);
+            dwarf_getsrcfiles(die, &unit->lines.files, nullptr);
         }
         __atomic_store_n(&unit->has_lines, true, __ATOMIC_RELEASE);
         pthread_mutex_unlock(&unit->lock);
     }
-    return unit ? unit->lines : (struct line_table){0};
+    return unit ? unit->lines : (struct line_table){};
 }
 
 static uint64_t row_address(const struct line_table *table, size_t row)
@@ -264,15 +265,15 @@ struct ls_source_line ls_debug_info_line(struct ls_debug_info *info, unsigned wo
 {
     Dwarf_Die unit;
     if (!find_unit(info, worker, address, &unit))
-        return (struct ls_source_line){0};
+        return (struct ls_source_line){};
     struct line_table table = lines_of(info, &unit);
     size_t after = LS_COUNT_WHILE(i, table.count, row_address(&table, i) <= address);
-    Dwarf_Line *row = after ? dwarf_onesrcline(table.rows, after - 1) : NULL;
+    Dwarf_Line *row = after ? dwarf_onesrcline(table.rows, after - 1) : nullptr;
     bool is_end;
     int line;
     if (dwarf_lineendsequence(row, &is_end) != 0 || is_end || dwarf_lineno(row, &line) != 0)
-        return (struct ls_source_line){0};
-    return (struct ls_source_line){dwarf_linesrc(row, NULL, NULL), line};
+        return (struct ls_source_line){};
+    return (struct ls_source_line){dwarf_linesrc(row, nullptr, nullptr), line};
 }
 
 const char *ls_debug_info_file(struct ls_debug_info *info, Dwarf_Attribute *file)
@@ -280,9 +281,9 @@ const char *ls_debug_info_file(struct ls_debug_info *info, Dwarf_Attribute *file
     Dwarf_Word number;
     Dwarf_Die unit;
     if (dwarf_formudata(file, &number) != 0 ||
-        !dwarf_cu_die(file->cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
-        return NULL;
-    return dwarf_filesrc(lines_of(info, &unit).files, number, NULL, NULL);
+        !dwarf_cu_die(file->cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr))
+        return nullptr;
+    return dwarf_filesrc(lines_of(info, &unit).files, number, nullptr, nullptr);
 }
 
 /* dwarf_decl_file takes file 0 for none, though in DWARF 5 it is the unit's own. */
@@ -293,9 +294,10 @@ struct ls_source_line ls_debug_info_declared(struct ls_debug_info *info, Dwarf_D
     Dwarf_Half version;
     int line;
     if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &file), &number) != 0 ||
-        dwarf_cu_info(file.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) != 0 ||
+        dwarf_cu_info(file.cu, &version, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) !=
+            0 ||
         (!number && version < 5) || dwarf_decl_line(die, &line) != 0)
-        return (struct ls_source_line){0};
+        return (struct ls_source_line){};
     const char *path = ls_debug_info_file(info, &file);
     return (struct ls_source_line){path, path ? line : 0};
 }

@@ -14,21 +14,22 @@
 struct ls_debug_info;
 struct ls_unit_index;
 
-/* Takes the file and, if dwz moved part of it to another, that one. NULL if libdw cannot read. */
+/* Takes the file and, if dwz moved part of it to another, that one. nullptr if libdw cannot read.
+ */
 struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shared,
                                          unsigned threads);
 void ls_debug_info_destroy(struct ls_debug_info *info);
 LS_DEFINE_CLEANUP(ls_debug_info)
 
-/* The worker's handle, or NULL. What comes from it must stay with that worker. */
+/* The worker's handle, or nullptr. What comes from it must stay with that worker. */
 Dwarf *ls_debug_info_dwarf(struct ls_debug_info *info, unsigned worker);
-/* The function, not an inlined one, that holds an address. `info` may be NULL. */
+/* The function, not an inlined one, that holds an address. `info` may be nullptr. */
 bool ls_debug_info_function(struct ls_debug_info *info, unsigned worker, uint64_t address,
                             Dwarf_Die *function);
 /* For inlined code, the line within the innermost function. The path lasts as long as `info`. */
 struct ls_source_line ls_debug_info_line(struct ls_debug_info *info, unsigned worker,
                                          uint64_t address);
-/* The path that an attribute such as DW_AT_call_file stands for. Either may be NULL. */
+/* The path that an attribute such as DW_AT_call_file stands for. Either may be nullptr. */
 const char *ls_debug_info_file(struct ls_debug_info *info, Dwarf_Attribute *file);
 struct ls_source_line ls_debug_info_declared(struct ls_debug_info *info, Dwarf_Die *die);
 
@@ -36,7 +37,7 @@ struct ls_source_line ls_debug_info_declared(struct ls_debug_info *info, Dwarf_D
 size_t ls_debug_info_unit_count(const struct ls_debug_info *info);
 bool ls_debug_info_unit_at(const struct ls_debug_info *info, Dwarf *dwarf, size_t number,
                            Dwarf_Die *unit);
-/* Indexes the unit on first need, with the handle that it is from. NULL if it is no unit. */
+/* Indexes the unit on first need, with the handle that it is from. nullptr if it is no unit. */
 const struct ls_unit_index *ls_debug_info_index(struct ls_debug_info *info, Dwarf *dwarf,
                                                 Dwarf_Die *die);
 /* Indexes the first `count` units, on threads of its own. For one caller at a time. */

@@ -3,5 +3,5 @@
 
 #include "symbols/elf_file.h"
 
-/* The debug file or the executable. NULL, with nobody asked, when the variable is not set. */
+/* The debug file or the executable. nullptr, with nobody asked, when the variable is not set. */
 struct ls_elf *ls_debuginfod_fetch(const struct ls_build_id *id, bool debug_file);

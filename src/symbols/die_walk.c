@@ -19,7 +19,7 @@ struct step {
 };
 
 struct layout {
-    Dwarf_Abbrev *abbreviation; /* NULL until an entry uses it */
+    Dwarf_Abbrev *abbreviation; /* nullptr until an entry uses it */
     uint32_t first_step;
     uint16_t step_count;
     uint16_t tail; /* the bytes after the last step */
@@ -135,7 +135,8 @@ static bool plan_steps(struct walk *walk, struct layout *layout)
 {
     layout->first_step = (uint32_t)walk->steps.count;
     unsigned name, form;
-    for (size_t i = 0; dwarf_getabbrevattr(layout->abbreviation, i, &name, &form, NULL) == 0; i++) {
+    for (size_t i = 0; dwarf_getabbrevattr(layout->abbreviation, i, &name, &form, nullptr) == 0;
+         i++) {
         if (i == MAX_ATTRIBUTES)
             return false;
         bool is_sibling = name == DW_AT_sibling && form == DW_FORM_ref4;
@@ -157,7 +158,7 @@ static bool learn_layout(struct walk *walk, Dwarf_Die die, uint64_t code)
         !LS_RESERVE(&walk->steps, MAX_ATTRIBUTES))
         return false;
     while (walk->layouts.count <= code)
-        if (!LS_PUSH(&walk->layouts, (struct layout){0}))
+        if (!LS_PUSH(&walk->layouts, (struct layout){}))
             return false;
     struct layout *layout = &walk->layouts.items[code];
     layout->abbreviation = die.abbrev;
@@ -222,7 +223,7 @@ static void visit_entries(struct walk *walk, ls_die_visit_fn *visit, void *conte
 static bool find_bytes(struct walk *walk, Dwarf_Die *unit)
 {
     Dwarf *dwarf = dwarf_cu_getdwarf(unit->cu);
-    const char *identity = elf_getident(dwarf_getelf(dwarf), NULL);
+    const char *identity = elf_getident(dwarf_getelf(dwarf), nullptr);
     bool swap = (identity[EI_DATA] == ELFDATA2MSB) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     size_t header_size = dwarf_cuoffset(unit);
     walk->start = (const uint8_t *)unit->addr - header_size;
@@ -239,8 +240,8 @@ static bool find_bytes(struct walk *walk, Dwarf_Die *unit)
 void ls_die_walk(Dwarf_Die *unit, ls_die_visit_fn *visit, void *context)
 {
     struct walk walk = {.unit = unit->cu};
-    if (dwarf_cu_info(unit->cu, &walk.version, NULL, NULL, NULL, NULL, &walk.address_size,
-                      &walk.offset_size) == 0 &&
+    if (dwarf_cu_info(unit->cu, &walk.version, nullptr, nullptr, nullptr, nullptr,
+                      &walk.address_size, &walk.offset_size) == 0 &&
         find_bytes(&walk, unit))
         visit_entries(&walk, visit, context);
     ls_vector_free(&walk.layouts);

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <elfutils/libdw.h>
-#include <stdbool.h>
 
 enum {
     LS_MAX_DIE_DEPTH = 256, /* deeper entries are not visited */

@@ -12,7 +12,8 @@ uint64_t ls_die_id(Dwarf *dwarf, Dwarf_Die *die)
 {
     Dwarf_Half version;
     uint8_t unit_type;
-    if (dwarf_cu_info(die->cu, &version, &unit_type, NULL, NULL, NULL, NULL, NULL) != 0)
+    if (dwarf_cu_info(die->cu, &version, &unit_type, nullptr, nullptr, nullptr, nullptr, nullptr) !=
+        0)
         return 0;
     uint64_t place = dwarf_dieoffset(die) * HOME_COUNT;
     Dwarf *owner = dwarf_cu_getdwarf(die->cu);

@@ -19,12 +19,12 @@ static struct ls_elf *adopt(Elf *handle, struct ls_text image)
     if (!elf) {
         elf_end(handle);
         ls_text_free(&image);
-        return NULL;
+        return nullptr;
     }
     elf->handle = handle;
     elf->image = image;
     if (elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &elf->header))
-        return NULL;
+        return nullptr;
     const void *id;
     ssize_t id_size = dwelf_elf_gnu_build_id(handle, &id);
     if (id_size > 0)
@@ -35,8 +35,8 @@ static struct ls_elf *adopt(Elf *handle, struct ls_text image)
 struct ls_elf *ls_elf_open_fd(int fd)
 {
     if (fd < 0)
-        return NULL;
-    struct ls_elf *elf = adopt(elf_begin(fd, ELF_C_READ_MMAP, NULL), (struct ls_text){0});
+        return nullptr;
+    struct ls_elf *elf = adopt(elf_begin(fd, ELF_C_READ_MMAP, nullptr), (struct ls_text){});
     if (elf)
         elf_cntl(elf->handle, ELF_C_FDREAD);
     return elf;
@@ -53,8 +53,8 @@ struct ls_elf *ls_elf_open_vdso(void)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (!header)
-        return NULL;
-    struct ls_text image = {0};
+        return nullptr;
+    struct ls_text image = {};
     ls_text_bytes(&image, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
     return adopt(elf_memory(image.bytes, image.length), image);
 }
@@ -65,11 +65,11 @@ struct ls_elf *ls_elf_open_embedded(const struct ls_elf *elf)
     const Elf_Data *packed = ls_section_data(&section);
     LS_AUTO(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
     if (!packed || lzma_stream_decoder(&stream, MAX_EMBEDDED_SIZE, 0) != LZMA_OK)
-        return NULL;
+        return nullptr;
     stream.next_in = packed->d_buf;
     stream.avail_in = packed->d_size;
 
-    struct ls_text image = {0};
+    struct ls_text image = {};
     lzma_ret status = LZMA_OK;
     while (status == LZMA_OK && image.length < MAX_EMBEDDED_SIZE &&
            (stream.next_out = (uint8_t *)ls_text_extend(&image, EMBEDDED_STEP))) {
@@ -77,7 +77,8 @@ struct ls_elf *ls_elf_open_embedded(const struct ls_elf *elf)
         status = lzma_code(&stream, LZMA_FINISH);
         image.length -= stream.avail_out;
     }
-    return adopt(status == LZMA_STREAM_END ? elf_memory(image.bytes, image.length) : NULL, image);
+    return adopt(status == LZMA_STREAM_END ? elf_memory(image.bytes, image.length) : nullptr,
+                 image);
 }
 
 void ls_elf_destroy(struct ls_elf *elf)
@@ -95,7 +96,7 @@ void ls_elf_destroy(struct ls_elf *elf)
 struct ls_section ls_elf_section_at(const struct ls_elf *elf, size_t index)
 {
     struct ls_section section = {.handle = elf_getscn(elf->handle, index)};
-    return gelf_getshdr(section.handle, &section.header) ? section : (struct ls_section){0};
+    return gelf_getshdr(section.handle, &section.header) ? section : (struct ls_section){};
 }
 
 const char *ls_elf_section_name(const struct ls_elf *elf, const struct ls_section *section)
@@ -118,6 +119,6 @@ struct ls_section ls_elf_section(const struct ls_elf *elf, const char *name)
 
 Elf_Data *ls_section_data(const struct ls_section *section)
 {
-    Elf_Data *data = elf_getdata(section->handle, NULL);
-    return data && data->d_buf && data->d_size ? data : NULL;
+    Elf_Data *data = elf_getdata(section->handle, nullptr);
+    return data && data->d_buf && data->d_size ? data : nullptr;
 }

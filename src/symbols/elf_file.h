@@ -1,6 +1,7 @@
 /*
- * One open ELF file, of any class, byte order and machine. Functions that open one yield NULL when
- * they cannot. libelf fills in a handle as it is read, so only one thread may use it at a time.
+ * One open ELF file, of any class, byte order and machine. Functions that open one yield nullptr
+ * when they cannot. libelf fills in a handle as it is read, so only one thread may use it at a
+ * time.
  */
 #pragma once
 
@@ -19,7 +20,7 @@ struct ls_elf {
 };
 
 struct ls_section {
-    Elf_Scn *handle; /* NULL when absent; the header is then zero */
+    Elf_Scn *handle; /* nullptr when absent; the header is then zero */
     GElf_Shdr header;
 };
 
@@ -37,5 +38,5 @@ struct ls_section ls_elf_section(const struct ls_elf *elf, const char *name);
 struct ls_section ls_elf_section_at(const struct ls_elf *elf, size_t index);
 /* "" when it has none. */
 const char *ls_elf_section_name(const struct ls_elf *elf, const struct ls_section *section);
-/* NULL when the section is absent or its contents were stripped. */
+/* nullptr when the section is absent or its contents were stripped. */
 Elf_Data *ls_section_data(const struct ls_section *section);

@@ -15,9 +15,9 @@ struct ls_elf_symbols ls_elf_symbols_in(const struct ls_elf *elf, const struct l
 {
     struct ls_section string_section = ls_elf_section_at(elf, section->header.sh_link);
     const Elf_Data *strings = ls_section_data(&string_section);
-    const char *last = strings ? memrchr(strings->d_buf, '\0', strings->d_size) : NULL;
+    const char *last = strings ? memrchr(strings->d_buf, '\0', strings->d_size) : nullptr;
     if (!last)
-        return (struct ls_elf_symbols){0};
+        return (struct ls_elf_symbols){};
     return (struct ls_elf_symbols){
         .entries = ls_section_data(section),
         .strings = strings->d_buf,
@@ -28,7 +28,7 @@ struct ls_elf_symbols ls_elf_symbols_in(const struct ls_elf *elf, const struct l
 const char *ls_elf_symbol_at(const struct ls_elf_symbols *symbols, size_t index, GElf_Sym *entry)
 {
     if (!symbols->entries || index > INT_MAX || !gelf_getsym(symbols->entries, (int)index, entry))
-        return NULL;
+        return nullptr;
     return entry->st_name && entry->st_name < symbols->strings_size
                ? symbols->strings + entry->st_name
                : "";

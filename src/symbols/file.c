@@ -23,7 +23,7 @@ static bool is_made_by_kernel(int fd)
 
 static bool describes_kernel(const char *path)
 {
-    ls_auto_free char *real = realpath(path, NULL);
+    ls_auto_free char *real = realpath(path, nullptr);
     return real && (!strcmp(basename(real), "kallsyms") || !strcmp(basename(real), "notes"));
 }
 
@@ -81,6 +81,6 @@ static bool is_source_name(const char *path)
 
 bool ls_read_source(const char *path, struct ls_text *content)
 {
-    ls_auto_free char *real = is_source_name(path) ? realpath(path, NULL) : NULL;
+    ls_auto_free char *real = is_source_name(path) ? realpath(path, nullptr) : nullptr;
     return real && is_source_name(real) && read_within(real, MAX_SOURCE_SIZE, content);
 }

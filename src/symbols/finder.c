@@ -29,13 +29,13 @@ struct search {
 static struct ls_error *parse_symfs(struct ls_finder *finder)
 {
     const char *symfs = finder->options.symfs;
-    const char *layout = symfs ? strrchr(symfs, ',') : NULL;
+    const char *layout = symfs ? strrchr(symfs, ',') : nullptr;
     if (!layout)
-        return NULL;
+        return nullptr;
     finder->flat = strcmp(layout, ",flat") == 0;
     if (finder->flat || strcmp(layout, ",hierarchy") == 0)
         LS_NEED(finder->options.symfs = ls_arena_copy(&finder->arena, symfs, layout - symfs));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *choose_cache(struct ls_finder *finder)
@@ -46,12 +46,12 @@ static struct ls_error *choose_cache(struct ls_finder *finder)
     const char *parent = options->symfs ? options->symfs : getenv("HOME");
     if (!options->build_id_cache && parent)
         LS_NEED(options->build_id_cache = ls_arena_printf(&finder->arena, "%s/.debug", parent));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *check_readable(const char *option, const char *path)
 {
-    return path && access(path, R_OK) != 0 ? ls_fail_errno("%s %s", option, path) : NULL;
+    return path && access(path, R_OK) != 0 ? ls_fail_errno("%s %s", option, path) : nullptr;
 }
 
 struct ls_error *ls_finder_create(const struct ls_symbol_options *options,
@@ -60,7 +60,7 @@ struct ls_error *ls_finder_create(const struct ls_symbol_options *options,
     LS_AUTO(ls_finder_cleanup) struct ls_finder *made = calloc(1, sizeof(*made));
     LS_NEED(made);
     made->options = *options;
-    pthread_mutex_init(&made->lock, NULL);
+    pthread_mutex_init(&made->lock, nullptr);
     LS_TRY(parse_symfs(made));
     LS_TRY(choose_cache(made));
     LS_TRY(check_readable("--symfs", made->options.symfs));
@@ -70,7 +70,7 @@ struct ls_error *ls_finder_create(const struct ls_symbol_options *options,
         LS_TRY(check_readable("--binaries", options->binaries[i]));
     elf_version(EV_CURRENT);
     *finder = LS_STEAL(made);
-    return NULL;
+    return nullptr;
 }
 
 void ls_finder_destroy(struct ls_finder *finder)
@@ -100,8 +100,9 @@ struct ls_elf *ls_finder_open_path(const struct ls_finder *finder, const struct 
 {
     if (wanted->path_is_local)
         return ls_elf_open(wanted->path);
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
-    return wanted->path[0] == '[' ? NULL : ls_elf_open(ls_finder_path(finder, wanted->path, &text));
+    LS_AUTO(ls_text_free) struct ls_text text = {};
+    return wanted->path[0] == '[' ? nullptr
+                                  : ls_elf_open(ls_finder_path(finder, wanted->path, &text));
 }
 
 static bool has_section(const struct ls_elf *elf, const char *name)
@@ -128,7 +129,7 @@ static bool is_right_build(const struct search *search, const struct ls_elf *elf
     return bytes && lzma_crc32((const uint8_t *)bytes, size, 0) == search->link_checksum;
 }
 
-/* Takes the file, which may be NULL. True if it ends the search. */
+/* Takes the file, which may be nullptr. True if it ends the search. */
 static bool offer(struct search *search, struct ls_elf *elf)
 {
     if (elf && has_content(elf, search->content) && is_right_build(search, elf))
@@ -140,11 +141,11 @@ static bool offer(struct search *search, struct ls_elf *elf)
 
 LS_PRINTF(3) static bool try_path(struct search *search, bool is_local, const char *format, ...)
 {
-    ls_auto_free char *path = NULL;
+    ls_auto_free char *path = nullptr;
     va_list arguments;
     va_start(arguments, format);
     if (vasprintf(&path, format, arguments) < 0)
-        path = NULL;
+        path = nullptr;
     va_end(arguments);
     struct ls_wanted place = {.path = path, .path_is_local = is_local};
     return path && offer(search, ls_finder_open_path(search->finder, &place));

@@ -35,8 +35,8 @@ enum ls_verdict {
 };
 
 /* Fails if a file or folder that the options name cannot be read. Their strings must last. */
-LS_MUST_USE struct ls_error *ls_finder_create(const struct ls_symbol_options *options,
-                                              struct ls_finder **finder);
+[[nodiscard]] struct ls_error *ls_finder_create(const struct ls_symbol_options *options,
+                                                struct ls_finder **finder);
 void ls_finder_destroy(struct ls_finder *finder);
 LS_DEFINE_CLEANUP(ls_finder)
 
@@ -46,6 +46,6 @@ const struct ls_symbol_options *ls_finder_options(const struct ls_finder *finder
 const char *ls_finder_path(const struct ls_finder *finder, const char *path, struct ls_text *text);
 /* Whatever ELF file stands at the path, of any build. */
 struct ls_elf *ls_finder_open_path(const struct ls_finder *finder, const struct ls_wanted *wanted);
-/* The first file of the right build that has the content, or NULL. */
+/* The first file of the right build that has the content, or nullptr. */
 struct ls_elf *ls_finder_find(struct ls_finder *finder, const struct ls_wanted *wanted,
                               enum ls_content content);

@@ -17,7 +17,7 @@ struct packed_section {
     GElf_Chdr compression;
     char *packed;
     size_t packed_size;
-    void *plain; /* NULL unless it was unpacked */
+    void *plain; /* nullptr unless it was unpacked */
 };
 
 static bool read_packed(const struct ls_elf *elf, struct packed_section *job)
@@ -25,7 +25,7 @@ static bool read_packed(const struct ls_elf *elf, struct packed_section *job)
     if (!gelf_getchdr(job->section.handle, &job->compression) ||
         strncmp(ls_elf_section_name(elf, &job->section), ".debug_", 7) != 0)
         return false;
-    const Elf_Data *data = elf_rawdata(job->section.handle, NULL);
+    const Elf_Data *data = elf_rawdata(job->section.handle, nullptr);
     size_t header_size = gelf_fsize(elf->handle, ELF_T_CHDR, 1, EV_CURRENT);
     if (!data || data->d_size <= header_size)
         return false;
@@ -41,7 +41,7 @@ static bool unpack(const struct packed_section *job, void *plain, size_t size)
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     bool done = inflater && job->compression.ch_type == ELFCOMPRESS_ZLIB &&
                 libdeflate_zlib_decompress(inflater, job->packed, job->packed_size, plain, size,
-                                           NULL) == LIBDEFLATE_SUCCESS;
+                                           nullptr) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     return done;
 }
@@ -54,9 +54,8 @@ static void release_whole_pages(char *bytes, size_t size)
         (void)madvise(bytes + lead, (size - lead) / page * page, MADV_DONTNEED);
 }
 
-static struct ls_error *unpack_section(void *jobs, unsigned worker, size_t task)
+static struct ls_error *unpack_section(void *jobs, unsigned, size_t task)
 {
-    (void)worker;
     struct packed_section *job = (struct packed_section *)jobs + task;
     size_t size = job->compression.ch_size;
     ls_auto_free void *plain = malloc(size);
@@ -66,14 +65,14 @@ static struct ls_error *unpack_section(void *jobs, unsigned worker, size_t task)
         job->plain = LS_STEAL(plain);
         release_whole_pages(job->packed, job->packed_size);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void show_as_plain(struct packed_section *job)
 {
     /* Versions of libdw differ in which of the two they read. */
     Elf_Scn *handle = job->section.handle;
-    Elf_Data *views[] = {elf_getdata(handle, NULL), elf_rawdata(handle, NULL)};
+    Elf_Data *views[] = {elf_getdata(handle, nullptr), elf_rawdata(handle, nullptr)};
     for (size_t i = 0; i < LS_COUNT(views); i++) {
         views[i]->d_buf = job->plain;
         views[i]->d_size = job->compression.ch_size;
@@ -91,7 +90,7 @@ static int largest_first(const void *left, const void *right)
 
 void ls_elf_inflate(struct ls_elf *elf, unsigned threads)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct packed_section) jobs = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct packed_section) jobs = {};
     for (size_t index = 1; elf; index++) {
         struct packed_section job = {.section = ls_elf_section_at(elf, index)};
         if (!job.section.handle || (read_packed(elf, &job) && !LS_PUSH(&jobs, job)))

@@ -14,7 +14,7 @@ struct ls_inlines {
     LS_VECTOR(struct ls_inlined_call) calls; /* the last answer, outermost first */
 };
 
-/* Sets `calls` for a link-time address. `info` may be NULL. False when memory runs out. */
-LS_MUST_USE bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info,
-                                 unsigned worker, uint64_t address);
+/* Sets `calls` for a link-time address. `info` may be nullptr. False when memory runs out. */
+[[nodiscard]] bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info,
+                                   unsigned worker, uint64_t address);
 void ls_inlines_free(struct ls_inlines *inlines);

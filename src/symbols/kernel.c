@@ -16,10 +16,10 @@ struct loader {
 /* Where distributions and builds put vmlinux. The release goes between the two parts. */
 static const struct {
     const char *before;
-    const char *after; /* NULL when the path has no release */
+    const char *after; /* nullptr when the path has no release */
 } vmlinux_places[] = {
-    {"vmlinux", NULL},
-    {"/boot/vmlinux", NULL},
+    {"vmlinux", nullptr},
+    {"/boot/vmlinux", nullptr},
     {"/boot/vmlinux-", ""},
     {"/usr/lib/debug/boot/vmlinux-", ""},
     {"/usr/lib/debug/boot/vmlinux-", ".debug"},
@@ -29,7 +29,7 @@ static const struct {
 
 static struct ls_build_id running_build_id(void)
 {
-    LS_AUTO(ls_text_free) struct ls_text notes = {0};
+    LS_AUTO(ls_text_free) struct ls_text notes = {};
     ls_read_regular("/sys/kernel/notes", &notes);
     struct ls_cursor cursor = ls_cursor_over(notes.bytes, notes.length, false);
     while (!cursor.overrun) {
@@ -42,7 +42,7 @@ static struct ls_build_id running_build_id(void)
             memcmp(name, "GNU", 4) == 0)
             return ls_build_id_of(bytes, size);
     }
-    return (struct ls_build_id){0};
+    return (struct ls_build_id){};
 }
 
 bool ls_kernel_is_running(const struct ls_kernel_identity *kernel)
@@ -97,7 +97,7 @@ static bool try_vmlinux(const struct loader *loader, struct ls_wanted wanted)
 static bool try_usual_vmlinux(const struct loader *loader)
 {
     for (size_t i = 0; i < LS_COUNT(vmlinux_places); i++) {
-        LS_AUTO(ls_text_free) struct ls_text path = {0};
+        LS_AUTO(ls_text_free) struct ls_text path = {};
         ls_text_put(&path, vmlinux_places[i].before);
         if (vmlinux_places[i].after)
             ls_text_printf(&path, "%s%s", loader->kernel->release, vmlinux_places[i].after);
@@ -117,7 +117,7 @@ static bool try_cached_kallsyms(const struct loader *loader)
         return false;
     char id[LS_BUILD_ID_TEXT_SIZE];
     ls_build_id_text(&loader->kernel->build_id, id);
-    LS_AUTO(ls_text_free) struct ls_text path = {0};
+    LS_AUTO(ls_text_free) struct ls_text path = {};
     ls_text_printf(&path, "%s/[kernel.kallsyms]/%s/kallsyms", cache, id);
     return try_kallsyms(loader, ls_text_string(&path), LS_VERDICT_FINE);
 }

@@ -4,7 +4,7 @@
 #include "symbols/listing.h"
 #include "symbols/module.h"
 
-/* What a capture says of its kernel. No string is NULL. */
+/* What a capture says of its kernel. No string is nullptr. */
 struct ls_kernel_identity {
     const char *path;
     struct ls_build_id build_id;

@@ -26,10 +26,10 @@ static char *read_lines(struct ls_listing *listing, const char *path)
 {
     struct ls_text *text = &listing->text;
     if (!ls_read_regular(path, text))
-        return NULL;
+        return nullptr;
     ls_text_char(text, '\n');
     if (text->failed)
-        return NULL;
+        return nullptr;
     return text->bytes + (text->length > 3 && memcmp(text->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
@@ -42,9 +42,9 @@ static size_t bytes_from(const struct ls_listing *listing, const char *at)
 static char *take_line(const struct ls_listing *listing, char **next)
 {
     char *line = *next;
-    char *end = line ? memchr(line, '\n', bytes_from(listing, line)) : NULL;
+    char *end = line ? memchr(line, '\n', bytes_from(listing, line)) : nullptr;
     if (!end)
-        return NULL;
+        return nullptr;
     *next = end + 1;
     while (end > line && (is_blank(end[-1]) || end[-1] == '\r'))
         end--;
@@ -100,7 +100,7 @@ struct ls_listed_module *ls_listing_module(const struct ls_listing *listing, con
     for (size_t i = listing->modules.count; i-- > 0;)
         if (strcmp(listing->modules.items[i].name, name) == 0)
             return &listing->modules.items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Local labels, Arm's mapping symbols, and the placeholders of live patches. */
@@ -168,5 +168,5 @@ void ls_listing_free(struct ls_listing *listing)
     ls_vector_free(&listing->modules);
     ls_symtab_free(&listing->symtab);
     ls_text_free(&listing->text);
-    *listing = (struct ls_listing){0};
+    *listing = (struct ls_listing){};
 }

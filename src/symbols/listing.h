@@ -24,6 +24,6 @@ struct ls_listing {
 bool ls_listing_read_kallsyms(struct ls_listing *listing, const char *path, const char *reference,
                               uint64_t *reference_address);
 bool ls_listing_read_jit_map(struct ls_listing *listing, const char *path);
-/* NULL when the listing has no such module. */
+/* nullptr when the listing has no such module. */
 struct ls_listed_module *ls_listing_module(const struct ls_listing *listing, const char *name);
 void ls_listing_free(struct ls_listing *listing);

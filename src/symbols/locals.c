@@ -28,7 +28,7 @@ const struct ls_type *ls_declared_type(struct ls_module *module, unsigned worker
     Dwarf_Die type;
     return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), &type)
                ? ls_types_of_die(module, worker, &type)
-               : NULL;
+               : nullptr;
 }
 
 /* The register of an expression that only names one. */

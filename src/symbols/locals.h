@@ -19,7 +19,7 @@ enum {
 /* One variable, or a piece of one, over one range of code. */
 struct ls_local {
     struct ls_code_range range; /* an empty one holds just before the instruction at its start */
-    const char *name;           /* may be NULL */
+    const char *name;           /* may be nullptr */
     const struct ls_type *type;
     uint64_t offset; /* of the piece in the variable */
     uint64_t size;   /* of the piece */
@@ -35,7 +35,7 @@ struct ls_locals {
 };
 
 /* Leaves out what has any other kind of location. False when memory runs out, or past a limit. */
-LS_MUST_USE bool ls_locals_read(struct ls_module *module, unsigned worker, Dwarf_Die *function,
-                                struct ls_locals *locals);
-/* The type of a variable, or the one that a function returns; or NULL. */
+[[nodiscard]] bool ls_locals_read(struct ls_module *module, unsigned worker, Dwarf_Die *function,
+                                  struct ls_locals *locals);
+/* The type of a variable, or the one that a function returns; or nullptr. */
 const struct ls_type *ls_declared_type(struct ls_module *module, unsigned worker, Dwarf_Die *entry);

@@ -9,7 +9,7 @@ static const uint64_t page_sizes[] = {4 << 10, 16 << 10, 64 << 10};
 static struct ls_elf *open_own_vdso(const struct ls_build_id *id)
 {
     LS_AUTO(ls_elf_cleanup) struct ls_elf *vdso = ls_elf_open_vdso();
-    return vdso && (!id->size || ls_same_build_id(id, &vdso->build_id)) ? LS_STEAL(vdso) : NULL;
+    return vdso && (!id->size || ls_same_build_id(id, &vdso->build_id)) ? LS_STEAL(vdso) : nullptr;
 }
 
 static void find_files(struct ls_module *module, bool is_own_vdso)
@@ -64,21 +64,21 @@ struct ls_module *ls_module_open(struct ls_finder *finder, const struct ls_modul
     *verdict = LS_VERDICT_MISSING;
     LS_AUTO(ls_module_cleanup) struct ls_module *module = calloc(1, sizeof(*module));
     if (!module)
-        return NULL;
+        return nullptr;
     module->finder = finder;
     module->wanted = request->wanted;
     module->threads = request->threads;
-    pthread_mutex_init(&module->lock, NULL);
+    pthread_mutex_init(&module->lock, nullptr);
 
     module->wanted.path = ls_arena_string(&module->arena, request->wanted.path);
     if (!module->wanted.path)
-        return NULL;
+        return nullptr;
 
     find_files(module, request->is_own_vdso);
     const struct ls_elf *layout = module->code ? module->code : module->symbols;
     if (!layout || !read_segments(module, layout) || !read_symbols(module, request->demangle)) {
         *verdict = why_not_found(finder, &request->wanted);
-        return NULL;
+        return nullptr;
     }
     /* The DWARF of a relocatable file gives no addresses until it is relocated. */
     module->sought_dwarf = layout->header.e_type == ET_REL;
@@ -125,7 +125,7 @@ static bool start_by_size(const struct ls_module *module, const struct ls_window
                first->p_offset == 0 &&
                spans(window, first, &first[module->segments.count - 1], start);
     /* A debug file has lost its file offsets. */
-    const GElf_Phdr *text = NULL;
+    const GElf_Phdr *text = nullptr;
     LS_FOR_EACH(segment, &module->segments) {
         if (text && segment->p_flags & PF_X)
             return false;
@@ -162,7 +162,7 @@ bool ls_module_bss_address(const struct ls_module *module, const struct ls_windo
                            uint64_t distance, uint64_t *address)
 {
     /* The mapping below a .bss is that of the last segment whose file bytes end in it. */
-    const GElf_Phdr *below = NULL;
+    const GElf_Phdr *below = nullptr;
     LS_FOR_EACH(segment, &module->segments)
         if (segment->p_filesz &&
             segment->p_offset + segment->p_filesz - 1 - window->file_offset < window->size)
@@ -179,7 +179,7 @@ const GElf_Phdr *ls_module_segment(const struct ls_module *module, uint64_t addr
     LS_FOR_EACH(segment, &module->segments)
         if (address - segment->p_vaddr < segment->p_memsz)
             return segment;
-    return NULL;
+    return nullptr;
 }
 
 /* The link holds a path, which may be relative to the binary, a NUL, and a build-id. */
@@ -188,8 +188,8 @@ static struct ls_elf *find_shared_dwarf(const struct ls_module *module, const El
     const char *path = link->d_buf;
     size_t path_size = strnlen(path, link->d_size) + 1;
     if (path_size >= link->d_size)
-        return NULL;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+        return nullptr;
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     if (path[0] != '/')
         ls_text_bytes(&text, module->wanted.path,
                       basename(module->wanted.path) - module->wanted.path);
@@ -209,7 +209,7 @@ static void load_dwarf(struct ls_module *module)
         return;
     struct ls_section section = ls_elf_section(elf, ".gnu_debugaltlink");
     const Elf_Data *link = ls_section_data(&section);
-    struct ls_elf *shared = link ? find_shared_dwarf(module, link) : NULL;
+    struct ls_elf *shared = link ? find_shared_dwarf(module, link) : nullptr;
     module->debug_info = ls_debug_info_open(LS_STEAL(elf), shared, module->threads);
     module->unreadable_dwarf = !module->debug_info;
     module->types = ls_types_create(module->debug_info);

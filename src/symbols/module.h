@@ -13,8 +13,8 @@
 #include <pthread.h>
 
 struct ls_module {
-    struct ls_elf *code;    /* the file that ran; NULL when only its debug file was found */
-    struct ls_elf *symbols; /* the file with the .symtab, or NULL */
+    struct ls_elf *code;    /* the file that ran; nullptr when only its debug file was found */
+    struct ls_elf *symbols; /* the file with the .symtab, or nullptr */
     LS_VECTOR(GElf_Phdr) segments;
     uint64_t text_shift; /* the address of .text less its file offset */
     struct ls_symtab symtab;
@@ -44,7 +44,7 @@ struct ls_window {
     bool executable;
 };
 
-/* NULL when no file will do; the verdict says why. */
+/* nullptr when no file will do; the verdict says why. */
 struct ls_module *ls_module_open(struct ls_finder *finder, const struct ls_module_request *request,
                                  enum ls_verdict *verdict);
 void ls_module_destroy(struct ls_module *module);
@@ -56,7 +56,7 @@ bool ls_module_address(const struct ls_module *module, const struct ls_window *w
 /* The same for a byte past the mapping's end. False unless that is in the module's .bss. */
 bool ls_module_bss_address(const struct ls_module *module, const struct ls_window *window,
                            uint64_t distance, uint64_t *address);
-/* The loaded segment that holds an address, or NULL. */
+/* The loaded segment that holds an address, or nullptr. */
 const GElf_Phdr *ls_module_segment(const struct ls_module *module, uint64_t address);
-/* Finds and indexes the DWARF on first use. NULL when there is none. */
+/* Finds and indexes the DWARF on first use. nullptr when there is none. */
 struct ls_debug_info *ls_module_debug_info(struct ls_module *module);

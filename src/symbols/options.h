@@ -1,4 +1,4 @@
-/* Where to look for the files that give names. Each is NULL unless the user gave it. */
+/* Where to look for the files that give names. Each is nullptr unless the user gave it. */
 #pragma once
 
 #include "base/util.h"

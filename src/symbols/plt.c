@@ -93,13 +93,13 @@ static const char *target_of(const struct builder *builder, const struct slot *s
         return slot->name;
     const struct ls_symbol *resolver = ls_symtab_find(builder->table, slot->addend);
     return resolver && resolver->start == slot->addend && resolver->is_ifunc ? resolver->name
-                                                                             : NULL;
+                                                                             : nullptr;
 }
 
 static bool add_stub(struct builder *builder, const GElf_Shdr *section, uint64_t offset,
                      uint64_t size, const struct slot *slot)
 {
-    const char *name = slot ? target_of(builder, slot) : NULL;
+    const char *name = slot ? target_of(builder, slot) : nullptr;
     if (!name)
         name = ls_arena_printf(builder->arena, "offset_%#" PRIx64, section->sh_offset + offset);
     struct ls_symbol stub = {
@@ -119,7 +119,7 @@ static const struct slot *slot_of_stub(const slot_vector *slots, const uint8_t *
 {
     const uint8_t *jump = memmem(code, size, "\xff\x25", 2);
     if (!jump || code + size - jump < 6 || !slots->count)
-        return NULL;
+        return nullptr;
     bool swap = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
     struct slot key = {.address = address + (jump - code) + 6 + (int32_t)ls_load32(jump + 2, swap)};
     return bsearch(&key, slots->items, slots->count, sizeof(key), compare_slots);
@@ -133,7 +133,7 @@ static bool add_got_stubs(struct builder *builder)
     uint64_t size = section.header.sh_entsize;
     if (!code || size < 8)
         return true;
-    LS_AUTO(ls_vector_free) slot_vector slots = {0};
+    LS_AUTO(ls_vector_free) slot_vector slots = {};
     if (!read_slots(builder->elf, ".rela.dyn", true, &slots))
         return false;
     for (uint64_t offset = 0; size <= code->d_size - offset; offset += size) {
@@ -147,7 +147,7 @@ static bool add_got_stubs(struct builder *builder)
 
 static bool add_stubs(struct builder *builder, const GElf_Shdr *plt)
 {
-    LS_AUTO(ls_vector_free) slot_vector slots = {0};
+    LS_AUTO(ls_vector_free) slot_vector slots = {};
     if (!read_slots(builder->elf, ".rela.plt", false, &slots) ||
         !read_slots(builder->elf, ".rel.plt", false, &slots))
         return false;

@@ -6,5 +6,5 @@
 #include "symbols/symtab.h"
 
 /* Adds them to a settled table. Made-up names go in the arena. False when memory runs out. */
-LS_MUST_USE bool ls_plt_add_symbols(const struct ls_elf *elf, bool demangle, struct ls_arena *arena,
-                                    struct ls_symtab *table);
+[[nodiscard]] bool ls_plt_add_symbols(const struct ls_elf *elf, bool demangle,
+                                      struct ls_arena *arena, struct ls_symtab *table);

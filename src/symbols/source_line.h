@@ -2,6 +2,6 @@
 #pragma once
 
 struct ls_source_line {
-    const char *path; /* NULL when unknown */
+    const char *path; /* nullptr when unknown */
     unsigned line;
 };

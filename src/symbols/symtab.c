@@ -18,7 +18,7 @@ static const uint64_t region_gap = LS_BIT(30);
 static void radix_pass(const struct ls_symbol *from, struct ls_symbol *to, size_t count,
                        unsigned shift)
 {
-    size_t next[(1 << RADIX_BITS) + 1] = {0};
+    size_t next[(1 << RADIX_BITS) + 1] = {};
     for (size_t i = 0; i < count; i++)
         next[ls_bits(from[i].start, shift, RADIX_BITS) + 1]++;
     for (size_t digit = 1; digit < LS_COUNT(next); digit++)
@@ -106,8 +106,8 @@ static bool has_better_name(const struct ls_symbol *later, const struct ls_symbo
 {
     if (strcmp(later->name, earlier->name) == 0)
         return false;
-    LS_AUTO(ls_text_free) struct ls_text later_text = {0};
-    LS_AUTO(ls_text_free) struct ls_text earlier_text = {0};
+    LS_AUTO(ls_text_free) struct ls_text later_text = {};
+    LS_AUTO(ls_text_free) struct ls_text earlier_text = {};
     const char *ours = compared_name(later, &later_text);
     const char *theirs = compared_name(earlier, &earlier_text);
     if (strspn(ours, "_") != strspn(theirs, "_"))
@@ -149,7 +149,7 @@ struct ls_symbol *ls_symtab_find(const struct ls_symtab *table, uint64_t address
 {
     struct ls_symbol *items = table->symbols.items;
     size_t after = LS_COUNT_WHILE(i, table->symbols.count, items[i].start <= address);
-    struct ls_symbol *found = NULL;
+    struct ls_symbol *found = nullptr;
     for (int step = 0; after && step < MAX_OVERLAPS; step++) {
         struct ls_symbol *symbol = &items[after - 1];
         if (address < symbol->end || address == symbol->start) {

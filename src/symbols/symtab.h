@@ -26,9 +26,9 @@ struct ls_symtab {
 };
 
 /* Sorts, keeping the order of aliases, and makes the table searchable. False without memory. */
-LS_MUST_USE bool ls_symtab_sort(struct ls_symtab *table);
+[[nodiscard]] bool ls_symtab_sort(struct ls_symtab *table);
 /* Also extends each symbol of no size to the next, and keeps the alias that perf would. */
-LS_MUST_USE bool ls_symtab_settle(struct ls_symtab *table);
-/* The innermost symbol that holds the address, or NULL. */
+[[nodiscard]] bool ls_symtab_settle(struct ls_symtab *table);
+/* The innermost symbol that holds the address, or nullptr. */
 struct ls_symbol *ls_symtab_find(const struct ls_symtab *table, uint64_t address);
 void ls_symtab_free(struct ls_symtab *table);

@@ -34,7 +34,7 @@ static const struct ls_member *lone_bit_field(const struct ls_type *type, size_t
     const struct ls_member *member = &type->members[index];
     bool shared = (index && touches_bit_field(member - 1, offset, width)) ||
                   (index + 1 < type->member_count && touches_bit_field(member + 1, offset, width));
-    return shared ? NULL : member;
+    return shared ? nullptr : member;
 }
 
 static const struct ls_member *struct_member(const struct ls_type *type, uint64_t offset,
@@ -53,7 +53,7 @@ static const struct ls_member *struct_member(const struct ls_type *type, uint64_
     while (after && !type->members[after - 1].size)
         after--;
     if (!after || !ls_member_overlaps(&type->members[after - 1], offset, 1))
-        return NULL;
+        return nullptr;
     return type->members[after - 1].bit_size ? lone_bit_field(type, after - 1, offset, width)
                                              : &type->members[after - 1];
 }
@@ -72,14 +72,14 @@ static bool fits(const struct ls_type *type, uint64_t offset, struct search *sea
 static const struct ls_member *union_member(const struct ls_type *type, uint64_t offset,
                                             struct search *search)
 {
-    const struct ls_member *holder = NULL;
-    const struct ls_member *fitting = NULL;
+    const struct ls_member *holder = nullptr;
+    const struct ls_member *fitting = nullptr;
     size_t holders = 0;
     size_t fitters = 0;
     for (size_t i = 0; i < type->member_count; i++) {
         const struct ls_member *member = &type->members[i];
         if (++search->trials > MAX_UNION_TRIALS)
-            return NULL;
+            return nullptr;
         if (!ls_member_overlaps(member, offset, 1))
             continue;
         holder = member;
@@ -91,7 +91,7 @@ static const struct ls_member *union_member(const struct ls_type *type, uint64_t
     }
     if (holders == 1)
         return holder;
-    return fitters == 1 && search->trials <= MAX_UNION_TRIALS ? fitting : NULL;
+    return fitters == 1 && search->trials <= MAX_UNION_TRIALS ? fitting : nullptr;
 }
 
 /* The step's offset is from the start of `type`. */
@@ -104,7 +104,8 @@ static bool take_step(const struct ls_type *type, uint64_t offset, struct search
         uint64_t size = type->element->size;
         if (!size || (type->element_count && offset / size >= type->element_count))
             return false;
-        *step = (struct ls_step){type, NULL, offset / size, type->element, offset - offset % size};
+        *step =
+            (struct ls_step){type, nullptr, offset / size, type->element, offset - offset % size};
         return true;
     }
     const struct ls_member *member = type->kind == LS_TYPE_UNION

@@ -23,7 +23,7 @@ enum ls_language {
 };
 
 struct ls_member {
-    const char *name; /* NULL for a base class, or an anonymous struct or union */
+    const char *name; /* nullptr for a base class, or an anonymous struct or union */
     const struct ls_type *type;
     uint64_t offset; /* this and the size cover all the bytes of a bit-field */
     uint64_t size;

@@ -57,7 +57,7 @@ struct ls_placed_variable ls_type_index_variable(struct ls_type_index *index, ui
         for (; index->units_read < end; index->units_read++)
             add_variables(index, ls_debug_info_index_at(index->info, index->units_read));
     }
-    return found ? *found : (struct ls_placed_variable){0};
+    return found ? *found : (struct ls_placed_variable){};
 }
 
 static void add_definition(struct ls_type_index *index, Dwarf *dwarf, struct ls_definition added)
@@ -101,9 +101,9 @@ bool ls_type_index_scope(const struct ls_type_index *index, Dwarf *dwarf, Dwarf_
     ls_die_follow(&declaration, DW_AT_abstract_origin, &declaration);
     ls_die_follow(&declaration, DW_AT_specification, &declaration);
     Dwarf_Die unit;
-    const struct ls_unit_index *own = dwarf_diecu(&declaration, &unit, NULL, NULL)
+    const struct ls_unit_index *own = dwarf_diecu(&declaration, &unit, nullptr, nullptr)
                                           ? ls_debug_info_index(index->info, dwarf, &unit)
-                                          : NULL;
+                                          : nullptr;
     return own && ls_unit_index_scope(own, &unit, &declaration, scope);
 }
 
@@ -136,7 +136,8 @@ static void pass_on_language(const struct reading *reading, Dwarf_Die *unit,
 {
     uint64_t id = ls_die_id(reading->dwarf, unit);
     struct ls_hash *languages = &reading->index->languages;
-    struct unit_language *entry = ls_hash_find(languages, &id) ? NULL : ls_hash_put(languages, &id);
+    struct unit_language *entry =
+        ls_hash_find(languages, &id) ? nullptr : ls_hash_put(languages, &id);
     if (!entry || depth == LS_MAX_TYPE_DEPTH)
         return;
     entry->language = language;
@@ -152,7 +153,7 @@ static void pass_on_language(const struct reading *reading, Dwarf_Die *unit,
 enum ls_language ls_type_index_language(struct ls_type_index *index, Dwarf *dwarf, Dwarf_Die *die)
 {
     Dwarf_Die unit;
-    if (!dwarf_diecu(die, &unit, NULL, NULL))
+    if (!dwarf_diecu(die, &unit, nullptr, nullptr))
         return LS_LANGUAGE_OTHER;
     if (dwarf_tag(&unit) != DW_TAG_partial_unit)
         return language_of(dwarf_srclang(&unit));

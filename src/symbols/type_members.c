@@ -35,7 +35,7 @@ static void place_bit_field(Dwarf *dwarf, Dwarf_Die *die, struct ls_member *memb
     if (dwarf_hasattr(die, DW_AT_bit_offset)) {
         uint64_t from_top = ls_die_number(die, DW_AT_bit_offset, 0);
         uint64_t unit_bits = ls_die_number(die, DW_AT_byte_size, member->type->size) * 8;
-        bool is_big_endian = elf_getident(dwarf_getelf(dwarf), NULL)[EI_DATA] == ELFDATA2MSB;
+        bool is_big_endian = elf_getident(dwarf_getelf(dwarf), nullptr)[EI_DATA] == ELFDATA2MSB;
         bit += is_big_endian ? from_top : unit_bits - from_top - member->bit_size;
     }
     member->offset = bit / 8;
@@ -137,7 +137,7 @@ static int compare_members(const void *left, const void *right)
 
 static bool copy_in_order(const member_list *members, struct ls_member *sorted)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(const void *) order = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(const void *) order = {};
     LS_FOR_EACH(member, members)
         if (!LS_PUSH(&order, member))
             return false;
@@ -212,8 +212,8 @@ static uint64_t natural_alignment(const struct ls_type *record, const member_lis
 
 bool ls_type_read_members(struct ls_type_reader *reader, Dwarf_Die *die, struct ls_type *record)
 {
-    LS_AUTO(ls_vector_free) member_list members = {0};
-    LS_AUTO(ls_vector_free) member_list virtuals = {0};
+    LS_AUTO(ls_vector_free) member_list members = {};
+    LS_AUTO(ls_vector_free) member_list virtuals = {};
     Dwarf_Die child;
     for (int status = dwarf_child(die, &child); status == 0;
          status = dwarf_siblingof(&child, &child)) {

@@ -71,7 +71,7 @@ void ls_type_unwrap(struct ls_type *record, struct ls_member *only_member)
         record->element_count = inner->element_count;
         record->member_count = 0;
     } else if (matches(record->name, cells, LS_COUNT(cells))) {
-        only_member->name = NULL;
+        only_member->name = nullptr;
         record->is_opaque = inner->is_opaque || (!inner->member_count && !inner->element);
     }
 }
@@ -79,7 +79,7 @@ void ls_type_unwrap(struct ls_type *record, struct ls_member *only_member)
 static const char *keep_text(struct ls_type_reader *reader, struct ls_text *text)
 {
     const char *string = ls_text_string(text);
-    return text->failed ? NULL : ls_arena_string(&reader->arena, string);
+    return text->failed ? nullptr : ls_arena_string(&reader->arena, string);
 }
 
 static const char *own_name(Dwarf_Die *die)
@@ -175,14 +175,14 @@ static void put_name(struct ls_type_reader *reader, Dwarf_Die *die, unsigned dep
 
 const char *ls_type_read_name(struct ls_type_reader *reader, Dwarf_Die *die)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     put_name(reader, die, 0, &text);
     return keep_text(reader, &text);
 }
 
 const char *ls_type_name_by_members(struct ls_type_reader *reader, const struct ls_type *record)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_put(&text, record->kind == LS_TYPE_UNION ? "union {" : "struct {");
     for (size_t i = 0; i < record->member_count && i <= MEMBERS_IN_A_NAME; i++) {
         const char *name = record->members[i].name;
@@ -200,7 +200,7 @@ const char *ls_type_name_array(struct ls_type_reader *reader, const struct ls_ty
     while (innermost->element && innermost->is_anonymous)
         innermost = innermost->element;
     size_t stem = strnlen(name, strlen(innermost->name));
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_bytes(&text, name, stem);
     ls_text_char(&text, '[');
     if (array->element_count)

@@ -13,7 +13,7 @@ const struct ls_type *ls_type_keep(struct ls_type_reader *reader, const struct l
     reader->was_too_deep |= height > LS_MAX_TYPE_DEPTH;
     struct ls_type *kept = type->name && height <= LS_MAX_TYPE_DEPTH
                                ? ls_arena_array(&reader->arena, 1, sizeof(*kept))
-                               : NULL;
+                               : nullptr;
     if (kept) {
         *kept = *type;
         kept->height = (uint8_t)height;
@@ -44,7 +44,7 @@ static uint8_t address_size(Dwarf_Die *die)
 {
     Dwarf_Die unit;
     uint8_t size = 0;
-    dwarf_diecu(die, &unit, &size, NULL);
+    dwarf_diecu(die, &unit, &size, nullptr);
     return size;
 }
 
@@ -85,7 +85,7 @@ static const struct ls_type *read_record(struct ls_type_reader *reader, Dwarf_Di
     struct ls_type type =
         outline(reader, die, dwarf_tag(die) == DW_TAG_union_type ? LS_TYPE_UNION : LS_TYPE_STRUCT);
     if (!type.name || (!is_declaration && !ls_type_read_members(reader, die, &type)))
-        return NULL;
+        return nullptr;
     type.declared = ls_debug_info_declared(reader->index.info, die);
     type.is_anonymous = !dwarf_diename(die);
     ls_type_recognise(&type, type.name);
@@ -104,7 +104,7 @@ static uint64_t element_count(Dwarf_Die *range)
 
 static const struct ls_type *read_array(struct ls_type_reader *reader, Dwarf_Die *die)
 {
-    uint64_t counts[LS_MAX_TYPE_DEPTH] = {0};
+    uint64_t counts[LS_MAX_TYPE_DEPTH] = {};
     size_t rank = 0;
     Dwarf_Die range;
     for (int status = dwarf_child(die, &range); status == 0 && rank < LS_COUNT(counts);
@@ -122,7 +122,7 @@ static const struct ls_type *read_array(struct ls_type_reader *reader, Dwarf_Die
             .element_count = counts[rank],
         };
         if (__builtin_mul_overflow(element->size, type.element_count, &type.size))
-            return NULL;
+            return nullptr;
         if (dwarf_hasattr(die, DW_AT_GNU_vector))
             type.alignment = type.size;
         type.name = ls_type_name_array(reader, &type);
@@ -193,7 +193,7 @@ static const struct ls_type *read_by_tag(struct ls_type_reader *reader, Dwarf_Di
     case DW_TAG_restrict_type:
         return ls_type_read_of(reader, die);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -206,7 +206,7 @@ const struct ls_type *ls_type_read(struct ls_type_reader *reader, Dwarf_Die *die
     size_t slot = reader->types.count;
     reader->was_too_deep |= reader->depth == MAX_NESTED_DIES;
     if (!id || reader->depth == MAX_NESTED_DIES || !ls_hash_put(&reader->types, &id))
-        return NULL;
+        return nullptr;
     reader->depth++;
     const struct ls_type *type = read_by_tag(reader, die);
     reader->depth--;
@@ -217,5 +217,5 @@ const struct ls_type *ls_type_read(struct ls_type_reader *reader, Dwarf_Die *die
 const struct ls_type *ls_type_read_of(struct ls_type_reader *reader, Dwarf_Die *die)
 {
     Dwarf_Die type;
-    return ls_die_type(die, &type) ? ls_type_read(reader, &type) : NULL;
+    return ls_die_type(die, &type) ? ls_type_read(reader, &type) : nullptr;
 }

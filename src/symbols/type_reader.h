@@ -15,19 +15,19 @@ struct ls_type_reader {
 
 struct ls_read_type {
     uint64_t die;
-    const struct ls_type *type; /* NULL while it is being read, which ends cycles */
+    const struct ls_type *type; /* nullptr while it is being read, which ends cycles */
 };
 
-/* NULL for void, and for what is unreadable or nested too deeply. */
+/* nullptr for void, and for what is unreadable or nested too deeply. */
 const struct ls_type *ls_type_read(struct ls_type_reader *reader, Dwarf_Die *die);
 /* The same for the type that a member, a variable or another type refers to. */
 const struct ls_type *ls_type_read_of(struct ls_type_reader *reader, Dwarf_Die *die);
-/* A lasting copy, or NULL if it lacks a name or nests too deeply. */
+/* A lasting copy, or nullptr if it lacks a name or nests too deeply. */
 const struct ls_type *ls_type_keep(struct ls_type_reader *reader, const struct ls_type *type);
 /* Gives a struct or union of known size its members and their alignment. False if unreadable. */
 bool ls_type_read_members(struct ls_type_reader *reader, Dwarf_Die *die, struct ls_type *record);
 
-/* The name of a type or a variable, with its scopes. NULL when memory runs out. */
+/* The name of a type or a variable, with its scopes. nullptr when memory runs out. */
 const char *ls_type_read_name(struct ls_type_reader *reader, Dwarf_Die *die);
 /* "struct {head, tail}", for a record with no name. */
 const char *ls_type_name_by_members(struct ls_type_reader *reader, const struct ls_type *record);

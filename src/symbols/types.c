@@ -11,8 +11,8 @@ struct ls_types *ls_types_create(struct ls_debug_info *info)
 {
     struct ls_types *types = calloc(1, sizeof(*types));
     if (!types)
-        return NULL;
-    pthread_mutex_init(&types->lock, NULL);
+        return nullptr;
+    pthread_mutex_init(&types->lock, nullptr);
     types->reader.index = ls_type_index_of(info);
     types->reader.types = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_read_type));
     return types;
@@ -34,13 +34,13 @@ bool ls_types_were_too_deep(const struct ls_module *module)
     return module->types && module->types->reader.was_too_deep;
 }
 
-/* Takes the lock. NULL, without it, when the module has no DWARF. */
+/* Takes the lock. nullptr, without it, when the module has no DWARF. */
 static struct ls_types *enter(struct ls_module *module, unsigned worker)
 {
     struct ls_debug_info *info = ls_module_debug_info(module);
-    Dwarf *dwarf = info ? ls_debug_info_dwarf(info, worker) : NULL;
+    Dwarf *dwarf = info ? ls_debug_info_dwarf(info, worker) : nullptr;
     if (!dwarf || !module->types)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&module->types->lock);
     module->types->reader.dwarf = dwarf;
     return module->types;
@@ -55,7 +55,7 @@ static void leave(struct ls_types **types)
 const struct ls_type *ls_types_of_die(struct ls_module *module, unsigned worker, Dwarf_Die *type)
 {
     LS_AUTO(leave) struct ls_types *types = enter(module, worker);
-    return types && type ? ls_type_read(&types->reader, type) : NULL;
+    return types && type ? ls_type_read(&types->reader, type) : nullptr;
 }
 
 const struct ls_type *ls_types_pointee(struct ls_module *module, unsigned worker,
@@ -65,7 +65,7 @@ const struct ls_type *ls_types_pointee(struct ls_module *module, unsigned worker
     Dwarf_Die die;
     return types && ls_die_of_id(types->reader.dwarf, pointer->pointee, &die)
                ? ls_type_read(&types->reader, &die)
-               : NULL;
+               : nullptr;
 }
 
 /* A piece lies apart from the rest, so it is a variable of its own, such as "stats.hits". */
@@ -79,13 +79,13 @@ static struct ls_variable narrow_to_piece(struct ls_type_reader *reader, struct 
         if (step->offset != piece->piece_offset || step->type->size != piece->piece_size)
             continue;
         path.count = i + 1;
-        LS_AUTO(ls_text_free) struct ls_text text = {0};
+        LS_AUTO(ls_text_free) struct ls_text text = {};
         ls_path_put(&path, 0, true, &text);
         whole.name = ls_arena_printf(&reader->arena, "%s%s", whole.name, ls_text_string(&text));
-        whole.type = whole.name ? step->type : NULL;
+        whole.type = whole.name ? step->type : nullptr;
         return whole;
     }
-    return (struct ls_variable){0};
+    return (struct ls_variable){};
 }
 
 static struct ls_variable variable_at(struct ls_type_reader *reader, uint64_t address)
@@ -93,11 +93,11 @@ static struct ls_variable variable_at(struct ls_type_reader *reader, uint64_t ad
     struct ls_placed_variable placed = ls_type_index_variable(&reader->index, address);
     Dwarf_Die die;
     if (!ls_die_of_id(reader->dwarf, placed.die, &die) || !dwarf_diename(&die))
-        return (struct ls_variable){0};
+        return (struct ls_variable){};
     struct ls_variable variable = {ls_type_read_name(reader, &die), ls_type_read_of(reader, &die),
                                    address, ls_debug_info_declared(reader->index.info, &die)};
     if (!variable.name || !variable.type)
-        return (struct ls_variable){0};
+        return (struct ls_variable){};
     return placed.piece_size && placed.piece_size != variable.type->size
                ? narrow_to_piece(reader, variable, &placed)
                : variable;
@@ -107,11 +107,11 @@ struct ls_variable ls_types_variable(struct ls_module *module, unsigned worker, 
 {
     const struct ls_symbol *symbol = ls_symtab_find(&module->symtab, address);
     if (!symbol || symbol->type != STT_OBJECT)
-        return (struct ls_variable){0};
+        return (struct ls_variable){};
     LS_AUTO(leave) struct ls_types *types = enter(module, worker);
     struct ls_variable variable =
-        types ? variable_at(&types->reader, symbol->start) : (struct ls_variable){0};
+        types ? variable_at(&types->reader, symbol->start) : (struct ls_variable){};
     if (variable.type && symbol->is_unsized && address - symbol->start >= variable.type->size)
-        return (struct ls_variable){0};
+        return (struct ls_variable){};
     return variable;
 }

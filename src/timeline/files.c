@@ -58,11 +58,11 @@ static bool is_anonymous(const char *path)
     return false;
 }
 
-/* Where ".ko" stands in the name of a module's file, which may be compressed; or NULL. */
+/* Where ".ko" stands in the name of a module's file, which may be compressed; or nullptr. */
 static const char *module_suffix(const char *path)
 {
     const char *suffix = strstr(basename(path), ".ko");
-    return suffix && (!suffix[3] || suffix[3] == '.') ? suffix : NULL;
+    return suffix && (!suffix[3] || suffix[3] == '.') ? suffix : nullptr;
 }
 
 static const char *module_name(struct ls_arena *arena, const char *path)
@@ -116,7 +116,7 @@ struct ls_error *ls_files_start(struct ls_timeline_builder *builder)
         LS_NEED(entry);
         entry->id = &recorded->id;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_file(struct ls_timeline_builder *builder, struct ls_mmap *mmap,
@@ -145,7 +145,7 @@ static struct ls_error *add_file(struct ls_timeline_builder *builder, struct ls_
     mmap->mapping.file = (uint32_t)entry->file;
     if (mmap->mapping.protection & PROT_EXEC)
         builder->timeline->files.items[entry->file].is_executed = true;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_files_add_user(struct ls_timeline_builder *builder, struct ls_mmap *mmap)
@@ -170,7 +170,7 @@ struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder, struct
     size_t name_length = strlen(KERNEL_NAME);
     if (strncmp(mmap->path, KERNEL_NAME, name_length - 1) != 0) {
         bool is_module = mmap->path[0] == '/' || mmap->path[0] == '[';
-        return is_module ? add_file(builder, mmap, LS_FILE_MODULE, mmap->path) : NULL;
+        return is_module ? add_file(builder, mmap, LS_FILE_MODULE, mmap->path) : nullptr;
     }
 
     LS_TRY(add_file(builder, mmap, LS_FILE_KERNEL, builder->kernel_path));
@@ -179,7 +179,7 @@ struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder, struct
     file->reference_address = mmap->mapping.file_offset;
     file->reference_symbol = ls_arena_copy(&builder->history->names, symbol, strcspn(symbol, "]"));
     LS_NEED(file->reference_symbol);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_files_add_kernel_symbol(struct ls_timeline_builder *builder,
@@ -207,7 +207,7 @@ struct ls_error *ls_files_object_of(struct ls_timeline_builder *builder, const s
     /* Names such as "[anon:arena]" and "[vvar]" are not files either. */
     *object = 0;
     if (!mmap->mapping.shared && (is_anonymous(mmap->path) || mmap->path[0] == '['))
-        return NULL;
+        return nullptr;
 
     struct object_key key = object_key_of(mmap, space);
     struct object_entry *entry = ls_hash_put(&builder->objects, &key);
@@ -220,5 +220,5 @@ struct ls_error *ls_files_object_of(struct ls_timeline_builder *builder, const s
     if (mmap->inode_generation)
         entry->inode_generation = mmap->inode_generation;
     *object = (uint32_t)entry->object;
-    return NULL;
+    return nullptr;
 }

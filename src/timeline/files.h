@@ -16,18 +16,18 @@ struct ls_mmap {
 };
 
 /* Notes the build-ids of the capture's header. Call before the functions below. */
-LS_MUST_USE struct ls_error *ls_files_start(struct ls_timeline_builder *builder);
+[[nodiscard]] struct ls_error *ls_files_start(struct ls_timeline_builder *builder);
 
 /* Each finds or adds the record's file and sets mmap->mapping.file, which stays 0 if it has none.
  */
-LS_MUST_USE struct ls_error *ls_files_add_user(struct ls_timeline_builder *builder,
-                                               struct ls_mmap *mmap);
-LS_MUST_USE struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder,
+[[nodiscard]] struct ls_error *ls_files_add_user(struct ls_timeline_builder *builder,
                                                  struct ls_mmap *mmap);
-LS_MUST_USE struct ls_error *ls_files_add_kernel_symbol(struct ls_timeline_builder *builder,
-                                                        struct ls_mmap *mmap);
+[[nodiscard]] struct ls_error *ls_files_add_kernel(struct ls_timeline_builder *builder,
+                                                   struct ls_mmap *mmap);
+[[nodiscard]] struct ls_error *ls_files_add_kernel_symbol(struct ls_timeline_builder *builder,
+                                                          struct ls_mmap *mmap);
 
 /* An id for the file or shared memory behind a user mapping; 0 for private anonymous memory. */
-LS_MUST_USE struct ls_error *ls_files_object_of(struct ls_timeline_builder *builder,
-                                                const struct ls_mmap *mmap, uint32_t space,
-                                                uint32_t *object);
+[[nodiscard]] struct ls_error *ls_files_object_of(struct ls_timeline_builder *builder,
+                                                  const struct ls_mmap *mmap, uint32_t space,
+                                                  uint32_t *object);

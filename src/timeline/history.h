@@ -63,7 +63,7 @@ ls_apply_fn ls_apply_comm, ls_apply_fork, ls_apply_exit, ls_apply_switch;
 ls_apply_fn ls_apply_mmap, ls_apply_ksymbol;
 
 /* Makes a thread known, if it is not yet. */
-LS_MUST_USE struct ls_error *ls_note_thread(struct ls_timeline_builder *builder, int32_t pid,
-                                            int32_t tid);
-LS_MUST_USE struct ls_error *ls_name_thread(struct ls_timeline_builder *builder, int32_t pid,
-                                            int32_t tid, const char *name, size_t length);
+[[nodiscard]] struct ls_error *ls_note_thread(struct ls_timeline_builder *builder, int32_t pid,
+                                              int32_t tid);
+[[nodiscard]] struct ls_error *ls_name_thread(struct ls_timeline_builder *builder, int32_t pid,
+                                              int32_t tid, const char *name, size_t length);

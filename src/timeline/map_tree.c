@@ -33,7 +33,7 @@ struct ls_piece ls_map_tree_find(const struct ls_map_forest *forest, uint32_t ro
 
 static uint32_t add_node(struct ls_map_forest *forest, struct ls_map_node node)
 {
-    bool has_null = forest->nodes.count || LS_PUSH(&forest->nodes, (struct ls_map_node){0});
+    bool has_null = forest->nodes.count || LS_PUSH(&forest->nodes, (struct ls_map_node){});
     if (!has_null || forest->nodes.count == LS_MAX_MAP_NODES || !LS_PUSH(&forest->nodes, node)) {
         forest->failed = true;
         return 0;
@@ -58,7 +58,7 @@ static uint32_t with_child(struct ls_map_forest *forest, uint32_t index, enum si
 static struct halves split(struct ls_map_forest *forest, uint32_t root, uint64_t address)
 {
     if (!root)
-        return (struct halves){0};
+        return (struct halves){};
     const struct ls_map_node *node = &forest->nodes.items[root];
     enum side own = node->piece.start < address ? LOWER : HIGHER;
     enum side other = own == LOWER ? HIGHER : LOWER;

@@ -35,10 +35,10 @@ static void read_identity(struct ls_cursor *body, uint16_t misc, struct ls_mmap 
     }
 }
 
-/* The path is NULL if the record is too short to hold one. */
+/* The path is nullptr if the record is too short to hold one. */
 static const char *read_path(const struct ls_cursor *body)
 {
-    return ls_cursor_text_length(body) < ls_cursor_left(body) ? (const char *)body->at : NULL;
+    return ls_cursor_text_length(body) < ls_cursor_left(body) ? (const char *)body->at : nullptr;
 }
 
 static struct ls_mmap read_mmap(const struct ls_capture *capture, const struct ls_record *record)
@@ -72,7 +72,7 @@ static struct ls_error *put_mapping(struct ls_timeline_builder *builder, struct 
     LS_NEED(LS_PUSH(&builder->timeline->mappings, mapping) && LS_PUSH(&builder->backing, object));
     uint32_t *maps = &process->words[LS_PROCESS_MAPS];
     *maps = ls_map_tree_put(&builder->history->forest, *maps, piece);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_piece piece_at(const struct ls_timeline_builder *builder,
@@ -107,7 +107,7 @@ static uint32_t image_below(const struct ls_timeline_builder *builder,
 static struct ls_error *map_user(struct ls_timeline_builder *builder, struct ls_mmap *mmap)
 {
     struct ls_series *processes = &builder->history->processes;
-    struct ls_state process = ls_process_state(processes, mmap->pid, builder->now, NULL);
+    struct ls_state process = ls_process_state(processes, mmap->pid, builder->now, nullptr);
     struct ls_mapping *mapping = &mmap->mapping;
     uint32_t object;
     LS_TRY(ls_note_thread(builder, mmap->pid, mmap->tid));
@@ -135,26 +135,26 @@ static struct ls_error *map_user(struct ls_timeline_builder *builder, struct ls_
         LS_TRY(put_mapping(builder, &process, run, *mapping, object));
     }
     LS_NEED(ls_series_set(processes, mmap->pid, builder->now, process));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_state kernel_state(const struct ls_timeline_builder *builder)
 {
-    return ls_process_state(&builder->history->kernel, LS_KERNEL_KEY, builder->now, NULL);
+    return ls_process_state(&builder->history->kernel, LS_KERNEL_KEY, builder->now, nullptr);
 }
 
 static struct ls_error *put_kernel_mapping(struct ls_timeline_builder *builder,
                                            struct ls_mapping mapping)
 {
     if (!mapping.file || mapping.start >= mapping.end)
-        return NULL;
+        return nullptr;
     mapping.kernel = true;
     mapping.shared = false;
     struct ls_state kernel = kernel_state(builder);
     LS_TRY(
         put_mapping(builder, &kernel, (struct ls_piece){mapping.start, mapping.end}, mapping, 0));
     LS_NEED(ls_series_set(&builder->history->kernel, LS_KERNEL_KEY, builder->now, kernel));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *map_kernel(struct ls_timeline_builder *builder, struct ls_mmap *mmap)
@@ -178,7 +178,7 @@ struct ls_error *ls_apply_mmap(struct ls_timeline_builder *builder, const struct
     struct ls_mmap mmap = read_mmap(builder->capture, record);
     unsigned mode = record->misc & LS_MODE_MASK;
     if (!mmap.path || mode == LS_MODE_GUEST_KERNEL)
-        return NULL;
+        return nullptr;
     return mode == LS_MODE_KERNEL ? map_kernel(builder, &mmap) : map_user(builder, &mmap);
 }
 
@@ -192,7 +192,7 @@ struct ls_error *ls_apply_ksymbol(struct ls_timeline_builder *builder,
     bool unregister = ls_cursor_u16(&body) & KSYMBOL_UNREGISTER;
     mmap.path = read_path(&body);
     if (!mmap.path)
-        return NULL;
+        return nullptr;
     if (!unregister) {
         LS_TRY(ls_files_add_kernel_symbol(builder, &mmap));
         return put_kernel_mapping(builder, mmap.mapping);
@@ -202,10 +202,10 @@ struct ls_error *ls_apply_ksymbol(struct ls_timeline_builder *builder,
     struct ls_piece piece = piece_at(builder, &kernel, mmap.mapping.start);
     uint32_t file = builder->timeline->mappings.items[piece.mapping].file;
     if (builder->timeline->files.items[file].kind != LS_FILE_KERNEL_SYMBOL)
-        return NULL;
+        return nullptr;
     piece.mapping = 0;
     uint32_t *maps = &kernel.words[LS_PROCESS_MAPS];
     *maps = ls_map_tree_put(&builder->history->forest, *maps, piece);
     LS_NEED(ls_series_set(&builder->history->kernel, LS_KERNEL_KEY, builder->now, kernel));
-    return NULL;
+    return nullptr;
 }

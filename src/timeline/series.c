@@ -34,7 +34,7 @@ const struct ls_state *ls_series_get(const struct ls_series *series, int32_t key
 {
     const struct entry *entry = ls_hash_find(&series->keys, &(int64_t){key});
     if (!entry)
-        return NULL;
+        return nullptr;
     const struct change *changes = entry->changes.items;
 
     size_t next = 0; /* the first change after `when` */
@@ -48,7 +48,7 @@ const struct ls_state *ls_series_get(const struct ls_series *series, int32_t key
     if (stretch && next < entry->changes.count)
         stretch->until = LS_MIN(stretch->until, changes[next].from - 1);
     if (!next)
-        return NULL;
+        return nullptr;
     if (stretch)
         stretch->from = LS_MAX(stretch->from, changes[next - 1].from);
     return &changes[next - 1].state;

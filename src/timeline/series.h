@@ -19,9 +19,9 @@ struct ls_stretch {
 };
 
 /* `from` never goes back for a key. False when memory runs out. */
-LS_MUST_USE bool ls_series_set(struct ls_series *series, int32_t key, uint64_t from,
-                               struct ls_state state);
-/* The key's state at a moment, or NULL. Narrows `stretch`, if given, to when that holds. */
+[[nodiscard]] bool ls_series_set(struct ls_series *series, int32_t key, uint64_t from,
+                                 struct ls_state state);
+/* The key's state at a moment, or nullptr. Narrows `stretch`, if given, to when that holds. */
 const struct ls_state *ls_series_get(const struct ls_series *series, int32_t key, uint64_t when,
                                      struct ls_stretch *stretch);
 void ls_series_free(struct ls_series *series);

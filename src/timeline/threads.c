@@ -3,7 +3,7 @@
 
 static const struct ls_state *current(const struct ls_timeline_builder *builder, int32_t tid)
 {
-    return ls_series_get(&builder->history->threads, tid, builder->now, NULL);
+    return ls_series_get(&builder->history->threads, tid, builder->now, nullptr);
 }
 
 static struct ls_error *start_thread(struct ls_timeline_builder *builder, int32_t pid, int32_t tid,
@@ -16,13 +16,13 @@ static struct ls_error *start_thread(struct ls_timeline_builder *builder, int32_
     }};
     LS_NEED(LS_PUSH(&builder->timeline->threads, (struct ls_thread){comm, comm}) &&
             ls_series_set(&builder->history->threads, tid, from, state));
-    return NULL;
+    return nullptr;
 }
 
 /* A thread that was never seen to fork has been there from the start. */
 struct ls_error *ls_note_thread(struct ls_timeline_builder *builder, int32_t pid, int32_t tid)
 {
-    return current(builder, tid) ? NULL : start_thread(builder, pid, tid, 0, 0);
+    return current(builder, tid) ? nullptr : start_thread(builder, pid, tid, 0, 0);
 }
 
 struct ls_error *ls_name_thread(struct ls_timeline_builder *builder, int32_t pid, int32_t tid,
@@ -44,7 +44,7 @@ struct ls_error *ls_name_thread(struct ls_timeline_builder *builder, int32_t pid
     if (!thread->first_comm)
         thread->first_comm = comm;
     LS_NEED(ls_series_set(&builder->history->threads, tid, builder->now, state));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *start_space(struct ls_timeline_builder *builder, int32_t pid, uint32_t maps)
@@ -52,7 +52,7 @@ static struct ls_error *start_space(struct ls_timeline_builder *builder, int32_t
     struct ls_state state = {
         {[LS_PROCESS_SPACE] = ++builder->space_count, [LS_PROCESS_MAPS] = maps}};
     LS_NEED(ls_series_set(&builder->history->processes, pid, builder->now, state));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_apply_comm(struct ls_timeline_builder *builder, const struct ls_record *record)
@@ -61,7 +61,7 @@ struct ls_error *ls_apply_comm(struct ls_timeline_builder *builder, const struct
     int32_t pid = (int32_t)ls_cursor_u32(&body);
     int32_t tid = (int32_t)ls_cursor_u32(&body);
     if (body.overrun)
-        return NULL;
+        return nullptr;
     if (record->misc & LS_MISC_COMM_EXEC)
         LS_TRY(start_space(builder, pid, 0));
     return ls_name_thread(builder, pid, tid, (const char *)body.at, ls_cursor_text_length(&body));
@@ -90,7 +90,7 @@ struct ls_error *ls_apply_fork(struct ls_timeline_builder *builder, const struct
 {
     struct family family;
     if (!read_family(builder->capture, record, &family))
-        return NULL;
+        return nullptr;
 
     /* A parent in another process is an earlier owner of that tid, whose successor was lost. */
     const struct ls_state *parent = current(builder, family.parent_tid);
@@ -98,14 +98,14 @@ struct ls_error *ls_apply_fork(struct ls_timeline_builder *builder, const struct
     LS_TRY(start_thread(builder, family.pid, family.tid,
                         inherits ? parent->words[LS_THREAD_COMM] : 0, builder->now));
     if (family.pid == family.parent_pid || family.pid != family.tid)
-        return NULL;
+        return nullptr;
 
     /* perf marks the forks that it makes up for running processes, whose mappings follow. */
     if (record->misc & LS_MISC_FORK_EXEC)
         return start_space(builder, family.pid, 0);
     ls_map_forest_freeze(&builder->history->forest);
     struct ls_state process =
-        ls_process_state(&builder->history->processes, family.parent_pid, builder->now, NULL);
+        ls_process_state(&builder->history->processes, family.parent_pid, builder->now, nullptr);
     return start_space(builder, family.pid, process.words[LS_PROCESS_MAPS]);
 }
 
@@ -113,7 +113,7 @@ struct ls_error *ls_apply_exit(struct ls_timeline_builder *builder, const struct
 {
     struct family family;
     if (!builder->forget_exited || !read_family(builder->capture, record, &family))
-        return NULL;
+        return nullptr;
     return start_thread(builder, family.pid, family.tid, 0, builder->now);
 }
 
@@ -129,10 +129,10 @@ struct ls_error *ls_apply_switch(struct ls_timeline_builder *builder,
         tid = (int32_t)ls_cursor_u32(&body);
     }
     if (record->cpu < 0)
-        return NULL;
+        return nullptr;
     if (tid != -1)
         LS_TRY(ls_note_thread(builder, pid, tid));
     struct ls_state state = {{[LS_CPU_PID] = pid, [LS_CPU_TID] = tid}};
     LS_NEED(ls_series_set(&builder->history->cpus, record->cpu, builder->now, state));
-    return NULL;
+    return nullptr;
 }

@@ -24,8 +24,8 @@ static struct ls_error *start(struct ls_timeline_builder *builder)
     struct ls_timeline *timeline = builder->timeline;
     timeline->kernel_start = LS_BIT(63);
     LS_NEED(LS_PUSH(&timeline->files, (struct ls_file){.path = "", .short_name = "[unknown]"}) &&
-            LS_PUSH(&timeline->mappings, (struct ls_mapping){0}) && LS_PUSH(&builder->backing, 0) &&
-            LS_PUSH(&timeline->comms, "") && LS_PUSH(&timeline->threads, (struct ls_thread){0}));
+            LS_PUSH(&timeline->mappings, (struct ls_mapping){}) && LS_PUSH(&builder->backing, 0) &&
+            LS_PUSH(&timeline->comms, "") && LS_PUSH(&timeline->threads, (struct ls_thread){}));
     LS_TRY(ls_files_start(builder));
     return ls_name_thread(builder, 0, 0, IDLE_NAME, strlen(IDLE_NAME));
 }
@@ -46,7 +46,7 @@ static struct ls_error *apply_records(struct ls_timeline_builder *builder)
                                  "entries in the history of its mappings");
         LS_NEED(!forest->failed);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_timeline_build(const struct ls_capture *capture, bool forget_exited,
@@ -70,7 +70,7 @@ struct ls_error *ls_timeline_build(const struct ls_capture *capture, bool forget
     LS_TRY(start(&builder));
     LS_TRY(apply_records(&builder));
     *timeline = LS_STEAL(built);
-    return NULL;
+    return nullptr;
 }
 
 void ls_timeline_destroy(struct ls_timeline *timeline)

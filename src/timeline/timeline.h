@@ -92,8 +92,8 @@ struct ls_timeline {
 };
 
 /* With `forget_exited`, a thread loses its name when it exits, as in perf script and perf c2c. */
-LS_MUST_USE struct ls_error *ls_timeline_build(const struct ls_capture *capture, bool forget_exited,
-                                               struct ls_timeline **timeline);
+[[nodiscard]] struct ls_error *ls_timeline_build(const struct ls_capture *capture,
+                                                 bool forget_exited, struct ls_timeline **timeline);
 void ls_timeline_destroy(struct ls_timeline *timeline);
 LS_DEFINE_CLEANUP(ls_timeline)
 

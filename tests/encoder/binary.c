@@ -25,18 +25,18 @@ uint64_t parse_address(const struct encoder *encoder, const struct line *line, c
 uint64_t line_address(const struct encoder *encoder, struct line *line, const char *key,
                       uint64_t fallback)
 {
-    const char *text = line_text(line, key, NULL);
+    const char *text = line_text(line, key, nullptr);
     return text ? parse_address(encoder, line, text) : fallback;
 }
 
 static void add_symbols(struct encoder *encoder, Elf *elf, uint64_t base)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
             continue;
-        Elf_Data *data = elf_getdata(section, NULL);
+        Elf_Data *data = elf_getdata(section, nullptr);
         GElf_Sym entry;
         for (int i = 0; gelf_getsym(data, i, &entry); i++) {
             const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
@@ -72,7 +72,7 @@ static void add_build_id(struct encoder *encoder, const struct line *line, Elf *
 {
     const void *bytes;
     ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    LS_AUTO(ls_text_free) struct ls_text hex = {0};
+    LS_AUTO(ls_text_free) struct ls_text hex = {};
     for (ssize_t i = 0; i < size && i < LS_BUILD_ID_MAX; i++)
         ls_text_hex(&hex, ((const uint8_t *)bytes)[i], 2, '0');
     if (size > 0)
@@ -83,9 +83,9 @@ void binary_directive(struct encoder *encoder, struct line *line)
 {
     const char *path = line_required(line, "file");
     ls_auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ls_auto_free char *absolute = realpath(path, NULL);
+    ls_auto_free char *absolute = realpath(path, nullptr);
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, nullptr);
     GElf_Ehdr header;
     if (!absolute || !gelf_getehdr(elf, &header))
         fail(line, "cannot read %s as ELF", path);

@@ -21,7 +21,7 @@ size_t begin_record(struct ls_text *out, uint32_t type, unsigned misc)
 void end_record(struct ls_text *out, size_t start)
 {
     if (out->length - start > UINT16_MAX)
-        fail(NULL, "a record is longer than %d bytes", UINT16_MAX);
+        fail(nullptr, "a record is longer than %d bytes", UINT16_MAX);
     store(out->bytes + start + 6, out->length - start, 2);
 }
 
@@ -30,9 +30,8 @@ void put_round(struct encoder *encoder)
     end_record(&encoder->data, begin_record(&encoder->data, LS_RECORD_FINISHED_ROUND, 0));
 }
 
-void round_directive(struct encoder *encoder, struct line *line)
+void round_directive(struct encoder *encoder, struct line *)
 {
-    (void)line;
     put_round(encoder);
 }
 
@@ -114,8 +113,8 @@ void write_capture(struct encoder *encoder, FILE *file)
     LS_FOR_EACH(place, &encoder->spe.index)
         place->offset += data_offset(encoder);
     uint64_t features = present_features(encoder);
-    LS_AUTO(ls_text_free) struct ls_text head = {0};
-    LS_AUTO(ls_text_free) struct ls_text tail = {0};
+    LS_AUTO(ls_text_free) struct ls_text head = {};
+    LS_AUTO(ls_text_free) struct ls_text tail = {};
     if (encoder->form == FORM_ZSTD)
         compress_data(encoder);
     if (encoder->form == FORM_PIPE) {

@@ -58,7 +58,7 @@ static const struct name names[] = {
     {"hops-node", HOPS(2)},
     {"hops-socket", HOPS(3)},
     {"hops-board", HOPS(4)},
-    {0},
+    {},
 };
 
 static const struct {

@@ -41,7 +41,7 @@ static const struct name fields[] = {
     {"data_page_size", LS_SAMPLE_DATA_PAGE_SIZE},
     {"code_page_size", LS_SAMPLE_CODE_PAGE_SIZE},
     {"weight_struct", LS_SAMPLE_WEIGHT_STRUCT},
-    {0},
+    {},
 };
 
 static const struct name read_fields[] = {
@@ -50,7 +50,7 @@ static const struct name read_fields[] = {
     {"id", LS_READ_ID},
     {"group", LS_READ_GROUP},
     {"lost", LS_READ_LOST},
-    {0},
+    {},
 };
 
 static const struct name flags[] = {
@@ -64,7 +64,7 @@ static const struct name flags[] = {
     {"sample_id_all", LS_ATTR_SAMPLE_ID_ALL},
     {"context_switch", LS_ATTR_CONTEXT_SWITCH},
     {"defer_callchain", LS_BIT(38)},
-    {0},
+    {},
 };
 
 void event_directive(struct encoder *encoder, struct line *line)
@@ -97,7 +97,7 @@ void event_directive(struct encoder *encoder, struct line *line)
 const struct event *first_event(struct encoder *encoder)
 {
     if (!encoder->events.count)
-        run(encoder, NULL, "event");
+        run(encoder, nullptr, "event");
     return encoder->events.items;
 }
 

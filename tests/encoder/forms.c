@@ -14,7 +14,7 @@ enum {
 void form_directive(struct encoder *encoder, struct line *line)
 {
     static const struct name forms[] = {
-        {"file", FORM_FILE}, {"pipe", FORM_PIPE}, {"zstd", FORM_ZSTD}, {0}};
+        {"file", FORM_FILE}, {"pipe", FORM_PIPE}, {"zstd", FORM_ZSTD}, {}};
     encoder->form = (enum form)line_names(line, "as", forms, "file");
 }
 
@@ -54,12 +54,12 @@ static void put_compressed(ZSTD_CCtx *stream, const char *bytes, size_t size, st
 void compress_data(struct encoder *encoder)
 {
     if (encoder->spe.enabled)
-        fail(NULL, "perf does not compress a capture with trace data");
+        fail(nullptr, "perf does not compress a capture with trace data");
     ZSTD_CCtx *stream = ZSTD_createCCtx();
     NEED(stream);
     ZSTD_CCtx_setParameter(stream, ZSTD_c_compressionLevel, 1);
     LS_AUTO(ls_text_free) struct ls_text plain = encoder->data;
-    encoder->data = (struct ls_text){0};
+    encoder->data = (struct ls_text){};
     size_t pending = 0;
     for (size_t at = 0; at < plain.length;) {
         const uint8_t *header = (const uint8_t *)plain.bytes + at;

@@ -22,7 +22,7 @@ static char *next_word(const struct line *line, char **text)
 {
     char *word = *text + strspn(*text, " \t\r\n");
     if (!*word || *word == '#')
-        return NULL;
+        return nullptr;
     char *in = word;
     char *out = word;
     bool quoted = false;
@@ -70,7 +70,7 @@ const char *line_text(struct line *line, const char *key, const char *fallback)
 
 const char *line_required(struct line *line, const char *key)
 {
-    const char *text = line_text(line, key, NULL);
+    const char *text = line_text(line, key, nullptr);
     if (!text)
         fail(line, "'%s' needs '%s'", line->directive, key);
     return text;
@@ -109,7 +109,7 @@ void parse_range(const struct line *line, const char *text, uint64_t *low, uint6
 char *next_item(const struct line *line, const char **list)
 {
     if (!*list || !**list)
-        return NULL;
+        return nullptr;
     size_t length = strcspn(*list, ",");
     char *item = ls_arena_copy(line->arena, *list, length);
     NEED(item);
@@ -119,7 +119,7 @@ char *next_item(const struct line *line, const char **list)
 
 uint64_t line_number(struct line *line, const char *key, uint64_t fallback)
 {
-    const char *text = line_text(line, key, NULL);
+    const char *text = line_text(line, key, nullptr);
     return text ? parse_number(line, text) : fallback;
 }
 
@@ -154,6 +154,6 @@ void line_hex(struct line *line, const char *key, struct ls_text *bytes)
         if (!isxdigit((unsigned char)text[0]) || !isxdigit((unsigned char)text[1]))
             fail(line, "'%s' needs pairs of hex digits", key);
         const char pair[] = {text[0], text[1], '\0'};
-        ls_text_char(bytes, (char)strtoul(pair, NULL, 16));
+        ls_text_char(bytes, (char)strtoul(pair, nullptr, 16));
     }
 }

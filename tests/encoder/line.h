@@ -16,7 +16,7 @@ struct argument {
 
 struct line {
     unsigned number;
-    const char *directive; /* NULL on an empty line */
+    const char *directive; /* nullptr on an empty line */
     LS_VECTOR(struct argument) arguments;
     struct line *defaults; /* asked for the keys that this line lacks */
     struct ls_arena *arena;
@@ -28,10 +28,10 @@ struct name {
     uint64_t value;
 };
 
-/* `line` may be NULL. */
-_Noreturn LS_PRINTF(2) void fail(const struct line *line, const char *format, ...);
+/* `line` may be nullptr. */
+[[noreturn]] LS_PRINTF(2) void fail(const struct line *line, const char *format, ...);
 
-#define NEED(allocation) ((allocation) ? (void)0 : fail(NULL, "out of memory"))
+#define NEED(allocation) ((allocation) ? (void)0 : fail(nullptr, "out of memory"))
 
 /* Splits `text` in place. */
 void line_parse(struct line *line, char *text);
@@ -55,5 +55,5 @@ uint64_t parse_number(const struct line *line, const char *text);
 uint64_t parse_name(const struct line *line, const struct name *names, const char *text);
 /* `low-high` or one number. */
 void parse_range(const struct line *line, const char *text, uint64_t *low, uint64_t *high);
-/* The next item of a comma-separated list, which may be NULL; NULL at its end. */
+/* The next item of a comma-separated list, which may be nullptr; nullptr at its end. */
 char *next_item(const struct line *line, const char **list);

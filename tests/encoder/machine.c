@@ -16,7 +16,7 @@ const struct name cores[] = {
     {"cortex-a725", 0x410fd870}, {"cortex-x1", 0x410fd440},
     {"cortex-x1c", 0x410fd4c0},  {"cortex-x3", 0x410fd4e0},
     {"cortex-x4", 0x410fd820},   {"cortex-x925", 0x410fd850},
-    {"olympus", 0x4e0f0100},     {0},
+    {"olympus", 0x4e0f0100},     {},
 };
 
 static void add_memory(struct encoder *encoder, struct node *node, uint64_t start, uint64_t end)
@@ -24,7 +24,7 @@ static void add_memory(struct encoder *encoder, struct node *node, uint64_t star
     uint64_t size = encoder->machine.block_size;
     uint64_t count = LS_MAX(node->block_count, round_up(end, size) / size);
     if (count > MAX_BLOCKS)
-        fail(NULL, "node %u has more than %d blocks of memory", node->id, MAX_BLOCKS);
+        fail(nullptr, "node %u has more than %d blocks of memory", node->id, MAX_BLOCKS);
     uint64_t *blocks = ls_arena_array(&encoder->arena, count / 64 + 1, sizeof(*blocks));
     NEED(blocks);
     for (uint64_t i = 0; i * 64 < node->block_count; i++)
@@ -88,13 +88,13 @@ static void parse_cpus(const struct machine *machine, const struct line *line, c
 void node_directive(struct encoder *encoder, struct line *line)
 {
     struct node *node = find_node(encoder, (uint32_t)line_within(line, "id", 0, 0, MAX_NODES - 1));
-    bool chosen[MAX_CPUS] = {0};
+    bool chosen[MAX_CPUS] = {};
     parse_cpus(&encoder->machine, line, line_text(line, "cpus", ""), chosen);
     for (uint32_t i = 0; i < MAX_CPUS; i++)
         if (chosen[i])
             encoder->machine.cpus[i].node = node->id;
 
-    const char *memory = line_text(line, "memory", NULL);
+    const char *memory = line_text(line, "memory", nullptr);
     if (memory)
         node->block_count = 0;
     for (const char *item; (item = next_item(line, &memory));) {
@@ -108,7 +108,7 @@ void cpu_directive(struct encoder *encoder, struct line *line)
 {
     if (encoder->spe.enabled)
         fail(line, "'cpu' must come before 'spe'");
-    bool chosen[MAX_CPUS] = {0};
+    bool chosen[MAX_CPUS] = {};
     parse_cpus(&encoder->machine, line, line_required(line, "id"), chosen);
     for (uint32_t i = 0; i < MAX_CPUS; i++) {
         struct cpu *cpu = &encoder->machine.cpus[i];

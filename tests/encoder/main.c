@@ -21,14 +21,14 @@ static FILE *open_file(const char *path, const char *mode, FILE *standard)
 {
     FILE *file = strcmp(path, "-") == 0 ? standard : fopen(path, mode);
     if (!file)
-        fail(NULL, "cannot open %s: %s", path, strerror(errno));
+        fail(nullptr, "cannot open %s: %s", path, strerror(errno));
     return file;
 }
 
 int main(int argc, char **argv)
 {
     if (argc != 4 || strcmp(argv[2], "-o") != 0)
-        fail(NULL, "usage: linesight-encode SCENARIO|- -o FILE");
+        fail(nullptr, "usage: linesight-encode SCENARIO|- -o FILE");
 
     struct encoder encoder = {.clock = 1000000000};
     FILE *scenario = open_file(argv[1], "r", stdin);
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     FILE *output = open_file(argv[3], "w", stdout);
     write_capture(&encoder, output);
     if (ferror(output) || fclose(output) != 0)
-        fail(NULL, "cannot write %s: %s", argv[3], strerror(errno));
+        fail(nullptr, "cannot write %s: %s", argv[3], strerror(errno));
     encoder_free(&encoder);
     return 0;
 }

@@ -126,7 +126,7 @@ void put_sample(struct encoder *encoder, const struct event *event, const struct
 /* `chain` gives the entries as they are; `callers` gets the markers and the sample's own ip. */
 static size_t line_chain(struct encoder *encoder, struct line *line, uint64_t ip, uint64_t *chain)
 {
-    const char *exact = line_text(line, "chain", NULL);
+    const char *exact = line_text(line, "chain", nullptr);
     const char *list = exact ? exact : line_text(line, "callers", "");
     size_t length = 0;
     if (!exact) {
@@ -147,7 +147,7 @@ static size_t line_chain(struct encoder *encoder, struct line *line, uint64_t ip
 /* The raw part of an IBS sample: a word of capabilities, then the registers. */
 static void line_ibs(struct encoder *encoder, struct line *line, struct ls_text *raw)
 {
-    const char *list = line_text(line, "ibs", NULL);
+    const char *list = line_text(line, "ibs", nullptr);
     for (const char *item; (item = next_item(line, &list));)
         put(raw, parse_address(encoder, line, item), raw->length ? 8 : 4);
 }
@@ -157,7 +157,7 @@ void sample_directive(struct encoder *encoder, struct line *line)
     static const struct name modes[] = {
         {"kernel", LS_MODE_KERNEL},         {"user", LS_MODE_USER},
         {"hypervisor", LS_MODE_HYPERVISOR}, {"guest-kernel", LS_MODE_GUEST_KERNEL},
-        {"guest-user", LS_MODE_GUEST_USER}, {0},
+        {"guest-user", LS_MODE_GUEST_USER}, {},
     };
     const struct event *event = line_event(encoder, line);
     uint64_t chain[MAX_CHAIN];

@@ -58,7 +58,7 @@ static void dispatch(struct encoder *encoder, struct line *line)
 
 void run(struct encoder *encoder, const struct line *parent, const char *format, ...)
 {
-    ls_auto_free char *text = NULL;
+    ls_auto_free char *text = nullptr;
     va_list arguments;
     va_start(arguments, format);
     NEED(vasprintf(&text, format, arguments) >= 0);
@@ -80,10 +80,10 @@ static void add_defaults(struct encoder *encoder, const struct line *line)
 
 void run_scenario(struct encoder *encoder, FILE *file)
 {
-    run(encoder, NULL, "machine");
-    struct line defaults = {0};
+    run(encoder, nullptr, "machine");
+    struct line defaults = {};
     struct line line = {.defaults = &defaults, .arena = &encoder->arena};
-    ls_auto_free char *text = NULL;
+    ls_auto_free char *text = nullptr;
     for (size_t size = 0; getline(&text, &size, file) >= 0;) {
         line.number++;
         line_parse(&line, text);

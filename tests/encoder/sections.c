@@ -43,9 +43,8 @@ static void put_cpu_count(const struct encoder *encoder, struct ls_text *out)
     put32(out, encoder->machine.cpu_count);
 }
 
-static void put_command(const struct encoder *encoder, struct ls_text *out)
+static void put_command(const struct encoder *, struct ls_text *out)
 {
-    (void)encoder;
     put32(out, 1);
     put_string(out, "linesight-encode");
 }
@@ -86,7 +85,7 @@ static void put_groups(const struct encoder *encoder, struct ls_text *out)
 static void put_cpu_list(const struct machine *machine, bool by_node, uint32_t id,
                          struct ls_text *out)
 {
-    LS_AUTO(ls_text_free) struct ls_text list = {0};
+    LS_AUTO(ls_text_free) struct ls_text list = {};
     for (uint32_t i = 0; i < machine->cpu_count; i++)
         if ((by_node ? machine->cpus[i].node : machine->cpus[i].socket) == id)
             ls_text_printf(&list, "%s%u", list.length ? "," : "", i);
@@ -161,7 +160,7 @@ static void put_pmus(const struct encoder *encoder, struct ls_text *out)
 /* Those of the first event's PMU, each with the value 1. */
 static void put_pmu_caps(const struct encoder *encoder, struct ls_text *out)
 {
-    LS_AUTO(ls_arena_free) struct ls_arena arena = {0};
+    LS_AUTO(ls_arena_free) struct ls_arena arena = {};
     const struct line line = {.arena = &arena};
     const char *list = encoder->events.items->caps;
     put32(out, 1);
@@ -201,9 +200,8 @@ static void put_line_size(const struct encoder *encoder, struct ls_text *out)
     put32(out, encoder->machine.line_size);
 }
 
-static void put_compression(const struct encoder *encoder, struct ls_text *out)
+static void put_compression(const struct encoder *, struct ls_text *out)
 {
-    (void)encoder;
     const uint32_t version = 0, zstd = 1, level = 1, ratio = 1, buffer_bytes = 528384;
     const uint32_t words[] = {version, zstd, level, ratio, buffer_bytes};
     for (size_t i = 0; i < LS_COUNT(words); i++)

@@ -48,7 +48,7 @@ struct server {
 static void put_spe(struct server *server, struct origin origin, const struct access *access)
 {
     uint64_t *random = &server->workload.random;
-    struct spe_record record = {0};
+    struct spe_record record = {};
     spe_set(&record, SPE_PC, spe_code(access->ip, access->ip >> 63));
     spe_set(&record, SPE_LATENCY, access->latency);
     spe_set(&record, SPE_ISSUE, access->latency / 4);
@@ -177,7 +177,7 @@ static void put_numbered(struct server *server, uint64_t number)
 
 void server_directive(struct encoder *encoder, struct line *line)
 {
-    static const struct name sources[] = {{"pebs", 0}, {"spe", 1}, {0}};
+    static const struct name sources[] = {{"pebs", 0}, {"spe", 1}, {}};
     if (encoder->events.count)
         fail(line, "'server' must come before any event or record");
     bool spe = line_names(line, "source", sources, "spe");

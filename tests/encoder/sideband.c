@@ -94,7 +94,7 @@ static uint64_t usual_inode(const char *file)
 
 static void put_file_identity(struct ls_text *out, struct line *line, const char *file)
 {
-    if (line_text(line, "build_id", NULL)) {
+    if (line_text(line, "build_id", nullptr)) {
         size_t size_at = out->length;
         put32(out, 0);
         size_t size = put_build_id(out, line, "build_id");
@@ -116,7 +116,7 @@ static void put_mapping(struct encoder *encoder, struct line *line, uint32_t typ
     uint32_t protection = line_protection(line, file);
     unsigned misc = line_flag(line, "kernel") ? LS_MODE_KERNEL : LS_MODE_USER;
     misc |= protection & PROT_EXEC ? 0 : LS_MISC_MMAP_DATA;
-    if (type == LS_RECORD_MMAP2 && line_text(line, "build_id", NULL))
+    if (type == LS_RECORD_MMAP2 && line_text(line, "build_id", nullptr))
         misc |= LS_MISC_MMAP_BUILD_ID;
 
     size_t start = begin_task(out, type, misc, origin);
@@ -148,7 +148,7 @@ void kernel_directive(struct encoder *encoder, struct line *line)
     struct ls_text *out = &encoder->data;
     struct origin origin = {.pid = NO_ID};
     uint64_t address = line_number(line, "start", KERNEL_TEXT);
-    const char *module = line_text(line, "file", NULL);
+    const char *module = line_text(line, "file", nullptr);
     size_t start = begin_task(out, LS_RECORD_MMAP, LS_MODE_KERNEL, origin);
     put64(out, address);
     put64(out, line_number(line, "size", 1 << 24));

@@ -13,7 +13,7 @@ enum {
 static const struct name operations[] = {
     {"other", SPE_OTHER}, {"load", SPE_LOAD}, {"store", SPE_STORE}, {"branch", SPE_BRANCH},
     {"simd", 0x04},       {"atomic", 0x06},   {"exclusive", 0x0a},  {"sve", 0x08},
-    {"sme", 0x88},        {"conditional", 1}, {"indirect", 2},      {0},
+    {"sme", 0x88},        {"conditional", 1}, {"indirect", 2},      {},
 };
 
 static const struct name events[] = {
@@ -34,7 +34,7 @@ static const struct name events[] = {
     {"modified", 1 << 21},
     {"recently-fetched", 1 << 22},
     {"snooped", 1 << 23},
-    {0},
+    {},
 };
 
 /* The values of Neoverse and Cortex cores. */
@@ -47,7 +47,7 @@ static const struct name sources[] = {
     {"peer-cluster", 0xc},
     {"remote", 0xd},
     {"dram", 0xe},
-    {0},
+    {},
 };
 
 static void put_time_conversion(struct encoder *encoder, struct line *line)
@@ -131,17 +131,17 @@ void spe_directive(struct encoder *encoder, struct line *line)
 static struct stream *find_stream(struct spe *spe, struct origin origin)
 {
     if (!spe->enabled)
-        fail(NULL, "SPE data needs an 'spe' line before it");
+        fail(nullptr, "SPE data needs an 'spe' line before it");
     size_t index = origin.cpu;
     if (spe->per_thread) {
         for (index = 0; index < spe->streams.count; index++)
             if (spe->streams.items[index].last.tid == origin.tid)
                 break;
     } else if (index >= MAX_CPUS) {
-        fail(NULL, "CPU %zu is out of range", index);
+        fail(nullptr, "CPU %zu is out of range", index);
     }
     while (spe->streams.count <= index)
-        NEED(LS_PUSH(&spe->streams, (struct stream){0}));
+        NEED(LS_PUSH(&spe->streams, (struct stream){}));
     spe->streams.items[index].last = origin;
     return &spe->streams.items[index];
 }
@@ -213,12 +213,12 @@ static void line_addresses(struct encoder *encoder, struct line *line, struct sp
     for (size_t i = 0; i < LS_COUNT(code); i++) {
         uint64_t address = line_address(encoder, line, code[i].name, 0x401000);
         uint64_t level = line_within(line, "el", address >> 63, 0, 3);
-        if (code[i].value == SPE_PC || line_text(line, code[i].name, NULL))
+        if (code[i].value == SPE_PC || line_text(line, code[i].name, nullptr))
             spe_set(record, (enum spe_field)code[i].value, spe_code(address, level));
     }
-    if (line_text(line, "va", NULL))
+    if (line_text(line, "va", nullptr))
         spe_set(record, SPE_VIRTUAL, line_address(encoder, line, "va", 0));
-    if (line_text(line, "pa", NULL))
+    if (line_text(line, "pa", nullptr))
         spe_set(record, SPE_PHYSICAL, line_number(line, "pa", 0) | LS_BIT(63));
 }
 
@@ -228,16 +228,16 @@ static struct spe_record line_record(struct encoder *encoder, struct line *line)
         {"lat", SPE_LATENCY},     {"issue", SPE_ISSUE},  {"xlat", SPE_TRANSLATION},
         {"context", SPE_CONTEXT}, {"ts", SPE_TIMESTAMP},
     };
-    struct spe_record record = {0};
+    struct spe_record record = {};
     line_addresses(encoder, line, &record);
     for (size_t i = 0; i < LS_COUNT(numbers); i++)
-        if (line_text(line, numbers[i].name, NULL))
+        if (line_text(line, numbers[i].name, nullptr))
             spe_set(&record, (enum spe_field)numbers[i].value,
                     line_number(line, numbers[i].name, 0));
     spe_set(&record, SPE_OPERATION, line_names(line, "op", operations, "load"));
     spe_set(&record, SPE_EVENTS,
             line_names(line, "events", events, "retired,l1d-access,tlb-access"));
-    if (line_text(line, "source", NULL))
+    if (line_text(line, "source", nullptr))
         spe_set(&record, SPE_SOURCE, line_names(line, "source", sources, ""));
     return record;
 }

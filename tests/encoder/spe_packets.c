@@ -42,7 +42,7 @@ static const struct name kinds[] = {
     {"end", END},
     {"address", OTHER_ADDRESS},
     {"counter", OTHER_COUNTER},
-    {0},
+    {},
 };
 
 static const struct {
@@ -64,7 +64,7 @@ struct spe_layout parse_layout(const struct line *line, const char *list)
     for (size_t i = 0; i < LS_COUNT(layouts); i++)
         if (strcmp(layouts[i].name, list) == 0)
             list = layouts[i].packets;
-    struct spe_layout layout = {0};
+    struct spe_layout layout = {};
     for (char *item; (item = next_item(line, &list));) {
         bool extended = *item == '+';
         uint64_t kind = parse_name(line, kinds, strsep(&item, ":") + extended);

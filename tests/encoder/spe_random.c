@@ -32,7 +32,7 @@ static struct spe_layout random_layout(const struct line *line, uint64_t *random
         {"pad:0", "pad:5", "align:4", "align:8"},
         {"pad:0", "address:6", "counter:7", "counter:20"},
     };
-    LS_AUTO(ls_text_free) struct ls_text list = {0};
+    LS_AUTO(ls_text_free) struct ls_text list = {};
     for (size_t i = 0; i < LS_COUNT(choices); i++)
         ls_text_printf(&list, "%s,", choices[i][random_below(random, 4)]);
     ls_text_put(&list, "ts");
@@ -73,7 +73,7 @@ static uint64_t random_events(uint64_t *random)
 
 static struct spe_record random_record(uint64_t *random, uint32_t tid, bool like_perf)
 {
-    struct spe_record record = {0};
+    struct spe_record record = {};
     uint64_t operation = random_percent(random, 50) ? SPE_LOAD + random_below(random, 2)
                                                     : random_below(random, SPE_BRANCH + 256);
     spe_set(&record, SPE_OPERATION, operation);

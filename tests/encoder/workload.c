@@ -70,7 +70,7 @@ static void start_processes(struct encoder *encoder, struct line *line,
 
 static void choose_code(struct encoder *encoder, struct line *line, struct workload *workload)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct symbol) functions = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct symbol) functions = {};
     LS_FOR_EACH(symbol, &encoder->symbols)
         if (symbol->function && symbol->size >= 4)
             NEED(LS_PUSH(&functions, *symbol));

@@ -17,7 +17,7 @@ static struct ls_cursor bytes_at(const void *context, uint64_t address)
 {
     const struct binary *binary = context;
     if (address < binary->start || address >= binary->end)
-        return (struct ls_cursor){0};
+        return (struct ls_cursor){};
     return ls_cursor_over(binary->bytes.at + (address - binary->start), binary->end - address,
                           false);
 }
@@ -46,7 +46,7 @@ static void check_graph(const struct ls_flow_graph *graph)
 static struct ls_error *sample(const struct ls_machine_code *code, struct ls_graphs *graphs,
                                const struct ls_flow_graph *graph, uint64_t value)
 {
-    LS_AUTO(ls_arena_free) struct ls_arena arena = {0};
+    LS_AUTO(ls_arena_free) struct ls_arena arena = {};
     LS_FOR_EACH(instruction, &graph->instructions) {
         struct ls_recipe recipe;
         LS_TRY(ls_recipe_make(code, graphs, instruction->address, LS_BIT(LS_FIRST_STEP_SLOT) - 1,
@@ -57,7 +57,7 @@ static struct ls_error *sample(const struct ls_machine_code *code, struct ls_gra
         struct ls_resolution resolution = ls_recipe_follow(&recipe, slots, 0);
         assert(resolution.access || resolution.unresolved != LS_RESOLVED);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *fuzz(struct ls_cursor input)
@@ -70,7 +70,7 @@ struct ls_error *fuzz(struct ls_cursor input)
     uint16_t second_size = ls_cursor_u16(&input);
     binary.bytes = input;
     if (__builtin_add_overflow(binary.start, ls_cursor_left(&input), &binary.end))
-        return NULL;
+        return nullptr;
     uint64_t split = binary.start + LS_MIN(first_size, binary.end - binary.start);
     binary.functions[0] = (struct ls_code_range){binary.start, split};
     binary.functions[1] =

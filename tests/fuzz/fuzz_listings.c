@@ -16,11 +16,11 @@ static void check_table(const struct ls_symtab *table)
 struct ls_error *fuzz(struct ls_cursor input)
 {
     const char *path = fuzz_file(input);
-    LS_AUTO(ls_listing_free) struct ls_listing jit = {0};
+    LS_AUTO(ls_listing_free) struct ls_listing jit = {};
     ls_listing_read_jit_map(&jit, path);
     check_table(&jit.symtab);
 
-    LS_AUTO(ls_listing_free) struct ls_listing kernel = {0};
+    LS_AUTO(ls_listing_free) struct ls_listing kernel = {};
     uint64_t reference;
     ls_listing_read_kallsyms(&kernel, path, "_text", &reference);
     check_table(&kernel.symtab);
@@ -28,5 +28,5 @@ struct ls_error *fuzz(struct ls_cursor input)
         assert(ls_listing_module(&kernel, module->name) == module);
         check_table(&module->symtab);
     }
-    return NULL;
+    return nullptr;
 }

@@ -13,7 +13,7 @@ enum {
 static struct ls_error *read_pebs(enum ls_raw_format format, uint8_t core, struct ls_cursor input)
 {
     static const char *const cores[] = {
-        NULL,        "nehalem",    "sandybridge",    "haswell",       "skylakex",
+        nullptr,     "nehalem",    "sandybridge",    "haswell",       "skylakex",
         "icelakex",  "alderlake",  "sapphirerapids", "graniterapids", "diamondrapids",
         "lunarlake", "silvermont", "tremont",        "sierraforest",  "novalake",
     };
@@ -27,7 +27,7 @@ static struct ls_error *read_pebs(enum ls_raw_format format, uint8_t core, struc
 static struct ls_error *read_ibs(enum ls_ibs_unit unit, uint8_t core, struct ls_cursor input)
 {
     struct ls_ibs_event event = {unit, .family = 0x17 + core % 4, .model = core / 4};
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_ibs_put_registers(&text, &event, input);
 
     ls_auto_free struct ls_batch *batch = calloc(1, sizeof(*batch));
@@ -36,7 +36,7 @@ static struct ls_error *read_ibs(enum ls_ibs_unit unit, uint8_t core, struct ls_
     batch->columns = UINT64_MAX;
     if (unit == LS_IBS_OP)
         ls_ibs_complete(&event, input, batch, 0);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *fuzz(struct ls_cursor input)

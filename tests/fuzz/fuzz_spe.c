@@ -13,7 +13,7 @@ static struct ls_error *compare_paths(const char *path, struct ls_cursor bytes, 
     LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input, way);
     LS_NEED(reader);
     set_test_sieve(&reader->block);
-    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){0});
+    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){});
 
     struct by_packets expected = {bytes.at, ls_cursor_left(&bytes)};
     do {
@@ -22,12 +22,12 @@ static struct ls_error *compare_paths(const char *path, struct ls_cursor bytes, 
     } while (reader->block.tally.records);
     assert(!next_by_packets(&expected));
     assert(!memcmp(&reader->losses, &expected.losses, sizeof(expected.losses)));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *fuzz(struct ls_cursor input)
 {
-    static const char *const cores[] = {NULL,        "neoverse-n1", "neoverse-v2",
+    static const char *const cores[] = {nullptr,     "neoverse-n1", "neoverse-v2",
                                         "ampereone", "hip12",       "olympus"};
     uint8_t choice = ls_cursor_u8(&input);
     const char *path = fuzz_file(input);

@@ -36,10 +36,8 @@ int confined_open(const char *path, int flags, mode_t mode)
     return -1;
 }
 
-int LLVMFuzzerInitialize(int *count, char ***words)
+int LLVMFuzzerInitialize(int *, char ***)
 {
-    (void)count;
-    (void)words;
     unsetenv("DEBUGINFOD_URLS");
     setenv("HOME", EMPTY_FOLDER, true);
     input_fd = memfd_create("input", 0);
@@ -103,22 +101,21 @@ const char *fuzz_file(struct ls_cursor input)
 }
 
 /* Everything past the decoders uses these as indices, unchecked. */
-static struct ls_error *check_batch(void *context, unsigned worker, struct ls_batch *batch)
+static struct ls_error *check_batch(void *context, unsigned, struct ls_batch *batch)
 {
-    (void)worker;
     const struct ls_session *session = context;
     for (size_t row = 0; row < batch->count; row++) {
         assert(batch->event[row] < session->capture->events.count);
         assert(batch->code_map[row] < session->timeline->mappings.count);
         assert(batch->data_map[row] < session->timeline->mappings.count);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *discard(void *text)
 {
     ((struct ls_text *)text)->length = 0;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *fuzz_decode(struct ls_session_options options)
@@ -126,7 +123,7 @@ struct ls_error *fuzz_decode(struct ls_session_options options)
     options.threads = 1;
     options.symbols.symfs = EMPTY_FOLDER;
     options.itrace = (struct ls_itrace){.groups = LS_GROUP_ALL, .period = 1, .branch_depth = 4};
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_session_open(&options, &session));
 
     struct ls_pass pass = {.visit = check_batch, .context = session};
@@ -136,9 +133,9 @@ struct ls_error *fuzz_decode(struct ls_session_options options)
     LS_TRY(ls_session_scan(session, &pass));
     ls_source_warn_of_losses(session->source, &session->log);
 
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     if (!options.raw) {
-        LS_AUTO(ls_description_free) struct ls_description description = {0};
+        LS_AUTO(ls_description_free) struct ls_description description = {};
         LS_TRY(ls_description_read(session->capture, &description));
         ls_header_put(session->capture, &description, true, &text);
     }

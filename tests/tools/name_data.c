@@ -26,7 +26,7 @@ static struct ls_error *print_batch(void *context, unsigned worker, struct ls_ba
             .is_store = batch->data_src[row] & LS_OP_STORE,
         };
         struct ls_datum datum = ls_data_find(request->session->data, worker, touch);
-        LS_AUTO(ls_text_free) struct ls_text name = {0};
+        LS_AUTO(ls_text_free) struct ls_text name = {};
         ls_datum_put(request->session->data, &datum, true, &name);
         printf("%s\t%s\t%u%s%s%s", ls_text_string(&name), ls_storage_name(datum.storage),
                datum.width, datum.reads ? "r" : "", datum.writes ? "w" : "",
@@ -36,16 +36,16 @@ static struct ls_error *print_batch(void *context, unsigned worker, struct ls_ba
                    datum.type->alignment, datum.declared.line);
         putchar('\n');
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *run(char **words)
 {
     struct ls_session_options options = {
         .path = words[1], .threads = 1, .symbols.kallsyms = words[3]};
-    LS_AUTO(ls_session_cleanup) struct ls_session *session = NULL;
+    LS_AUTO(ls_session_cleanup) struct ls_session *session = nullptr;
     LS_TRY(ls_session_open(&options, &session));
-    struct request request = {session, (uint16_t)strtoul(words[2], NULL, 10)};
+    struct request request = {session, (uint16_t)strtoul(words[2], nullptr, 10)};
     struct ls_pass pass = {
         .columns = LS_CORE_COLUMNS | LS_LOCATED_COLUMNS, .visit = print_batch, .context = &request};
     return ls_session_scan(session, &pass);
@@ -58,5 +58,5 @@ int main(int count, char **words)
     LS_AUTO(ls_error_cleanup) struct ls_error *error = run(words);
     if (error)
         fprintf(stderr, "%s\n", error->message);
-    return error != NULL;
+    return error != nullptr;
 }

@@ -13,7 +13,7 @@ static void print_access(struct ls_operand_types *types, struct ls_module *modul
 {
     struct ls_typed_operand operand = ls_operand_type(types, 0, module, address, true);
     struct ls_source_line line = ls_debug_info_line(ls_module_debug_info(module), 0, address);
-    LS_AUTO(ls_text_free) struct ls_text name = {0};
+    LS_AUTO(ls_text_free) struct ls_text name = {};
     ls_text_put(&name, operand.type ? operand.type->name : "-");
     if (operand.type) {
         struct ls_path path;
@@ -40,8 +40,8 @@ static void print_function(struct ls_operand_types *types, struct ls_module *mod
 
 int main(int argc, char **argv)
 {
-    struct ls_symbol_options options = {0};
-    LS_AUTO(ls_finder_cleanup) struct ls_finder *finder = NULL;
+    struct ls_symbol_options options = {};
+    LS_AUTO(ls_finder_cleanup) struct ls_finder *finder = nullptr;
     LS_AUTO(ls_error_cleanup) struct ls_error *error = ls_finder_create(&options, &finder);
     if (error || argc != 2)
         return 2;

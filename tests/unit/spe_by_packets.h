@@ -18,7 +18,7 @@ struct by_packets {
 static inline bool next_by_packets(struct by_packets *stream)
 {
     while (stream->at < stream->size) {
-        struct ls_spe_assembly assembly = {0};
+        struct ls_spe_assembly assembly = {};
         bool ended = false;
         while (!ended && stream->at < stream->size) {
             struct ls_spe_packet packet =

@@ -2,19 +2,20 @@
 #include "analysis/explain/advice.h"
 #include "unit.h"
 
-#include <stdalign.h>
-
 #define MEMBER_AS(outer, field, its_type)                                                          \
-    {                                                                                              \
-        .name = #field, .type = (its_type), .offset = offsetof(outer, field),                      \
-        .size = sizeof(((outer *)0)->field), .alignment = __alignof__(((outer *)0)->field)         \
-    }
+    {.name = #field,                                                                               \
+     .type = (its_type),                                                                           \
+     .offset = offsetof(outer, field),                                                             \
+     .size = sizeof(((outer *)0)->field),                                                          \
+     .alignment = __alignof__(((outer *)0)->field)}
 #define MEMBER(outer, field) MEMBER_AS(outer, field, &long_type)
 #define STRUCT(outer, list)                                                                        \
-    {                                                                                              \
-        .kind = LS_TYPE_STRUCT, .name = #outer, .size = sizeof(outer),                             \
-        .alignment = alignof(outer), .members = (list), .member_count = LS_COUNT(list)             \
-    }
+    {.kind = LS_TYPE_STRUCT,                                                                       \
+     .name = #outer,                                                                               \
+     .size = sizeof(outer),                                                                        \
+     .alignment = alignof(outer),                                                                  \
+     .members = (list),                                                                            \
+     .member_count = LS_COUNT(list)}
 #define ADVISE(fixture, type, ...)                                                                 \
     advise(fixture, type, (const struct use[]){__VA_ARGS__},                                       \
            sizeof((const struct use[]){__VA_ARGS__}) / sizeof(struct use))
@@ -75,14 +76,14 @@ static const struct ls_advice *advise(struct fixture *fixture, const struct ls_t
         assert_true(!use->reader || LS_PUSH(&part.accessors, reader));
         assert_true(LS_PUSH(&finding->parts, part));
     }
-    assert_null(ls_advise(NULL, &fixture->findings, finding));
+    assert_null(ls_advise(nullptr, &fixture->findings, finding));
     return &finding->advice;
 }
 
 /* The names in order, with a bar before each that is to be aligned. */
 static void assert_layout(const struct ls_advice *advice, const char *expected, size_t size)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     LS_FOR_EACH(member, &advice->layout)
         ls_text_printf(&text, "%s%s ", member->starts_line ? "|" : "", member->name);
     assert_string_equal(ls_text_string(&text), expected);
@@ -95,9 +96,8 @@ static void assert_says(const struct ls_advice *advice, const char *words)
         fail_msg("\"%s\" lacks \"%s\"", advice->text, words);
 }
 
-static void two_writers_need_one_alignas(void **state)
+static void two_writers_need_one_alignas(void **)
 {
-    (void)state;
     struct fixed {
         long head;
         alignas(64) long tail;
@@ -113,17 +113,15 @@ static void two_writers_need_one_alignas(void **state)
                         "this alignment: use aligned_alloc(64, size). Include <stdalign.h>.");
 }
 
-static void what_one_writer_reads_stays_with_it(void **state)
+static void what_one_writer_reads_stays_with_it(void **)
 {
-    (void)state;
     FIXTURE(fixture);
     assert_layout(ADVISE(&fixture, &queue_type, {0, 1}, {8, 0, 1}, {16, 2}), "head tail |size ",
                   128);
 }
 
-static void interleaved_writers_are_reordered(void **state)
+static void interleaved_writers_are_reordered(void **)
 {
-    (void)state;
     struct fixed {
         long head, size;
         alignas(64) long tail;
@@ -134,9 +132,8 @@ static void interleaved_writers_are_reordered(void **state)
     assert_layout(advice, "head size |tail ", sizeof(struct fixed));
 }
 
-static void the_change_goes_in_the_inner_type_and_then_the_outer(void **state)
+static void the_change_goes_in_the_inner_type_and_then_the_outer(void **)
 {
-    (void)state;
     struct outer {
         long a, b;
         struct queue queue;
@@ -163,9 +160,8 @@ static void the_change_goes_in_the_inner_type_and_then_the_outer(void **state)
     assert_layout(advice->also, "a |b queue ", sizeof(struct fixed));
 }
 
-static void a_flexible_array_stays_last(void **state)
+static void a_flexible_array_stays_last(void **)
 {
-    (void)state;
     struct ring {
         long head, tail, size;
         long slots[];
@@ -186,9 +182,8 @@ static void a_flexible_array_stays_last(void **state)
                   sizeof(struct fixed));
 }
 
-static void elements_are_padded(void **state)
+static void elements_are_padded(void **)
 {
-    (void)state;
     struct ls_type array = {
         .kind = LS_TYPE_ARRAY, .size = 96, .element = &queue_type, .element_count = 4};
     FIXTURE(structs);
@@ -204,9 +199,8 @@ static void elements_are_padded(void **state)
     assert_says(advice, "each element of `data` a `struct padded { alignas(128) long value; }`");
 }
 
-static void adjacent_lines_take_twice_the_alignment(void **state)
+static void adjacent_lines_take_twice_the_alignment(void **)
 {
-    (void)state;
     FIXTURE(fixture);
     fixture.finding.kind = LS_ADJACENT_LINE_SHARING;
     const struct ls_advice *advice = ADVISE(&fixture, &queue_type, {0, 1}, {8, 2});
@@ -214,9 +208,8 @@ static void adjacent_lines_take_twice_the_alignment(void **state)
     assert_says(advice, "alignas(128)");
 }
 
-static void each_language_has_its_words(void **state)
+static void each_language_has_its_words(void **)
 {
-    (void)state;
     struct ls_type type = queue_type;
     FIXTURE(kernel);
     kernel.storage = LS_STORAGE_KERNEL;
@@ -234,9 +227,8 @@ static void each_language_has_its_words(void **state)
     assert_layout(advice, "|tail head size ", 128);
 }
 
-static void true_sharing_is_not_padded(void **state)
+static void true_sharing_is_not_padded(void **)
 {
-    (void)state;
     FIXTURE(counter);
     counter.finding.kind = LS_TRUE_SHARING;
     const struct ls_advice *advice = ADVISE(&counter, &queue_type, {0, 1, 2, true});
@@ -251,12 +243,11 @@ static void true_sharing_is_not_padded(void **state)
     assert_says(advice, "One thread writes it and others read it");
 }
 
-static void nameless_data_goes_by_offsets(void **state)
+static void nameless_data_goes_by_offsets(void **)
 {
-    (void)state;
     FIXTURE(fixture);
     fixture.finding.neighbours = LS_NEIGHBOURS_UNKNOWN;
-    const struct ls_advice *advice = ADVISE(&fixture, NULL, {0, 1}, {8, 1}, {32, 2});
+    const struct ls_advice *advice = ADVISE(&fixture, nullptr, {0, 1}, {8, 1}, {32, 2});
     assert_says(advice, "bytes 0-15 and 32-39");
     assert_says(advice, "build with -g");
 }
@@ -275,5 +266,5 @@ int main(void)
         cmocka_unit_test(true_sharing_is_not_padded),
         cmocka_unit_test(nameless_data_goes_by_offsets),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -9,9 +9,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void cursor_stops_at_the_end(void **state)
+static void cursor_stops_at_the_end(void **)
 {
-    (void)state;
     const uint8_t bytes[] = {1, 2, 3, 4, 5, 6};
     struct ls_cursor cursor = ls_cursor_over(bytes, sizeof(bytes), true);
     assert_int_equal(ls_cursor_u32(&cursor), 0x01020304);
@@ -24,9 +23,8 @@ static void cursor_stops_at_the_end(void **state)
     assert_null(ls_cursor_take_array(&cursor, LS_BIT(63), 2));
 }
 
-static void hash_table_counts_like_an_array(void **state)
+static void hash_table_counts_like_an_array(void **)
 {
-    (void)state;
     enum {
         KEYS = 5000
     };
@@ -34,7 +32,7 @@ static void hash_table_counts_like_an_array(void **state)
         uint64_t key[2];
         uint64_t count;
     };
-    uint64_t expected[KEYS] = {0};
+    uint64_t expected[KEYS] = {};
     LS_AUTO(ls_hash_free) struct ls_hash table = ls_hash_of(16, sizeof(struct entry));
 
     uint64_t seed = 1;
@@ -50,10 +48,9 @@ static void hash_table_counts_like_an_array(void **state)
     }
 }
 
-static void interner_gives_dense_ids(void **state)
+static void interner_gives_dense_ids(void **)
 {
-    (void)state;
-    LS_AUTO(ls_interner_free) struct ls_interner interner = {0};
+    LS_AUTO(ls_interner_free) struct ls_interner interner = {};
     const char *words[] = {"head", "", "tail", "head", ""};
     const uint32_t ids[] = {0, 1, 2, 0, 1};
     for (size_t i = 0; i < LS_COUNT(words); i++) {
@@ -64,10 +61,9 @@ static void interner_gives_dense_ids(void **state)
     }
 }
 
-static void numbers_print_as_printf_does(void **state)
+static void numbers_print_as_printf_does(void **)
 {
-    (void)state;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     uint64_t seed = 2;
     for (int i = 0; i < 20000; i++) {
         uint64_t value = next_random(&seed) >> i % 64;
@@ -86,18 +82,16 @@ static void numbers_print_as_printf_does(void **state)
     }
 }
 
-static void control_characters_and_bad_utf8_are_made_inert(void **state)
+static void control_characters_and_bad_utf8_are_made_inert(void **)
 {
-    (void)state;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     const char *hostile = "a\x1b[2J\n\xc2\x9b\xff\xed\xa0\x80 caf\xc3\xa9 \xe2\x82";
     ls_text_printable(&text, hostile, strlen(hostile));
     assert_string_equal(ls_text_string(&text), "a?[2J??????? caf\xc3\xa9 ??");
 }
 
-static void ranges_stop_at_bad_text(void **state)
+static void ranges_stop_at_bad_text(void **)
 {
-    (void)state;
     const char *list = "0-3,8,9-2";
     struct ls_range range;
     assert_true(ls_range_next(&list, &range) && range.first == 0 && range.last == 3);
@@ -106,23 +100,19 @@ static void ranges_stop_at_bad_text(void **state)
     assert_string_equal(list, "9-2");
 }
 
-static struct ls_error *fail_from_task_40(void *context, unsigned worker, size_t task)
+static struct ls_error *fail_from_task_40(void *, unsigned, size_t task)
 {
-    (void)context;
-    (void)worker;
-    return task < 40 ? NULL : ls_fail(LS_ERROR_INPUT, "task %zu", task);
+    return task < 40 ? nullptr : ls_fail(LS_ERROR_INPUT, "task %zu", task);
 }
 
-static struct ls_error *count_in_order(void *context, unsigned worker, size_t task)
+static struct ls_error *count_in_order(void *context, unsigned, size_t task)
 {
-    (void)worker;
     size_t *finished = context;
-    return (*finished)++ == task ? NULL : ls_fail(LS_ERROR_INPUT, "out of order");
+    return (*finished)++ == task ? nullptr : ls_fail(LS_ERROR_INPUT, "out of order");
 }
 
-static void pool_finishes_in_order_up_to_the_first_failure(void **state)
+static void pool_finishes_in_order_up_to_the_first_failure(void **)
 {
-    (void)state;
     for (unsigned threads = 1; threads <= 8; threads++) {
         size_t finished = 0;
         LS_AUTO(ls_error_cleanup)
@@ -144,5 +134,5 @@ int main(void)
         cmocka_unit_test(ranges_stop_at_bad_text),
         cmocka_unit_test(pool_finishes_in_order_up_to_the_first_failure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,9 +13,8 @@ static struct ls_call_options parsed(const char *text)
     return options;
 }
 
-static void words_come_in_any_order(void **state)
+static void words_come_in_any_order(void **)
 {
-    (void)state;
     struct ls_call_options options = parsed("count,2.5,srcline,,callee,7,fractal");
     assert_int_equal(options.style, LS_CALLS_FRACTAL);
     assert_int_equal(options.order, LS_CALLS_CALLEE);
@@ -26,18 +25,16 @@ static void words_come_in_any_order(void **state)
     assert_true(options.requested);
 }
 
-static void a_beginning_means_the_first_word_that_fits(void **state)
+static void a_beginning_means_the_first_word_that_fits(void **)
 {
-    (void)state;
     assert_int_equal(parsed("f").style, LS_CALLS_FLAT);
     assert_int_equal(parsed("fo").style, LS_CALLS_FOLDED);
     assert_int_equal(parsed("c").order, LS_CALLS_CALLER);
     assert_int_equal(parsed("peri").value, LS_CALLS_PERIOD);
 }
 
-static void none_ends_the_value(void **state)
+static void none_ends_the_value(void **)
 {
-    (void)state;
     assert_int_equal(parsed("none,graph").style, LS_CALLS_NONE);
     assert_false(parsed("none").requested);
 }
@@ -49,19 +46,17 @@ static enum ls_call_order report_order(const char *text, bool children, bool inv
     return options.order;
 }
 
-static void children_put_callers_first_unless_told_otherwise(void **state)
+static void children_put_callers_first_unless_told_otherwise(void **)
 {
-    (void)state;
     assert_int_equal(report_order("graph", true, false), LS_CALLS_CALLER);
     assert_int_equal(report_order("callee", true, false), LS_CALLS_CALLEE);
     assert_int_equal(report_order("graph", false, false), LS_CALLS_ORDER_UNSET);
-    assert_int_equal(report_order(NULL, false, false), LS_CALLS_CALLER);
+    assert_int_equal(report_order(nullptr, false, false), LS_CALLS_CALLER);
     assert_int_equal(report_order("callee", false, true), LS_CALLS_CALLER);
 }
 
-static void bad_values_are_named(void **state)
+static void bad_values_are_named(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"graph,sideways", "'sideways'"}, {"branch", "'branch' is not supported"},
         {"-1", "threshold '-1'"},         {"nan", "threshold 'nan'"},
@@ -85,5 +80,5 @@ int main(void)
         cmocka_unit_test(children_put_callers_first_unless_told_otherwise),
         cmocka_unit_test(bad_values_are_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

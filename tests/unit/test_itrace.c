@@ -6,14 +6,13 @@
 
 #include <cmocka.h>
 
-static void letters_choose_groups_and_period(void **state)
+static void letters_choose_groups_and_period(void **)
 {
-    (void)state;
     static const struct {
         const char *text;
         struct ls_itrace expected;
     } cases[] = {
-        {NULL, {LS_GROUP_ALL & ~LS_GROUP_INSTRUCTIONS, 1}},
+        {nullptr, {LS_GROUP_ALL & ~LS_GROUP_INSTRUCTIONS, 1}},
         {"", {0, 1}},
         {"M", {LS_GROUP_MEMORY, 1}},
         {"f", {LS_GROUP_L1D_MISS | LS_GROUP_L1D_ACCESS, 1}},
@@ -38,9 +37,8 @@ static void letters_choose_groups_and_period(void **state)
     }
 }
 
-static void refusals_name_the_cause(void **state)
+static void refusals_name_the_cause(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"Mg", "'g' (call chains)"},
         {"L16", "'L' (branch stacks)"},
@@ -53,7 +51,7 @@ static void refusals_name_the_cause(void **state)
     };
     for (size_t i = 0; i < LS_COUNT(cases); i++) {
         LS_AUTO(ls_error_cleanup)
-        struct ls_error *error = ls_itrace_parse(cases[i][0], &(struct ls_itrace){0});
+        struct ls_error *error = ls_itrace_parse(cases[i][0], &(struct ls_itrace){});
         assert_true(error && error->code == LS_ERROR_USAGE && strstr(error->message, cases[i][1]));
     }
 }
@@ -64,5 +62,5 @@ int main(void)
         cmocka_unit_test(letters_choose_groups_and_period),
         cmocka_unit_test(refusals_name_the_cause),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

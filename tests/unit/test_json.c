@@ -3,9 +3,8 @@
 
 #include <math.h>
 
-static void strings_are_valid_and_inert(void **state)
+static void strings_are_valid_and_inert(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"a\"b\\c", "\"a\\\"b\\\\c\""},
         {"</script>", "\"\\u003c/script>\""},
@@ -15,29 +14,28 @@ static void strings_are_valid_and_inert(void **state)
         {"\xff\xc0\x80", "\"\\ufffd\\ufffd\\ufffd\""},
         {"\xed\xa0\x80", "\"\\ufffd\\ufffd\\ufffd\""},
         {"a\xe2\x82", "\"a\\ufffd\\ufffd\""},
-        {NULL, "null"},
+        {nullptr, "null"},
     };
     for (size_t i = 0; i < LS_COUNT(cases); i++) {
-        LS_AUTO(ls_text_free) struct ls_text text = {0};
-        ls_json_string(&(struct ls_json){&text}, NULL, cases[i][0]);
+        LS_AUTO(ls_text_free) struct ls_text text = {};
+        ls_json_string(&(struct ls_json){&text}, nullptr, cases[i][0]);
         assert_string_equal(ls_text_string(&text), cases[i][1]);
     }
 }
 
-static void only_shallow_values_start_lines(void **state)
+static void only_shallow_values_start_lines(void **)
 {
-    (void)state;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     struct ls_json json = {&text, 1};
-    ls_json_object(&json, NULL);
+    ls_json_object(&json, nullptr);
     ls_json_array(&json, "empty");
     ls_json_end_array(&json);
     ls_json_array(&json, "values");
-    ls_json_unsigned(&json, NULL, UINT64_MAX);
-    ls_json_signed(&json, NULL, -1);
-    ls_json_real(&json, NULL, 0.25);
-    ls_json_real(&json, NULL, NAN);
-    ls_json_bool(&json, NULL, true);
+    ls_json_unsigned(&json, nullptr, UINT64_MAX);
+    ls_json_signed(&json, nullptr, -1);
+    ls_json_real(&json, nullptr, 0.25);
+    ls_json_real(&json, nullptr, NAN);
+    ls_json_bool(&json, nullptr, true);
     ls_json_end_array(&json);
     ls_json_address(&json, "ip", 0xffffffff81000000);
     ls_json_end_object(&json);
@@ -53,5 +51,5 @@ int main(void)
         cmocka_unit_test(strings_are_valid_and_inert),
         cmocka_unit_test(only_shallow_values_start_lines),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

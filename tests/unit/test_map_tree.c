@@ -25,10 +25,9 @@ static void check(const struct ls_map_forest *forest, const struct model *model)
 }
 
 /* Each state grows from a random earlier one, as after a fork, by a few mappings or gaps. */
-static void every_past_state_stays_true(void **state)
+static void every_past_state_stays_true(void **)
 {
-    (void)state;
-    struct ls_map_forest forest = {0};
+    struct ls_map_forest forest = {};
     ls_auto_free struct model *models = calloc(STATES, sizeof(*models));
     uint64_t seed = 3;
 
@@ -51,13 +50,12 @@ static void every_past_state_stays_true(void **state)
     ls_vector_free(&forest.nodes);
 }
 
-static void a_mapping_costs_a_logarithm(void **state)
+static void a_mapping_costs_a_logarithm(void **)
 {
-    (void)state;
     enum {
         MAPPINGS = 20000
     };
-    struct ls_map_forest forest = {0};
+    struct ls_map_forest forest = {};
     uint32_t root = 0;
     for (uint64_t page = 1; page <= MAPPINGS; page++) {
         root = ls_map_tree_put(&forest, root, (struct ls_piece){page << 12, (page + 1) << 12, 1});
@@ -67,11 +65,10 @@ static void a_mapping_costs_a_logarithm(void **state)
     ls_vector_free(&forest.nodes);
 }
 
-static void the_forest_fails_just_past_its_limit(void **state)
+static void the_forest_fails_just_past_its_limit(void **)
 {
-    (void)state;
     size_t size = LS_MAX_MAP_NODES * sizeof(struct ls_map_node);
-    void *untouched = mmap(NULL, size, PROT_READ | PROT_WRITE,
+    void *untouched = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     assert_ptr_not_equal(untouched, MAP_FAILED);
     struct ls_map_forest forest = {.nodes = {untouched, LS_MAX_MAP_NODES - 1, LS_MAX_MAP_NODES}};
@@ -90,5 +87,5 @@ int main(void)
         cmocka_unit_test(a_mapping_costs_a_logarithm),
         cmocka_unit_test(the_forest_fails_just_past_its_limit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,9 +12,8 @@ static int compare_keys(const void *left, const void *right)
     return LS_COMPARE(a->key, b->key);
 }
 
-static void sorts_any_count_and_keeps_ties_in_order(void **state)
+static void sorts_any_count_and_keeps_ties_in_order(void **)
 {
-    (void)state;
     struct item items[70];
     for (unsigned count = 0; count <= LS_COUNT(items); count++) {
         for (unsigned i = 0; i < count; i++)
@@ -29,5 +28,5 @@ static void sorts_any_count_and_keeps_ties_in_order(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(sorts_any_count_and_keeps_ties_in_order)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

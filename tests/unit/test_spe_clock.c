@@ -15,9 +15,8 @@ static uint64_t random_extreme(uint64_t *seed)
     return random_percent(seed, 25) ? -value : value;
 }
 
-static void a_real_counter_has_a_slope_until_it_wraps(void **state)
+static void a_real_counter_has_a_slope_until_it_wraps(void **)
 {
-    (void)state;
     /* 25 MHz, in 56 bits. */
     struct ls_time_conversion conversion = {
         .shift = 22, .multiplier = 40 << 22, .zero = 7, .cycles = 1000, .mask = LS_BIT(56) - 1};
@@ -28,16 +27,15 @@ static void a_real_counter_has_a_slope_until_it_wraps(void **state)
     assert_false(ls_spe_slope_between(&conversion, 999, 1000, 0, &slope));
 }
 
-static void slopes_are_exact_and_never_fall(void **state)
+static void slopes_are_exact_and_never_fall(void **)
 {
-    (void)state;
     enum {
         TRIALS = 200000
     };
     uint64_t seed = 1;
     size_t slopes = 0;
     for (size_t trial = 0; trial < TRIALS; trial++) {
-        struct ls_time_conversion conversion = {0};
+        struct ls_time_conversion conversion = {};
         conversion.shift = random_below(&seed, 64);
         conversion.multiplier = random_extreme(&seed) | 1;
         conversion.zero = random_extreme(&seed);
@@ -69,5 +67,5 @@ int main(void)
         cmocka_unit_test(a_real_counter_has_a_slope_until_it_wraps),
         cmocka_unit_test(slopes_are_exact_and_never_fall),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

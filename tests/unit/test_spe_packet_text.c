@@ -6,9 +6,8 @@
 
 #include <cmocka.h>
 
-static void packets_read_as_in_perfs_dump(void **state)
+static void packets_read_as_in_perfs_dump(void **)
 {
-    (void)state;
     static const struct {
         uint8_t bytes[LS_SPE_MAX_PACKET];
         const char *text;
@@ -31,7 +30,7 @@ static void packets_read_as_in_perfs_dump(void **state)
         {{0xff}, "Bad packet!"},
     };
     for (size_t i = 0; i < LS_COUNT(cases); i++) {
-        LS_AUTO(ls_text_free) struct ls_text text = {0};
+        LS_AUTO(ls_text_free) struct ls_text text = {};
         ls_spe_put_packet(&text, ls_spe_packet_at(cases[i].bytes, LS_SPE_MAX_PACKET, 0),
                           cases[i].midr);
         assert_string_equal(ls_text_string(&text), cases[i].text);
@@ -43,5 +42,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packets_read_as_in_perfs_dump),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -77,7 +77,7 @@ static size_t compare_path(const struct stream *stream, const struct ls_input *i
 {
     LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(input, path);
     set_test_sieve(&reader->block);
-    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){0});
+    ls_spe_reader_seek(reader, extent, extent.position, 0, (struct ls_spe_carry){});
 
     struct by_packets expected = {stream->bytes, stream->size};
     do {
@@ -106,9 +106,8 @@ static size_t compare_paths(struct style style, uint64_t seed)
     return share;
 }
 
-static void regular_streams_are_read_by_layout(void **state)
+static void regular_streams_are_read_by_layout(void **)
 {
-    (void)state;
     static const struct style styles[] = {
         {.shapes = 1, .packets = 10, .pad_to = 1, .gap = 1, .size = 300000},
         {.shapes = 6, .packets = 6, .pad_to = 64, .gap = 1, .size = 300000},
@@ -121,9 +120,8 @@ static void regular_streams_are_read_by_layout(void **state)
             assert_in_range(compare_paths(styles[i], seed), 90, 100);
 }
 
-static void irregular_streams_are_read_the_same(void **state)
+static void irregular_streams_are_read_the_same(void **)
 {
-    (void)state;
     static const struct style styles[] = {
         {.shapes = 5000, .packets = 12, .pad_to = 1, .gap = 2, .size = MAX_SIZE},
         {.shapes = 50, .packets = 40, .pad_to = 1, .gap = 1, .aligns = true, .size = 400000},
@@ -144,5 +142,5 @@ int main(void)
         cmocka_unit_test(regular_streams_are_read_by_layout),
         cmocka_unit_test(irregular_streams_are_read_the_same),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

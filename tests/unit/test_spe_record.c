@@ -12,9 +12,8 @@
 
 #define BYTES(text) (const uint8_t *)(text), sizeof(text) - 1
 
-static void packets_are_told_apart(void **state)
+static void packets_are_told_apart(void **)
 {
-    (void)state;
     static const struct {
         const uint8_t *bytes;
         size_t left;
@@ -50,7 +49,7 @@ static void packets_are_told_apart(void **state)
 
 static struct ls_spe_assembly assemble(const uint8_t *bytes, size_t size)
 {
-    struct ls_spe_assembly assembly = {0};
+    struct ls_spe_assembly assembly = {};
     for (size_t at = 0; at < size;) {
         struct ls_spe_packet packet = ls_spe_packet_at(bytes + at, size - at, at);
         at += packet.size;
@@ -59,9 +58,8 @@ static struct ls_spe_assembly assemble(const uint8_t *bytes, size_t size)
     return assembly;
 }
 
-static void a_record_keeps_the_fields_that_perf_drops(void **state)
+static void a_record_keeps_the_fields_that_perf_drops(void **)
 {
-    (void)state;
     struct ls_spe_assembly assembly =
         assemble(BYTES("\x49\x16\x98\x0c\0\x99\x04\0\x9a\x01\0\x9e\x63\0\x43\0\x64\0\0\0\0\x01"));
     const uint64_t *fields = assembly.record.fields;
@@ -74,9 +72,8 @@ static void a_record_keeps_the_fields_that_perf_drops(void **state)
     assert_int_equal(fields[LS_SPE_TIMESTAMP], 0);
 }
 
-static void junk_spoils_only_the_record_that_it_is_in(void **state)
+static void junk_spoils_only_the_record_that_it_is_in(void **)
 {
-    (void)state;
     struct ls_spe_assembly inside = assemble(BYTES("\xb0\1\0\0\0\0\0\0\0\xff\x49\0\x01"));
     struct ls_spe_assembly before = assemble(BYTES("\xff\xb0\1\0\0\0\0\0\0\0\x49\0\x01"));
     struct ls_spe_assembly at_head = assemble(BYTES("\xff\2\0\0\0\0\0\0\0\x49\0\x01"));
@@ -85,9 +82,8 @@ static void junk_spoils_only_the_record_that_it_is_in(void **state)
     assert_false(ls_spe_is_whole(&at_head));
 }
 
-static void addresses_lose_their_flags_and_tags(void **state)
+static void addresses_lose_their_flags_and_tags(void **)
 {
-    (void)state;
     assert_int_equal(ls_spe_code_address(0x8000aaaae4a9b600), 0x0000aaaae4a9b600);
     assert_int_equal(ls_spe_code_address(0xa0ff80008032c618), 0xffff80008032c618);
     assert_int_equal(ls_spe_code_address(0xc0ffd4228fcbb688), 0xffffd4228fcbb688);
@@ -139,10 +135,10 @@ static const struct {
     /* Stores */
     {{N1}, STORE, L1_HIT | HITM, 0, WORD(STORE, LS_LEVEL_NA, NA, NA)},
     {{AMPERE_ONE}, STORE, L1_HIT, SOURCE | 1, WORD(STORE, HIT(L1), L1, NA)},
-    {{0}, STORE, L1_HIT | LS_SPE_L2D_MISS, 0, WORD(STORE, MISS(L2), L2, NA)},
+    {{}, STORE, L1_HIT | LS_SPE_L2D_MISS, 0, WORD(STORE, MISS(L2), L2, NA)},
     /* An unknown core has only events. */
-    {{0}, LOAD, L1_MISS | LS_SPE_RECENTLY_FETCHED, SOURCE, WORD(LOAD, HIT(LFB), LFB, NA)},
-    {{0},
+    {{}, LOAD, L1_MISS | LS_SPE_RECENTLY_FETCHED, SOURCE, WORD(LOAD, HIT(LFB), LFB, NA)},
+    {{},
      SVE,
      L1_HIT | LS_SPE_TLB_MISS,
      0,
@@ -150,9 +146,8 @@ static const struct {
     {{N1}, BRANCH, L1_HIT | LS_SPE_TLB_MISS, SOURCE, 0},
 };
 
-static void sources_and_events_make_the_word(void **state)
+static void sources_and_events_make_the_word(void **)
 {
-    (void)state;
     static struct ls_spe_meanings meanings;
     ls_spe_meanings_init(&meanings);
     for (size_t i = 0; i < LS_COUNT(accesses); i++) {
@@ -165,9 +160,8 @@ static void sources_and_events_make_the_word(void **state)
     }
 }
 
-static void operations_and_events_make_the_groups(void **state)
+static void operations_and_events_make_the_groups(void **)
 {
-    (void)state;
     static struct ls_spe_meanings meanings;
     ls_spe_meanings_init(&meanings);
     static const unsigned cases[][3] = {
@@ -194,5 +188,5 @@ int main(void)
         cmocka_unit_test(sources_and_events_make_the_word),
         cmocka_unit_test(operations_and_events_make_the_groups),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

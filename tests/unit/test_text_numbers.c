@@ -8,7 +8,7 @@
 
 static void compare_with_printf(uint64_t value, int width)
 {
-    LS_AUTO(ls_text_free) struct ls_text ours = {0};
+    LS_AUTO(ls_text_free) struct ls_text ours = {};
     ls_text_unsigned(&ours, value, width, ' ');
     ls_text_unsigned(&ours, value, width, '0');
     ls_text_hex(&ours, value, width, ' ');
@@ -16,7 +16,7 @@ static void compare_with_printf(uint64_t value, int width)
     ls_text_signed(&ours, (int64_t)-value, width, ' ');
     ls_text_signed(&ours, (int64_t)-value, width, '0');
 
-    LS_AUTO(ls_text_free) struct ls_text theirs = {0};
+    LS_AUTO(ls_text_free) struct ls_text theirs = {};
     ls_text_printf(&theirs, "%*" PRIu64 "%0*" PRIu64, width, value, width, value);
     ls_text_printf(&theirs, "%*" PRIx64 "%0*" PRIx64, width, value, width, value);
     ls_text_printf(&theirs, "%*" PRId64 "%0*" PRId64, width, (int64_t)-value, width,
@@ -24,9 +24,8 @@ static void compare_with_printf(uint64_t value, int width)
     assert_string_equal(ls_text_string(&ours), ls_text_string(&theirs));
 }
 
-static void numbers_of_every_length_equal_printf(void **state)
+static void numbers_of_every_length_equal_printf(void **)
 {
-    (void)state;
     for (int width = 0; width < 30; width++) {
         uint64_t power = 1;
         for (int i = 0; i < 64; i++, power *= 10) {
@@ -38,9 +37,8 @@ static void numbers_of_every_length_equal_printf(void **state)
     }
 }
 
-static void every_group_of_four_digits_equals_printf(void **state)
+static void every_group_of_four_digits_equals_printf(void **)
 {
-    (void)state;
     for (uint64_t value = 0; value < 10000; value++)
         compare_with_printf(value * 10000 + (9999 - value), 0);
 }
@@ -51,5 +49,5 @@ int main(void)
         cmocka_unit_test(numbers_of_every_length_equal_printf),
         cmocka_unit_test(every_group_of_four_digits_equals_printf),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -158,9 +158,8 @@ static size_t parse_bytes(const char *text, uint8_t *bytes)
     return size;
 }
 
-static void examples_have_their_effects(void **state)
+static void examples_have_their_effects(void **)
 {
-    (void)state;
     unsigned wrong = 0;
     for (size_t i = 0; i < LS_COUNT(examples); i++) {
         uint8_t bytes[LONGEST];
@@ -182,9 +181,8 @@ static void examples_have_their_effects(void **state)
     assert_int_equal(wrong, 0);
 }
 
-static void any_bytes_give_a_consistent_instruction(void **state)
+static void any_bytes_give_a_consistent_instruction(void **)
 {
-    (void)state;
     uint64_t seed = 1;
     for (unsigned round = 0; round < 500000; round++) {
         const uint64_t words[] = {next_random(&seed), next_random(&seed)};
@@ -207,5 +205,5 @@ int main(void)
         cmocka_unit_test(examples_have_their_effects),
         cmocka_unit_test(any_bytes_give_a_consistent_instruction),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

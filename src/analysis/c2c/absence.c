@@ -23,7 +23,7 @@ const char *ls_c2c_lack(const uint64_t *totals, const struct ls_session *session
     if (!totals[LS_TRAIT_LOAD_SNOOP_KNOWN])
         return "no load says whether another core had its line; " HOW_TO_RECORD
                " on a CPU that reports data sources";
-    return NULL;
+    return nullptr;
 }
 
 static void put_other_kinds(const uint64_t *totals, struct ls_text *text)

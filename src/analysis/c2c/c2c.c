@@ -19,7 +19,7 @@ struct ls_error *ls_c2c_parse_display(const char *text, enum ls_c2c_display *dis
     for (size_t i = LS_C2C_TOTAL; i < LS_COUNT(displays); i++) {
         if (!strcmp(text, displays[i].name)) {
             *display = (enum ls_c2c_display)i;
-            return NULL;
+            return nullptr;
         }
     }
     return ls_fail(LS_ERROR_USAGE, "unknown display type '%s': use tot, lcl, rmt or peer", text);
@@ -48,7 +48,7 @@ struct ls_error *ls_c2c_parse_keys(const char *text, unsigned *keys)
         *keys |= known[i].key;
         text += length;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void fill_defaults(struct ls_c2c_options *options, const struct ls_capture *capture)
@@ -78,17 +78,17 @@ static struct ls_error *prepare(struct ls_c2c *c2c)
     c2c->cpu_words = ((cpus ? cpus : CPUS_WHEN_UNKNOWN) + 63) / 64;
 
     size_t size = session->threads * sizeof(*c2c->workers);
-    LS_NEED(c2c->workers = aligned_alloc(_Alignof(struct ls_c2c_worker), size));
+    LS_NEED(c2c->workers = aligned_alloc(alignof(struct ls_c2c_worker), size));
     memset(c2c->workers, 0, size);
 
     if (options->calls.style != LS_CALLS_NONE && ls_capture_has_call_chains(session->capture))
         LS_TRY(ls_call_chains_create(session, &options->calls, &c2c->chains));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *scan(struct ls_c2c *c2c)
 {
-    LS_AUTO(ls_hash_free) struct ls_hash found = {0};
+    LS_AUTO(ls_hash_free) struct ls_hash found = {};
     LS_TRY(ls_c2c_find_lines(c2c, &found));
     return ls_c2c_gather(c2c, &found);
 }
@@ -107,7 +107,7 @@ struct ls_error *ls_c2c_analyse(struct ls_session *session, const struct ls_c2c_
     if (options->names_data)
         LS_TRY(ls_c2c_name_data(result));
     *c2c = LS_STEAL(result);
-    return NULL;
+    return nullptr;
 }
 
 void ls_c2c_destroy(struct ls_c2c *c2c)

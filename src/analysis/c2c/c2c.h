@@ -36,7 +36,7 @@ enum {
 
 struct ls_c2c_options {
     enum ls_c2c_display display;
-    const char *coalesce; /* perf's -c list, or NULL for "iaddr" */
+    const char *coalesce; /* perf's -c list, or nullptr for "iaddr" */
     unsigned node_detail; /* enum ls_c2c_node_detail; more is the same as the most */
     unsigned line_size;   /* a power of two up to the limit, or 0 for the capture's */
     bool any_node_detail; /* the tables may be asked for another node_detail later */
@@ -61,7 +61,7 @@ struct ls_c2c_row {
     uint32_t tally_count;
     uint32_t site;
     uint64_t rank[2]; /* the counts that order it among rows of the same offset */
-    const char *data; /* what its earliest access touched; NULL if that has no name */
+    const char *data; /* what its earliest access touched; nullptr if that has no name */
     struct ls_c2c_spread spread;
 };
 
@@ -82,9 +82,9 @@ struct ls_c2c_site {
     uint64_t ip;
     uint32_t mapping;
     uint32_t mode;      /* enum ls_cpu_mode */
-    const char *symbol; /* NULL when it has none */
+    const char *symbol; /* nullptr when it has none */
     uint64_t address;   /* what is shown for want of a symbol */
-    const char *source; /* NULL when source lines are not shown */
+    const char *source; /* nullptr when source lines are not shown */
 };
 
 struct ls_c2c {
@@ -102,7 +102,7 @@ struct ls_c2c {
     LS_VECTOR(struct ls_c2c_line) lines; /* those shown, the most contended first */
     struct ls_hash sites;
     bool has_data_names;           /* some row does */
-    struct ls_call_chains *chains; /* NULL when no call graphs are shown */
+    struct ls_call_chains *chains; /* nullptr when no call graphs are shown */
     size_t node_list_width;        /* the longest `nodes` of any spread */
 
     size_t cpu_words;              /* in each tally's set of CPUs */
@@ -111,25 +111,25 @@ struct ls_c2c {
 };
 
 /* The text of -d. */
-LS_MUST_USE struct ls_error *ls_c2c_parse_display(const char *text, enum ls_c2c_display *display);
+[[nodiscard]] struct ls_error *ls_c2c_parse_display(const char *text, enum ls_c2c_display *display);
 /* The text of -c. */
-LS_MUST_USE struct ls_error *ls_c2c_parse_keys(const char *text, unsigned *keys);
+[[nodiscard]] struct ls_error *ls_c2c_parse_keys(const char *text, unsigned *keys);
 
 /* The session and the text in the options must outlast the result. */
-LS_MUST_USE struct ls_error *ls_c2c_analyse(struct ls_session *session,
-                                            const struct ls_c2c_options *options,
-                                            struct ls_c2c **c2c);
+[[nodiscard]] struct ls_error *ls_c2c_analyse(struct ls_session *session,
+                                              const struct ls_c2c_options *options,
+                                              struct ls_c2c **c2c);
 void ls_c2c_destroy(struct ls_c2c *c2c);
 LS_DEFINE_CLEANUP(ls_c2c)
 
 /* Needs `chains`. Any thread may call, passing its worker number. */
-LS_MUST_USE struct ls_error *ls_c2c_call_tree(const struct ls_c2c *c2c, unsigned worker,
-                                              size_t line, size_t row, struct ls_call_tree *tree);
+[[nodiscard]] struct ls_error *ls_c2c_call_tree(const struct ls_c2c *c2c, unsigned worker,
+                                                size_t line, size_t row, struct ls_call_tree *tree);
 
 /*
  * Appends one line, with no newline, that says why no contention is shown and what to do about it.
  * Appends nothing when there is some to show.
  */
 void ls_c2c_explain_absence(const struct ls_c2c *c2c, struct ls_text *text);
-/* Why samples with these counts of traits cannot show contention, and what to do; else NULL. */
+/* Why samples with these counts of traits cannot show contention, and what to do; else nullptr. */
 const char *ls_c2c_lack(const uint64_t *totals, const struct ls_session *session);

@@ -27,10 +27,9 @@ static bool is_present(const struct ls_c2c *c2c, const struct ls_c2c_column *col
     return true;
 }
 
-static struct ls_cell make_cell(const struct ls_table *table, unsigned worker, size_t row,
-                                size_t column, struct ls_text *scratch)
+static struct ls_cell make_cell(const struct ls_table *table, unsigned, size_t row, size_t column,
+                                struct ls_text *scratch)
 {
-    (void)worker;
     const struct ls_c2c_table *own = table->data;
     const struct ls_c2c_column *definition = own->definitions[column];
     return definition->cell(

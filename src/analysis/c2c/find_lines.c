@@ -8,8 +8,8 @@ struct search {
     const struct ls_c2c *c2c;
     bool every_line;
     struct finder {
-        _Alignas(128) struct ls_hash lines;
-    } * finders;
+        alignas(128) struct ls_hash lines;
+    } *finders;
 };
 
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
@@ -25,7 +25,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
                             : (word & LS_SRC_MAY_CONTEND) != 0;
     }
     if (!count)
-        return NULL;
+        return nullptr;
     ls_batch_keep(batch, rows, count);
     ls_batch_locate(batch, LS_PLACE_COLUMNS);
 
@@ -48,7 +48,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         for (traits &= search->c2c->contention; traits; traits &= traits - 1)
             line->contended++;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *merge(struct ls_hash *into, const struct ls_hash *from)
@@ -60,7 +60,7 @@ static struct ls_error *merge(struct ls_hash *into, const struct ls_hash *from)
         line->shared |= part->shared;
         line->contended += part->contended;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *choose_shown(struct ls_c2c *c2c, struct ls_hash *found)
@@ -81,14 +81,14 @@ static struct ls_error *choose_shown(struct ls_c2c *c2c, struct ls_hash *found)
         LS_NEED(LS_PUSH(&c2c->lines,
                         (struct ls_c2c_line){.place = line->place, .contended = line->contended}));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found)
 {
     unsigned threads = c2c->session->threads;
     ls_auto_free struct finder *finders =
-        aligned_alloc(_Alignof(struct finder), threads * sizeof(*finders));
+        aligned_alloc(alignof(struct finder), threads * sizeof(*finders));
     LS_NEED(finders);
     for (unsigned i = 0; i < threads; i++)
         finders[i].lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_c2c_found_line));

@@ -59,7 +59,7 @@ static struct ls_error *add_use(struct builder *builder, const struct ls_c2c_row
     const struct ls_c2c_site *site = ls_hash_at(&builder->c2c->sites, row->site);
     uint64_t symbol = ls_names_find(builder->c2c->session->names, 0, site->mapping, site->ip).id;
     if (!symbol)
-        return NULL;
+        return nullptr;
     struct function *function = ls_hash_put(&builder->functions, &symbol);
     LS_NEED(function);
     function->site = site;
@@ -72,7 +72,7 @@ static struct ls_error *add_use(struct builder *builder, const struct ls_c2c_row
     LS_NEED(use);
     use->loads |= ls_c2c_row_count(row, LS_TRAIT(LOAD)) > 0;
     use->stores += ls_c2c_row_count(row, LS_TRAIT(STORE));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *link_readers(struct builder *builder, const struct use *writer, size_t line)
@@ -89,7 +89,7 @@ static struct ls_error *link_readers(struct builder *builder, const struct use *
         LS_NEED(pair && LS_PUSH(&builder->links, link));
         pair->stores += link.stores;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *link_line(struct builder *builder, size_t index)
@@ -103,7 +103,7 @@ static struct ls_error *link_line(struct builder *builder, size_t index)
         if (use->stores)
             LS_TRY(link_readers(builder, use, index));
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_links(const void *left, const void *right)
@@ -144,7 +144,7 @@ static struct ls_error *list_rows(const struct builder *builder, struct ls_c2c_f
             (struct ls_c2c_function_row){LS_C2C_SHARED_LINE, link->line, .stores = link->stores};
         rows[reader_row].stores += link->stores;
     }
-    return NULL;
+    return nullptr;
 }
 
 enum column {
@@ -156,13 +156,12 @@ enum column {
 static const struct ls_table_column columns[] = {
     [CYCLES] = {"cycles_percent", "%", "Cycles", 7},
     [STORES] = {"total_stores", "count", "Store", 7},
-    [NAME] = {"symbol_view", "Function / Contending function / Cacheline", NULL, -42},
+    [NAME] = {"symbol_view", "Function / Contending function / Cacheline", nullptr, -42},
 };
 
-static struct ls_cell cell_of(const struct ls_table *table, unsigned worker, size_t index,
-                              size_t column, struct ls_text *scratch)
+static struct ls_cell cell_of(const struct ls_table *table, unsigned, size_t index, size_t column,
+                              struct ls_text *scratch)
 {
-    (void)worker;
     const struct ls_c2c_functions *functions = table->data;
     const struct ls_c2c_function_row *row = &functions->rows.items[index];
     if (column == CYCLES)
@@ -198,11 +197,11 @@ struct ls_error *ls_c2c_functions_build(const struct ls_c2c *c2c,
     functions->c2c = c2c;
     functions->table =
         (struct ls_table){columns, LS_COUNT(columns), functions->rows.count, cell_of, functions};
-    return NULL;
+    return nullptr;
 }
 
 void ls_c2c_functions_free(struct ls_c2c_functions *functions)
 {
     ls_vector_free(&functions->rows);
-    *functions = (struct ls_c2c_functions){0};
+    *functions = (struct ls_c2c_functions){};
 }

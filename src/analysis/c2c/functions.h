@@ -31,6 +31,6 @@ struct ls_c2c_functions {
 };
 
 /* `functions` starts zeroed. Code with no name is left out. Call it as worker 0. */
-LS_MUST_USE struct ls_error *ls_c2c_functions_build(const struct ls_c2c *c2c,
-                                                    struct ls_c2c_functions *functions);
+[[nodiscard]] struct ls_error *ls_c2c_functions_build(const struct ls_c2c *c2c,
+                                                      struct ls_c2c_functions *functions);
 void ls_c2c_functions_free(struct ls_c2c_functions *functions);

@@ -38,7 +38,7 @@ static struct ls_error *add_physical(struct ls_c2c_worker *worker, struct ls_c2c
 {
     if (!tally->physical) {
         tally->physical = line;
-        return NULL;
+        return nullptr;
     }
     size_t known = worker->physical.count;
     struct ls_c2c_physical key = {ls_hash_index(&worker->tallies, tally), line};
@@ -48,7 +48,7 @@ static struct ls_error *add_physical(struct ls_c2c_worker *worker, struct ls_c2c
         more->next = tally->more_physical;
         tally->more_physical = (uint32_t)worker->physical.count;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void note_if_first(struct ls_c2c_tally *tally, const struct ls_batch *batch, size_t row)
@@ -128,7 +128,7 @@ static struct ls_error *add_to_tally(const struct ls_c2c *c2c, unsigned worker,
 
     if (c2c->chains)
         tally->period += batch->period[row];
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *follow_up(const struct gathering *gathering, unsigned worker,
@@ -169,7 +169,7 @@ static struct ls_error *follow_up(const struct gathering *gathering, unsigned wo
                 shown[i].row, ls_hash_index(&own->tallies, tally), batch->period[shown[i].row]};
     }
     LS_NEED(!chained_count || ls_call_chains_add(chains, worker, batch, chained, chained_count));
-    return NULL;
+    return nullptr;
 }
 
 /* perf looks for the data in the access's own mode, but for the code in any mode. */
@@ -213,13 +213,13 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 /* File 0, which stands for no mapping, keeps number 0. */
 static struct ls_error *number_dsos(const struct ls_timeline *timeline, uint32_t *dso_of_file)
 {
-    LS_AUTO(ls_interner_free) struct ls_interner names = {0};
+    LS_AUTO(ls_interner_free) struct ls_interner names = {};
     for (size_t i = 1; i < timeline->files.count; i++) {
         const char *name = timeline->files.items[i].short_name;
         LS_NEED(ls_intern(&names, name, strlen(name), &dso_of_file[i]));
         dso_of_file[i]++;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_totals(struct ls_c2c *c2c, const struct ls_hash *words)
@@ -247,7 +247,7 @@ struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found)
             ls_hash_of(offsetof(struct ls_c2c_physical, next), sizeof(struct ls_c2c_physical));
     }
 
-    LS_AUTO(ls_line_filter_free) struct ls_line_filter filter = {0};
+    LS_AUTO(ls_line_filter_free) struct ls_line_filter filter = {};
     LS_TRY(ls_line_filter_init(&filter, found, c2c->line_bits));
     ls_auto_free uint32_t *dsos = calloc(session->timeline->files.count, sizeof(*dsos));
     LS_NEED(dsos);
@@ -263,5 +263,5 @@ struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found)
 
     for (unsigned i = 0; i < session->threads; i++)
         add_totals(c2c, &c2c->workers[i].words);
-    return NULL;
+    return nullptr;
 }

@@ -39,7 +39,7 @@ static struct ls_cell count(const struct ls_c2c_query *query)
 }
 
 static const struct ls_c2c_column line_columns[] = {
-    {{"cl_idx", "Index", NULL, 5}, number},
+    {{"cl_idx", "Index", nullptr, 5}, number},
     {{"dcacheline", "Address", "Cacheline", 18}, address},
     {{"dcacheline_node", "Node", "Cacheline", 4}, nodes},
     {{"dcacheline_count", "PA cnt", "Cacheline", 6}, physical_lines},
@@ -74,7 +74,7 @@ static const struct ls_c2c_column line_columns[] = {
 };
 
 static const struct ls_c2c_column heading_columns[] = {
-    {{"cl_num", "Num", NULL, 5}, number},
+    {{"cl_num", "Num", nullptr, 5}, number},
     {{"cl_rmt_hitm", "Rmt", "HITM", 7}, count, LS_TRAIT(REMOTE_HITM), LS_C2C_IF_HITM},
     {{"cl_lcl_hitm", "Lcl", "HITM", 7}, count, LS_TRAIT(LOCAL_HITM), LS_C2C_IF_HITM},
     {{"cl_rmt_peer", "Rmt", "Peer", 7}, count, LS_TRAIT(REMOTE_PEER), LS_C2C_IF_PEER},
@@ -82,7 +82,7 @@ static const struct ls_c2c_column heading_columns[] = {
     {{"cl_stores_l1hit", "L1 Hit", "Store Refs", 7}, count, LS_TRAIT(STORE_L1_HIT)},
     {{"cl_stores_l1miss", "L1 Miss", "Store Refs", 7}, count, LS_TRAIT(STORE_L1_MISS)},
     {{"cl_stores_na", "N/A", "Store Refs", 7}, count, LS_TRAIT(STORE_NO_LEVEL)},
-    {{"dcacheline", "Address", NULL, 18}, address},
+    {{"dcacheline", "Address", nullptr, 18}, address},
 };
 
 void ls_c2c_line_table(const struct ls_c2c *c2c, struct ls_c2c_table *table)

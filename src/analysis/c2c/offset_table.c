@@ -238,9 +238,9 @@ static const struct ls_c2c_column columns[] = {
     {{"offset", "Offset", "Data address", 18}, offset},
     {{"offset_node", "Node", "Data address", 4}, memory_nodes},
     {{"dcacheline_count", "PA cnt", "Data address", 6}, physical_lines},
-    {{"pid", "Pid", NULL, 7}, pid, 0, LS_C2C_IF_PID},
+    {{"pid", "Pid", nullptr, 7}, pid, 0, LS_C2C_IF_PID},
     {{"tid", "Tid"}, thread, 0, LS_C2C_IF_TID},
-    {{"iaddr", "Code address", NULL, 18}, code_address, 0, LS_C2C_IF_IP},
+    {{"iaddr", "Code address", nullptr, 18}, code_address, 0, LS_C2C_IF_IP},
     {{"mean_rmt", "rmt hitm", "cycles", 8}, mean, LS_TRAIT(REMOTE_HITM), LS_C2C_IF_HITM},
     {{"mean_lcl", "lcl hitm", "cycles", 8}, mean, LS_TRAIT(LOCAL_HITM), LS_C2C_IF_HITM},
     {{"mean_rmt_peer", "rmt peer", "cycles", 8}, mean, LS_TRAIT(REMOTE_PEER), LS_C2C_IF_PEER},
@@ -251,8 +251,8 @@ static const struct ls_c2c_column columns[] = {
     {{"symbol", "Symbol"}, symbol, 0, LS_C2C_IF_IP},
     {{"dso", "Object", "Shared"}, object, 0, LS_C2C_IF_DSO},
     {{"cl_srcline", "Source:Line"}, source, 0, LS_C2C_IF_SOURCE},
-    {{"node", "Node", NULL, -4}, cpu_nodes},
-    {{"data", "Data", NULL, -4}, data, 0, LS_C2C_IF_DATA},
+    {{"node", "Node", nullptr, -4}, cpu_nodes},
+    {{"data", "Data", nullptr, -4}, data, 0, LS_C2C_IF_DATA},
 };
 
 /* The room that perf gives a row's text in a measured column. */
@@ -299,7 +299,7 @@ void ls_c2c_offset_table(const struct ls_c2c *c2c, size_t line, bool full_symbol
 {
     ls_c2c_bare_offset_table(c2c, line, table);
 
-    LS_AUTO(ls_text_free) struct ls_text scratch = {0};
+    LS_AUTO(ls_text_free) struct ls_text scratch = {};
     struct ls_c2c_query query = {c2c, line, .scratch = &scratch};
     for (size_t i = 0; i < table->table.column_count; i++) {
         const struct ls_c2c_column *definition = table->definitions[i];

@@ -15,7 +15,7 @@ static struct ls_error *name_row(const struct ls_c2c *c2c, unsigned worker, stru
                              .is_store = first->is_store};
     struct ls_datum datum = ls_data_find(c2c->session->data, worker, touch);
     if (!datum.variable && !datum.type)
-        return NULL;
+        return nullptr;
 
     struct ls_c2c_worker *own = &c2c->workers[worker];
     own->text.length = 0;
@@ -23,7 +23,7 @@ static struct ls_error *name_row(const struct ls_c2c *c2c, unsigned worker, stru
     LS_NEED(!own->text.failed);
     LS_NEED(row->data = ls_arena_copy(&own->arena, own->text.bytes, own->text.length));
     own->named_data = true;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_lines(void *context, unsigned worker, size_t task)
@@ -33,7 +33,7 @@ static struct ls_error *name_lines(void *context, unsigned worker, size_t task)
     for (size_t i = task * LINES_A_TASK; i < end; i++)
         for (size_t row = 0; row < c2c->lines.items[i].row_count; row++)
             LS_TRY(name_row(c2c, worker, &c2c->lines.items[i].rows[row]));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c)
@@ -42,5 +42,5 @@ struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c)
     LS_TRY(ls_parallel_for(c2c->session->threads, tasks, name_lines, c2c));
     for (unsigned i = 0; i < c2c->session->threads; i++)
         c2c->has_data_names |= c2c->workers[i].named_data;
-    return NULL;
+    return nullptr;
 }

@@ -68,7 +68,7 @@ static struct ls_error *list_physical(const struct ls_c2c *c2c, struct ls_c2c_wo
         }
     }
     LS_SORT(&own->physical_lines, compare_numbers);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *measure_spread(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
@@ -76,7 +76,7 @@ static struct ls_error *measure_spread(const struct ls_c2c *c2c, struct ls_c2c_w
                                        struct ls_c2c_spread *spread)
 {
     LS_TRY(list_physical(c2c, own, tallies, count));
-    uint64_t nodes[LS_MAX_NODES / 64] = {0};
+    uint64_t nodes[LS_MAX_NODES / 64] = {};
     uint64_t previous = 0;
     *spread = (struct ls_c2c_spread){.nodes = "N/A"};
     LS_FOR_EACH(line, &own->physical_lines) {
@@ -96,7 +96,7 @@ static struct ls_error *measure_spread(const struct ls_c2c *c2c, struct ls_c2c_w
     if (own->text.length)
         LS_NEED(spread->nodes = ls_arena_copy(&own->arena, own->text.bytes, own->text.length));
     own->node_list_width = LS_MAX(own->node_list_width, own->text.length);
-    return NULL;
+    return nullptr;
 }
 
 /* Equal for the tallies of one row. */
@@ -168,7 +168,7 @@ static struct ls_error *add_row(const struct ls_c2c *c2c, struct ls_c2c_worker *
         line->rows[line->row_count++] = row;
     else
         *(rows_end - ++line->quiet_count) = row;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *build_line(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
@@ -203,7 +203,7 @@ static struct ls_error *build_lines(void *context, unsigned worker, size_t task)
         LS_TRY(build_line(c2c, &c2c->workers[worker], &c2c->lines.items[i], c2c->by_row + start,
                           building->ends[i] - start));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A counting sort. `ends` is zero, and has one item more than there are lines. */
@@ -226,7 +226,7 @@ static struct ls_error *group_by_line(struct ls_c2c *c2c, size_t *ends)
             c2c->by_row[ends[tally->key.line]++] = tally;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -264,5 +264,5 @@ struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c)
 
     for (unsigned i = 0; i < threads; i++)
         c2c->node_list_width = LS_MAX(c2c->node_list_width, c2c->workers[i].node_list_width);
-    return c2c->chains ? ls_call_chains_merge(c2c->chains, row_of_tally, c2c) : NULL;
+    return c2c->chains ? ls_call_chains_merge(c2c->chains, row_of_tally, c2c) : nullptr;
 }

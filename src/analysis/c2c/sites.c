@@ -16,16 +16,16 @@ static struct ls_error *name_site(const struct ls_c2c *c2c, unsigned worker,
     struct ls_names *names = c2c->session->names;
     struct ls_name name = ls_names_find(names, worker, site->mapping, site->ip);
     site->address = name.map_address;
-    site->symbol = name.id ? ls_names_text(names, name.id) : NULL;
+    site->symbol = name.id ? ls_names_text(names, name.id) : nullptr;
     if (c2c->options.no_source)
-        return NULL;
+        return nullptr;
 
     struct ls_c2c_worker *own = &c2c->workers[worker];
     own->text.length = 0;
     ls_names_put_srcline(names, worker, site->mapping, site->ip, true, &own->text);
     LS_NEED(!own->text.failed);
     LS_NEED(site->source = ls_arena_copy(&own->arena, own->text.bytes, own->text.length));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
@@ -34,7 +34,7 @@ static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
     size_t end = LS_MIN((task + 1) * SITES_A_TASK, c2c->sites.count);
     for (size_t i = task * SITES_A_TASK; i < end; i++)
         LS_TRY(name_site(c2c, worker, ls_hash_at(&c2c->sites, i)));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c)
@@ -50,7 +50,7 @@ struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c)
         }
     }
     if (!(c2c->keys & (LS_C2C_BY_IP | LS_C2C_BY_DSO)))
-        return NULL;
+        return nullptr;
     size_t tasks = (c2c->sites.count + SITES_A_TASK - 1) / SITES_A_TASK;
     return ls_parallel_for(c2c->session->threads, tasks, name_sites, c2c);
 }

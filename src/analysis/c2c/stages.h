@@ -64,7 +64,7 @@ struct ls_c2c_physical {
 };
 
 struct ls_c2c_worker {
-    _Alignas(128) struct ls_hash words;
+    alignas(128) struct ls_hash words;
     struct ls_hash tallies;
     struct ls_hash physical;
     struct ls_arena arena;
@@ -75,13 +75,13 @@ struct ls_c2c_worker {
 };
 
 /* Fills `found` with ls_c2c_found_line, and gives the result a line for each that is shown. */
-LS_MUST_USE struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found);
+[[nodiscard]] struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found);
 /* Counts the totals, and tallies the accesses to the lines that are shown. */
-LS_MUST_USE struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found);
+[[nodiscard]] struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found);
 /* Joins the tallies into rows, and puts rows and lines in order. */
-LS_MUST_USE struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
-LS_MUST_USE struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
-LS_MUST_USE struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
+[[nodiscard]] struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
+[[nodiscard]] struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
+[[nodiscard]] struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
 
 /* The sum, over the given traits, of the row's accesses that have each. */
 uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits);

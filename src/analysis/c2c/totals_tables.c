@@ -100,7 +100,7 @@ static const struct ls_c2c_column shared_columns[] = {
 
 void ls_c2c_totals_table(const struct ls_c2c *c2c, struct ls_c2c_table *table)
 {
-    _Static_assert(LS_COUNT(total_columns) <= LS_C2C_MOST_COLUMNS, "the widest table must fit");
+    static_assert(LS_COUNT(total_columns) <= LS_C2C_MOST_COLUMNS, "the widest table must fit");
     ls_c2c_table_init(table, c2c, total_columns, LS_COUNT(total_columns), 1);
 }
 

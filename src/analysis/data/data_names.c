@@ -35,7 +35,7 @@ struct site {
 };
 
 struct worker {
-    _Alignas(CACHE_LINE) struct ls_hash sites;
+    alignas(CACHE_LINE) struct ls_hash sites;
     struct ls_hash globals;
 };
 
@@ -54,11 +54,11 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
     struct ls_data_names *data =
         aligned_alloc(CACHE_LINE, sizeof(*data) + threads * sizeof(struct worker));
     if (!data)
-        return NULL;
+        return nullptr;
     *data = (struct ls_data_names){timeline, names, threads, has_skid, ls_operand_types_create()};
     if (!data->operands) {
         free(data);
-        return NULL;
+        return nullptr;
     }
     for (unsigned i = 0; i < threads; i++)
         data->workers[i] = (struct worker){
@@ -86,13 +86,13 @@ static struct ls_typed_operand operand_at(struct ls_data_names *data, unsigned w
     struct ls_machine_code code;
     uint64_t address;
     if (data->has_skid || !ls_names_code(data->names, touch->code_map, touch->ip, &code, &address))
-        return (struct ls_typed_operand){0};
+        return (struct ls_typed_operand){};
     struct ls_module *module = ls_names_module(data->names, touch->code_map, touch->ip, &address);
     struct ls_typed_operand operand =
         ls_operand_type(data->operands, worker, module, address, touch->is_store);
     /* An ip that is not exact may be that of another instruction. */
     return (touch->is_store ? operand.writes : operand.reads) ? operand
-                                                              : (struct ls_typed_operand){0};
+                                                              : (struct ls_typed_operand){};
 }
 
 /* Moves the offset to element 0 of the arrays that the stride moves in. False if none fits it. */
@@ -177,7 +177,7 @@ static struct ls_datum describe_global(struct ls_data_names *data, unsigned work
     struct ls_module *module = ls_names_module(data->names, touch->data_map, touch->addr, &address);
     /* kallsyms gives no sizes, but it lists either every variable or none. */
     if (!module)
-        return is_section_mark(datum.variable) ? (struct ls_datum){0} : datum;
+        return is_section_mark(datum.variable) ? (struct ls_datum){} : datum;
     struct ls_variable variable = ls_types_variable(module, worker, address - name->offset);
     if (name->is_unsized)
         datum.size = variable.type ? variable.type->size : 1;
@@ -197,7 +197,7 @@ static bool find_global(struct ls_data_names *data, unsigned worker, const struc
     *file = name.file;
     struct ls_hash *globals = &data->workers[worker].globals;
     size_t known = globals->count;
-    struct global *global = name.is_data ? ls_hash_put(globals, &name.id) : NULL;
+    struct global *global = name.is_data ? ls_hash_put(globals, &name.id) : nullptr;
     if (!global)
         return false;
     if (globals->count > known)
@@ -239,7 +239,7 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
         return datum;
     }
     bool is_aligned = !touch->addr || !((touch->addr - site->start_offset) & site->alignment_mask);
-    struct ls_datum datum = is_aligned ? site->datum : (struct ls_datum){0};
+    struct ls_datum datum = is_aligned ? site->datum : (struct ls_datum){};
     datum.file = file;
     datum.storage = storage_of(data->timeline, touch, file);
     if (is_aligned && site->is_in_frame && datum.storage == LS_STORAGE_HEAP)
@@ -255,7 +255,7 @@ struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct
     if (LS_UNLIKELY(!site))
         site = add_site(data, worker, &touch, key);
     if (!site)
-        return (struct ls_datum){0};
+        return (struct ls_datum){};
     struct ls_datum datum = find_object(data, worker, &touch, site);
     datum.width = touch.width ? touch.width : site->datum.width;
     datum.reads = site->datum.reads || (!touch.is_store && touch.addr);

@@ -62,9 +62,9 @@ static inline struct ls_code_key ls_code_key_of(const struct ls_timeline *timeli
 struct ls_datum {
     enum ls_storage storage;
     uint32_t file;              /* a global's file; otherwise the mapping's */
-    const char *variable;       /* a global's name; NULL for other data */
-    const char *reached_by;     /* for other data, the local or the pointer, or NULL */
-    const struct ls_type *type; /* of the whole object, or NULL */
+    const char *variable;       /* a global's name; nullptr for other data */
+    const char *reached_by;     /* for other data, the local or the pointer, or nullptr */
+    const struct ls_type *type; /* of the whole object, or nullptr */
     struct ls_source_line declared;
     /* These two hold if there is a variable or a type. */
     uint64_t offset;    /* of the access in the object */
@@ -80,7 +80,8 @@ struct ls_datum {
 
 struct ls_data_names;
 
-/* Reads nothing until it is asked, and no instruction with `has_skid`. NULL when memory runs out.
+/* Reads nothing until it is asked, and no instruction with `has_skid`. nullptr when memory runs
+ * out.
  */
 struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
                                            struct ls_names *names, unsigned threads, bool has_skid);

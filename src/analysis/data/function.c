@@ -12,7 +12,7 @@ static struct ls_value target_of(const struct ls_function *function, const struc
 {
     const struct ls_type *type = pointer && pointer->kind == LS_TYPE_POINTER
                                      ? ls_types_pointee(function->module, function->worker, pointer)
-                                     : NULL;
+                                     : nullptr;
     if (!type || type->size == 1)
         return ls_value_unknown();
     return (struct ls_value){.kind = LS_VALUE_POINTER, .type = type, .name = name};
@@ -31,7 +31,8 @@ struct ls_value ls_function_result(const struct ls_function *function, uint64_t 
     Dwarf_Die entry;
     if (!ls_debug_info_function(function->info, function->worker, callee, &entry))
         return ls_value_unknown();
-    return target_of(function, ls_declared_type(function->module, function->worker, &entry), NULL);
+    return target_of(function, ls_declared_type(function->module, function->worker, &entry),
+                     nullptr);
 }
 
 static struct ls_value into_variable(const struct ls_type *type, const char *name, uint64_t offset,
@@ -148,7 +149,7 @@ static bool add_seeds(struct ls_function *function, const struct ls_local *local
 
 static bool add_locals(struct ls_function *function, Dwarf_Die *entry)
 {
-    LS_AUTO(ls_vector_free) struct ls_locals locals = {0};
+    LS_AUTO(ls_vector_free) struct ls_locals locals = {};
     if (!ls_locals_read(function->module, function->worker, entry, &locals))
         return false;
     LS_FOR_EACH(local, &locals.places)

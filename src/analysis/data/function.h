@@ -5,7 +5,7 @@
 #include "isa/flow_graph.h"
 #include "symbols/locals.h"
 
-_Static_assert((int)LS_CALL_FRAME == LS_REGISTERS, "the call frame follows the registers");
+static_assert((int)LS_CALL_FRAME == LS_REGISTERS, "the call frame follows the registers");
 
 /* A variable's claim on a register, just before an instruction. */
 struct ls_seed {
@@ -29,8 +29,8 @@ struct ls_function {
 };
 
 /* The caller sets the first three members. False if the function cannot be followed. */
-LS_MUST_USE bool ls_function_load(struct ls_function *function, Dwarf_Die *entry,
-                                  const struct ls_machine_code *code);
+[[nodiscard]] bool ls_function_load(struct ls_function *function, Dwarf_Die *entry,
+                                    const struct ls_machine_code *code);
 void ls_function_free(struct ls_function *function);
 
 /* The value that is loaded from a place, which is a pointer into a typed object. */

@@ -237,7 +237,7 @@ static void follow_once(struct ls_operand_types *types, unsigned worker, struct 
     if (dwarf_ranges(&entry, 0, &base, &key.start, &end) <= 0 ||
         look_up(types, &types->followed, &key))
         return;
-    LS_AUTO(ls_vector_free) struct answers answers = {0};
+    LS_AUTO(ls_vector_free) struct answers answers = {};
     if (ls_function_load(&function, &entry, code))
         follow(&answers, &function);
     publish(types, &key, &answers);
@@ -247,8 +247,8 @@ struct ls_operand_types *ls_operand_types_create(void)
 {
     struct ls_operand_types *types = calloc(1, sizeof(*types));
     if (!types)
-        return NULL;
-    pthread_mutex_init(&types->lock, NULL);
+        return nullptr;
+    pthread_mutex_init(&types->lock, nullptr);
     types->followed = ls_hash_of(sizeof(struct function_key), sizeof(struct function_key));
     types->answers = ls_hash_of(sizeof(struct answer_key), sizeof(struct answer));
     return types;
@@ -276,12 +276,12 @@ struct ls_typed_operand ls_operand_type(struct ls_operand_types *types, unsigned
 {
     struct ls_machine_code code;
     if (!ls_module_code(module, &code))
-        return (struct ls_typed_operand){0};
+        return (struct ls_typed_operand){};
     struct ls_cursor bytes = code.bytes_at(code.binary, address);
     struct ls_instruction instruction;
     if (!ls_instruction_decode(code.isa, bytes.at, ls_cursor_left(&bytes), address, &instruction) ||
         !instruction.operand_count)
-        return (struct ls_typed_operand){0};
+        return (struct ls_typed_operand){};
 
     struct answer_key key = {(uintptr_t)module, address, pick_operand(&instruction, is_store)};
     const struct ls_memory_operand *operand = &instruction.operands[key.operand];

@@ -7,8 +7,9 @@
 #include "symbols/types.h"
 
 struct ls_typed_operand {
-    const struct ls_type *type; /* NULL when unknown */
-    /* The local that is the object, or the pointer or member through which it was reached; or NULL.
+    const struct ls_type *type; /* nullptr when unknown */
+    /* The local that is the object, or the pointer or member through which it was reached; or
+     * nullptr.
      */
     const char *variable;
     bool through_pointer;
@@ -27,7 +28,7 @@ struct ls_typed_operand {
 /* A cache of the functions that were followed. Any thread may ask, passing its worker number. */
 struct ls_operand_types;
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 struct ls_operand_types *ls_operand_types_create(void);
 void ls_operand_types_destroy(struct ls_operand_types *types);
 

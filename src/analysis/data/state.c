@@ -42,7 +42,7 @@ void ls_state_unwind(const struct ls_function *function, struct ls_state *state)
 void ls_state_enter(const struct ls_function *function, struct ls_state *state)
 {
     const struct convention *convention = &conventions[function->isa];
-    *state = (struct ls_state){0};
+    *state = (struct ls_state){};
     state->registers[LS_CALL_FRAME].kind = LS_VALUE_FRAME;
     state->registers[convention->stack_pointer] =
         (struct ls_value){.kind = LS_VALUE_FRAME, .offset = -(uint64_t)convention->pushed_by_call};
@@ -97,7 +97,7 @@ static const struct ls_value *find_slot(const struct ls_state *state, uint32_t a
     for (const struct ls_slot *slot = state->slots; slot < state->slots + state->slot_count; slot++)
         if (slot->offset == offset && slot->area == area)
             return &slot->value;
-    return NULL;
+    return nullptr;
 }
 
 static bool same_value(const struct ls_value *a, const struct ls_value *b)
@@ -256,7 +256,7 @@ static struct ls_value load(struct ls_function *function, const struct ls_state 
     struct ls_value declared =
         ls_function_fetch(function, as_pointer(function, state, ip, address));
     const struct ls_value *stored =
-        is_slot_address(&address) ? find_slot(state, address.area, address.offset) : NULL;
+        is_slot_address(&address) ? find_slot(state, address.area, address.offset) : nullptr;
     if (!stored)
         return declared;
     return declared.type ? refine(function, state, ip, *stored, declared) : *stored;

@@ -99,7 +99,7 @@ static struct ls_step find_stepped(const struct ls_value *pointer)
     for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++)
         if (!step->member && can_step_through(step->container, pointer->stride))
             return *step;
-    return (struct ls_step){0};
+    return (struct ls_step){};
 }
 
 static bool may_be_folded(const struct ls_value *pointer, struct ls_step element)
@@ -167,7 +167,7 @@ bool ls_value_settle(struct ls_value *pointer)
 /* gcc gives a lambda's captures the names of their variables, after two underscores. */
 static const char *member_name(const struct ls_step *step)
 {
-    const char *name = step->member ? step->member->name : NULL;
+    const char *name = step->member ? step->member->name : nullptr;
     const struct ls_type *owner = step->container;
     bool is_capture = name && !strncmp(name, "__", 2) && owner->language == LS_LANGUAGE_CPP &&
                       name[strlen(name) - 1] != '_';
@@ -182,7 +182,7 @@ const struct ls_type *ls_value_pointer_at(const struct ls_value *place, const ch
     ls_type_path(type, place->offset, sizeof(uint64_t), &path);
     for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++) {
         if (step->container->kind == LS_TYPE_UNION && step->container->member_count > 1)
-            return NULL;
+            return nullptr;
         if (is_telling(member_name(step)))
             *name = member_name(step);
         type = step->type;
@@ -191,7 +191,7 @@ const struct ls_type *ls_value_pointer_at(const struct ls_value *place, const ch
     /* An atomic pointer wraps a plain one. */
     while (type->kind == LS_TYPE_STRUCT && type->member_count == 1)
         type = type->members[0].type;
-    return type->kind == LS_TYPE_POINTER && start == place->offset ? type : NULL;
+    return type->kind == LS_TYPE_POINTER && start == place->offset ? type : nullptr;
 }
 
 enum nesting {
@@ -310,7 +310,7 @@ struct ls_value ls_value_join(struct ls_value old, struct ls_value arriving, boo
     old.is_single |= arriving.is_single;
     /* Round a loop, the name that it started with still says how the object was reached. */
     if (old.name != arriving.name && (!around_loop || old.is_variable)) {
-        old.name = NULL;
+        old.name = nullptr;
         old.is_variable = false;
     }
     return old;

@@ -14,7 +14,7 @@ enum ls_value_kind {
 /* `offset` plus some multiple of `stride`, counted from what the kind says. Sums wrap. */
 struct ls_value {
     const struct ls_type *type; /* of a pointer's object */
-    const char *name;           /* the object, or what it was reached by; or NULL */
+    const char *name;           /* the object, or what it was reached by; or nullptr */
     uint64_t offset;
     uint32_t stride;
     /* Of a frame address: 0 counts from the call frame, others from a realigned stack pointer. */
@@ -59,7 +59,7 @@ unsigned ls_type_count_arrays(const struct ls_type *type, uint32_t stride);
  * stride.
  */
 bool ls_value_settle(struct ls_value *pointer);
-/* The pointer that an object holds at a settled place, or NULL. `name` may get its member's. */
+/* The pointer that an object holds at a settled place, or nullptr. `name` may get its member's. */
 const struct ls_type *ls_value_pointer_at(const struct ls_value *place, const char **name);
 
 /* What holds of both. A difference that comes `around_loop` is a step through an array. */

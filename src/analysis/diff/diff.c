@@ -51,7 +51,7 @@ struct ls_error *ls_diff_compare(struct ls_explanation *before, struct ls_explan
         diff->counts[change->status]++;
     }
     LS_SORT(&diff->changes, compare_changes);
-    return NULL;
+    return nullptr;
 }
 
 void ls_diff_free(struct ls_diff *diff)

@@ -23,7 +23,7 @@ enum ls_status {
 /* One piece of data's trouble, in either capture or in both. */
 struct ls_change {
     enum ls_status status;
-    /* NULL where there is none. Of several findings on the same members, the costliest. */
+    /* nullptr where there is none. Of several findings on the same members, the costliest. */
     const struct ls_finding *findings[LS_SIDES];
     struct ls_cost costs[LS_SIDES]; /* of all of them */
     bool matched_by_place;          /* for want of names */
@@ -43,9 +43,9 @@ struct ls_diff {
  * Fills in a zeroed diff, which must be freed even after a failure. A cost must grow or shrink by
  * `least_factor` to count as changed.
  */
-LS_MUST_USE struct ls_error *ls_diff_compare(struct ls_explanation *before,
-                                             struct ls_explanation *after, double least_factor,
-                                             struct ls_diff *diff);
+[[nodiscard]] struct ls_error *ls_diff_compare(struct ls_explanation *before,
+                                               struct ls_explanation *after, double least_factor,
+                                               struct ls_diff *diff);
 void ls_diff_free(struct ls_diff *diff);
 
 static inline bool ls_diff_regressed(const struct ls_diff *diff)

@@ -90,8 +90,8 @@ static struct quantity unseen_cost(const struct ls_finding *finding, const struc
 static struct quantity rest_of(const struct test *test, enum ls_side side, bool only_matched)
 {
     /* Findings of different kinds may count the same samples, so take the largest kind. */
-    struct quantity sums[LS_TSX_ABORTS + 1] = {0};
-    struct quantity largest = {0};
+    struct quantity sums[LS_TSX_ABORTS + 1] = {};
+    struct quantity largest = {};
     LS_FOR_EACH(change, &test->diff->changes) {
         const struct ls_finding *finding = change->findings[side];
         if (!finding || finding->unit != test->unit ||
@@ -204,7 +204,7 @@ static struct ls_error *blame_blindness(struct ls_diff *diff, struct ls_change *
 {
     LS_NEED(change->reason = ls_arena_printf(&diff->arena, "%s cannot tell: %s",
                                              side == LS_AFTER ? "AFTER" : "BEFORE", blindness));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
@@ -228,11 +228,11 @@ static struct ls_error *judge_single(struct ls_diff *diff, struct test *test,
         hold_against_the_rest(test);
     if (lacking == LS_AFTER ? test->shrank : test->grew) {
         change->status = lacking == LS_AFTER ? LS_STATUS_FIXED : LS_STATUS_NEW;
-        return NULL;
+        return nullptr;
     }
     LS_NEED(change->reason = ls_arena_printf(
                 &diff->arena, "%s could hold as much and not report it; record for longer", name));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor, struct ls_change *change)
@@ -243,7 +243,7 @@ struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor, struct
     if (!diff->comparable || (before && after && before->unit != after->unit)) {
         change->reason = before && after ? "it is in both captures, but in different units"
                                          : "the other capture measures something else";
-        return NULL;
+        return nullptr;
     }
     struct test test = {diff,
                         change,
@@ -264,5 +264,5 @@ struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor, struct
             return blame_blindness(diff, change, side, blindness);
     }
     judge_pair(&test, change);
-    return NULL;
+    return nullptr;
 }

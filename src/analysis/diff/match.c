@@ -126,7 +126,7 @@ static int compare_pairs(const void *left, const void *right)
 struct matcher {
     struct ls_diff *diff;
     LS_VECTOR(struct pair) pairs;       /* the most alike first */
-    struct ls_change **homes[LS_SIDES]; /* for each finding: its change, or NULL */
+    struct ls_change **homes[LS_SIDES]; /* for each finding: its change, or nullptr */
 };
 
 static void matcher_free(struct matcher *matcher)
@@ -140,7 +140,7 @@ static void matcher_free(struct matcher *matcher)
 static struct ls_change *add_change(struct ls_diff *diff)
 {
     struct ls_change *change = &diff->changes.items[diff->changes.count++];
-    *change = (struct ls_change){0};
+    *change = (struct ls_change){};
     return change;
 }
 
@@ -167,7 +167,7 @@ static struct ls_error *list_pairs(struct matcher *matcher)
         }
     }
     LS_SORT(&matcher->pairs, compare_pairs);
-    return NULL;
+    return nullptr;
 }
 
 static void join_pairs(struct matcher *matcher)
@@ -204,5 +204,5 @@ struct ls_error *ls_diff_match(struct ls_diff *diff)
         for (size_t i = 0; i < diff->sides[side]->findings.list.count; i++)
             if (!matcher.homes[side][i])
                 place(&matcher, side, i, add_change(diff));
-    return NULL;
+    return nullptr;
 }

@@ -4,7 +4,7 @@
 #include "analysis/diff/diff.h"
 
 /* Puts each finding of both sides in one change. */
-LS_MUST_USE struct ls_error *ls_diff_match(struct ls_diff *diff);
+[[nodiscard]] struct ls_error *ls_diff_match(struct ls_diff *diff);
 /* Sets a change's status, with its factor or its reason. */
-LS_MUST_USE struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor,
-                                           struct ls_change *change);
+[[nodiscard]] struct ls_error *ls_diff_judge(struct ls_diff *diff, double least_factor,
+                                             struct ls_change *change);

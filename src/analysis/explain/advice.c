@@ -43,7 +43,7 @@ static struct ls_error *compose(struct ls_adviser *adviser)
     adviser->finding->advice.text =
         ls_arena_copy(adviser->arena, adviser->text.bytes, adviser->text.length - 1);
     LS_NEED(adviser->finding->advice.text);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_advise(const struct ls_session *session, struct ls_findings *findings,

@@ -8,5 +8,5 @@
  * Fills in `finding->advice`, with texts in the findings' arena. For sharing it goes by the
  * finding's neighbours and line size, its objects, and its parts' offsets and accessors.
  */
-LS_MUST_USE struct ls_error *ls_advise(const struct ls_session *session,
-                                       struct ls_findings *findings, struct ls_finding *finding);
+[[nodiscard]] struct ls_error *ls_advise(const struct ls_session *session,
+                                         struct ls_findings *findings, struct ls_finding *finding);

@@ -29,7 +29,7 @@ static const char *timer_blindness(const struct ls_survey *survey)
     if ((counts[LS_RESOLVED] + counts[LS_UNRESOLVED_NO_ACCESS]) * 4 < total)
         return "most timer samples are unresolved, and `linesight info` says why; record on a "
                "machine with SPE, PEBS or IBS";
-    return NULL;
+    return nullptr;
 }
 
 static const char *sample_blindness(const struct ls_survey *survey)
@@ -47,7 +47,7 @@ static const char *sample_blindness(const struct ls_survey *survey)
         return "no sample is a load or a store; " RECORD;
     if (addresses < FEWEST_SAMPLES)
         return "it has too few samples with a data address; record for longer, or at a higher rate";
-    return NULL;
+    return nullptr;
 }
 
 static const char *sharing_blindness(const struct ls_survey *survey)
@@ -59,13 +59,13 @@ static const char *sharing_blindness(const struct ls_survey *survey)
     if (survey->busy_cpus == 1)
         return "only one CPU has more than a few samples; record while the threads run on several";
     if (survey->session->source->has_timers)
-        return NULL;
+        return nullptr;
     uint64_t snoops = ls_traits_sum(traits, LS_TRAITS_HITM | LS_TRAITS_PEER);
     if (snoops * CALM_SNOOPS > traits[LS_TRAIT_LOAD])
         return "many loads took their line from another core, but too few fall on any one piece "
                "of data; record for longer, with both loads and stores";
     if (traits[LS_TRAIT_LOAD_SNOOP_KNOWN] >= FEWEST_LOADS)
-        return NULL;
+        return nullptr;
     if (!traits[LS_TRAIT_STORE])
         return "it has no stores, and no load says whether another core had its line; " RECORD
                ", which takes both loads and stores";
@@ -73,7 +73,7 @@ static const char *sharing_blindness(const struct ls_survey *survey)
         return "it has stores but no loads, and loads show the cost; " RECORD;
     if (!survey->busy_threads && !survey->busy_cpus)
         return "its samples name neither threads nor CPUs; " RECORD;
-    return NULL;
+    return nullptr;
 }
 
 static bool records_aborts(const struct ls_survey *survey)
@@ -101,10 +101,10 @@ const char *ls_blindness(const struct ls_explanation *explanation, enum ls_findi
                "a machine that is otherwise idle";
     LS_FOR_EACH(finding, &explanation->findings.list)
         if (finding->kind == kind || (ls_is_sharing(finding->kind) && ls_is_sharing(kind)))
-            return NULL;
+            return nullptr;
     const struct ls_support *supports = survey->supports;
     if (kind == LS_TSX_ABORTS)
-        return records_aborts(survey) ? NULL : supports[LS_ABILITY_ABORTS].lack;
+        return records_aborts(survey) ? nullptr : supports[LS_ABILITY_ABORTS].lack;
     const char *blindness = sample_blindness(survey);
     if (blindness)
         return blindness;
@@ -116,7 +116,7 @@ const char *ls_blindness(const struct ls_explanation *explanation, enum ls_findi
     case LS_TLB_STALLS:
         return supports[LS_ABILITY_TLB].lack;
     case LS_SPLIT_ACCESSES:
-        return NULL;
+        return nullptr;
     default:
         return sharing_blindness(survey);
     }

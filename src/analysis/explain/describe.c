@@ -71,7 +71,7 @@ __attribute__((always_inline)) static inline void prefetch_tally(const struct ls
 
 static const char *thread_name(const struct work *work, const struct ls_tally *tally)
 {
-    return tally->comm ? work->describer->session->timeline->comms.items[tally->comm] : NULL;
+    return tally->comm ? work->describer->session->timeline->comms.items[tally->comm] : nullptr;
 }
 
 static uint64_t kin_of(const char *name)
@@ -95,13 +95,13 @@ static struct ls_error *add_object(struct work *work, const struct ls_tally *tal
     const struct ls_datum *datum = &label->datum;
     for (*index = 0; *index < work->object_keys.count; ++*index)
         if (work->object_keys.items[*index] == label->object_key)
-            return NULL;
+            return nullptr;
     const struct ls_file *file = &work->describer->session->timeline->files.items[datum->file];
     struct ls_object object = {
         .name = label->object_name,
         .is_named = label->is_named,
         .storage = datum->storage,
-        .file = datum->storage == LS_STORAGE_GLOBAL ? file->short_name : NULL,
+        .file = datum->storage == LS_STORAGE_GLOBAL ? file->short_name : nullptr,
         .reached_by = datum->reached_by,
         .type = datum->type,
         .declared = datum->declared,
@@ -119,7 +119,7 @@ static struct ls_error *add_object(struct work *work, const struct ls_tally *tal
     }
     LS_NEED(LS_PUSH(&work->object_keys, label->object_key));
     LS_NEED(LS_PUSH(&work->finding->objects, object));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_part(struct work *work, const struct ls_tally *tally)
@@ -139,7 +139,7 @@ static struct ls_error *add_part(struct work *work, const struct ls_tally *tally
         part.line_offset -= (int64_t)(label->datum.offset - label->offset);
     LS_TRY(add_object(work, tally, &part.object));
     LS_NEED(LS_PUSH(&finding->parts, part));
-    return NULL;
+    return nullptr;
 }
 
 /* A global is one instance, however many processes have it. */
@@ -150,7 +150,7 @@ static struct ls_error *count_instance(struct work *work, const struct ls_tally 
     struct ls_object *whole = &work->finding->objects.items[object];
     if (datum->variable || !datum->type || datum->index_unknown) {
         whole->instances = LS_MAX(whole->instances, (uint64_t)whole->is_named);
-        return NULL;
+        return nullptr;
     }
     const struct ls_timeline *timeline = work->describer->session->timeline;
     struct ls_place start =
@@ -159,7 +159,7 @@ static struct ls_error *count_instance(struct work *work, const struct ls_tally 
     uint64_t key[] = {object, start.memory, start.offset - datum->offset};
     LS_NEED(ls_hash_put(&work->instances, key));
     whole->instances += work->instances.count - known;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
@@ -189,7 +189,7 @@ static struct ls_error *add_row(struct work *work, const struct ls_tally *tally)
     struct row row = {(uint32_t)index, tally->tid, tally->code->key,
                       kin_of(thread_name(work, tally)), tally};
     LS_NEED(LS_PUSH(&work->rows, row));
-    return NULL;
+    return nullptr;
 }
 
 static inline int compare_rows(const void *left, const void *right)
@@ -221,7 +221,7 @@ static struct ls_error *find_commonest_chain(struct work *work, struct span span
             *commonest = callers;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_callers(struct work *work, const struct ls_callers *chain,
@@ -242,7 +242,7 @@ static struct ls_error *name_callers(struct work *work, const struct ls_callers 
     }
     accessor->callers = callers;
     accessor->caller_count = chain->count;
-    return NULL;
+    return nullptr;
 }
 
 static void add_to_share(const struct work *work, const struct ls_tally *tally,
@@ -261,10 +261,10 @@ static struct ls_error *name_code(struct work *work, struct span span, struct ls
     accessor->site = span.from->tally->code->site;
     accessor->site.ip = span.from->tally->touch.ip;
 
-    const struct ls_callers *chain = NULL;
+    const struct ls_callers *chain = nullptr;
     LS_TRY(find_commonest_chain(work, span, &chain));
     if (!chain)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&work->describer->lock);
     struct ls_error *error = name_callers(work, chain, accessor);
     pthread_mutex_unlock(&work->describer->lock);
@@ -294,7 +294,7 @@ static struct ls_error *add_accessor(struct work *work, struct span span, uint32
     }
     LS_TRY(name_code(work, span, &accessor));
     LS_NEED(LS_PUSH(&work->finding->parts.items[span.from->part].accessors, accessor));
-    return NULL;
+    return nullptr;
 }
 
 /* The rows are those of like threads, at one site, on one part. */
@@ -310,7 +310,7 @@ static struct ls_error *add_like_accessors(struct work *work, struct span span)
             to++;
         LS_TRY(add_accessor(work, (struct span){from, to}, 1));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_accessors(struct work *work)
@@ -325,7 +325,7 @@ static struct ls_error *add_accessors(struct work *work)
         }
         LS_TRY(add_like_accessors(work, (struct span){rows + from, rows + to}));
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_accessors(const void *left, const void *right)

@@ -53,7 +53,7 @@ struct ls_tally {
     struct ls_touch touch;
     const struct ls_label *label;     /* see ls_label_tally */
     const struct ls_known_site *code; /* likewise */
-    const struct ls_callers *callers; /* or NULL */
+    const struct ls_callers *callers; /* or nullptr */
     int32_t pid;
     int32_t tid;
     uint32_t comm;
@@ -70,7 +70,7 @@ typedef LS_VECTOR(const struct ls_tally *) ls_tally_list;
 
 /* The caches of one worker number, which names some stripes of the code and what they touch. */
 struct ls_namer {
-    _Alignas(128) struct ls_session *session;
+    alignas(128) struct ls_session *session;
     unsigned worker;
     struct ls_hash labels;
     struct ls_hash sites;
@@ -91,7 +91,7 @@ struct ls_describer {
 struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findings *findings);
 /* Labels and texts pass to the findings' arena. */
 void ls_describer_free(struct ls_describer *describer);
-/* Moves the describer's text to the arena. NULL when memory runs out. */
+/* Moves the describer's text to the arena. nullptr when memory runs out. */
 const char *ls_describer_keep_text(struct ls_describer *describer);
 
 static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_t mapping,
@@ -106,15 +106,15 @@ static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_
  * Runs one task for each namer, in parallel. A task may call ls_label_tally for the
  * instructions whose namer has the task's number.
  */
-LS_MUST_USE static inline struct ls_error *ls_run_namers(const struct ls_describer *describer,
-                                                         ls_task_fn *task, void *context)
+[[nodiscard]] static inline struct ls_error *ls_run_namers(const struct ls_describer *describer,
+                                                           ls_task_fn *task, void *context)
 {
     return ls_parallel_for(describer->namer_count, describer->namer_count, task, context);
 }
 
-/* Folds a string, which may be NULL, into a hash. */
+/* Folds a string, which may be nullptr, into a hash. */
 uint64_t ls_mix_string(uint64_t hash, const char *string);
-/* Whether the name of a member, a type or a function, which may be NULL, suggests a lock. */
+/* Whether the name of a member, a type or a function, which may be nullptr, suggests a lock. */
 bool ls_speaks_of_lock(const char *name);
 
 /* By a binary's short name. */
@@ -123,12 +123,13 @@ bool ls_is_c_library(const char *file);
 uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mapping,
                             uint64_t address);
 
-/* Cached. NULL when memory runs out. */
+/* Cached. nullptr when memory runs out. */
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
 /* Names data and code, and adds what the instruction tells of width, direction and atomicity. */
-LS_MUST_USE struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally);
+[[nodiscard]] struct ls_error *ls_label_tally(struct ls_describer *describer,
+                                              struct ls_tally *tally);
 
-/* Cached. NULL when memory runs out. */
+/* Cached. nullptr when memory runs out. */
 const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t mapping,
                                        uint64_t ip);
 
@@ -138,8 +139,9 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
  * example line go first. With a `line_size`, bytes with no name are parts by their offset in the
  * line. With none, they are one part. Several threads may each describe a finding at once.
  */
-LS_MUST_USE struct ls_error *ls_describe(struct ls_describer *describer,
-                                         const ls_tally_list *tallies, struct ls_finding *finding);
+[[nodiscard]] struct ls_error *ls_describe(struct ls_describer *describer,
+                                           const ls_tally_list *tallies,
+                                           struct ls_finding *finding);
 /* The last step of that: a name from what leads among the objects, the parts or else the code. */
-LS_MUST_USE struct ls_error *ls_name_finding(struct ls_describer *describer,
-                                             struct ls_finding *finding);
+[[nodiscard]] struct ls_error *ls_name_finding(struct ls_describer *describer,
+                                               struct ls_finding *finding);

@@ -8,14 +8,14 @@
 
 struct riders {
     struct ls_stalls *stalls;
-    const struct ls_pass *guest; /* or NULL */
+    const struct ls_pass *guest; /* or nullptr */
 };
 
 static struct ls_error *visit_riders(void *context, unsigned worker, struct ls_batch *batch)
 {
     const struct riders *riders = context;
     LS_TRY(ls_stalls_add(riders->stalls, worker, batch));
-    return riders->guest ? riders->guest->visit(riders->guest->context, worker, batch) : NULL;
+    return riders->guest ? riders->guest->visit(riders->guest->context, worker, batch) : nullptr;
 }
 
 static struct ls_error *find(struct ls_session *session, const struct ls_pass *guest,
@@ -57,7 +57,7 @@ static struct ls_error *need_binary(struct ls_explanation *explanation, const ch
 {
     LS_FOR_EACH(needed, &explanation->needed)
         if (!strcmp(needed->file->short_name, short_name))
-            return NULL;
+            return nullptr;
     const struct ls_timeline *timeline = explanation->session->timeline;
     struct ls_needed_binary needed = {.is_at_hand = true};
     for (uint32_t id = 1; id < timeline->files.count && needed.is_at_hand; id++) {
@@ -69,7 +69,7 @@ static struct ls_error *need_binary(struct ls_explanation *explanation, const ch
                 file, ls_names_verdict(explanation->session->names, id) < LS_VERDICT_MISSING};
     }
     LS_NEED(!needed.file || LS_PUSH(&explanation->needed, needed));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *note_needs(struct ls_explanation *explanation,
@@ -85,7 +85,7 @@ static struct ls_error *note_needs(struct ls_explanation *explanation,
         else if (site->file && !site->line.path)
             LS_TRY(need_binary(explanation, site->file));
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *describe_calm(const struct ls_survey *survey, struct ls_arena *arena)
@@ -115,7 +115,7 @@ static struct ls_error *explain_absence(struct ls_explanation *explanation)
     explanation->reason =
         blindness ? blindness : describe_calm(survey, &explanation->findings.arena);
     LS_NEED(explanation->reason);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *explanation)
@@ -132,13 +132,13 @@ struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *e
         LS_TRY(ls_advise(session, findings, finding));
         LS_TRY(note_needs(explanation, finding));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_explanation_survey(struct ls_explanation *explanation)
 {
     struct ls_survey *survey = &explanation->survey;
-    return survey->session ? NULL : ls_survey_take(explanation->session, survey);
+    return survey->session ? nullptr : ls_survey_take(explanation->session, survey);
 }
 
 bool ls_explanation_lacks_binary(const struct ls_explanation *explanation)

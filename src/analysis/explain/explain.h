@@ -30,16 +30,16 @@ struct ls_explanation {
 };
 
 /* Fills in a zeroed explanation. Free it even after a failure, and before the session. */
-LS_MUST_USE struct ls_error *ls_explain(struct ls_session *session,
-                                        struct ls_explanation *explanation);
+[[nodiscard]] struct ls_error *ls_explain(struct ls_session *session,
+                                          struct ls_explanation *explanation);
 /* Takes the survey, which costs a pass, unless that is done. */
-LS_MUST_USE struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
+[[nodiscard]] struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
 /* Whether it names a binary that was not found, which makes warnings of the same needless. */
 bool ls_explanation_lacks_binary(const struct ls_explanation *explanation);
 void ls_explanation_free(struct ls_explanation *explanation);
 
 /*
- * Why the capture could not show a finding of this kind, and what to record; NULL if it could.
+ * Why the capture could not show a finding of this kind, and what to record; nullptr if it could.
  * Needs the survey.
  */
 const char *ls_blindness(const struct ls_explanation *explanation, enum ls_finding_kind kind);

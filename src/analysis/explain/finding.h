@@ -42,7 +42,7 @@ struct ls_code_site {
     uint64_t offset;      /* in the file */
     uint64_t in_file;     /* see ls_address_in_file; 0 for the kernel and for code with no file */
     const char *file;     /* the binary's short name */
-    const char *function; /* NULL when unknown */
+    const char *function; /* nullptr when unknown */
     struct ls_source_line line;
 };
 
@@ -50,7 +50,7 @@ struct ls_code_site {
 struct ls_thread_share {
     int32_t pid;
     int32_t tid;
-    const char *name; /* or NULL */
+    const char *name; /* or nullptr */
     uint64_t writes;
     struct ls_cost suffered; /* as a victim */
 };
@@ -59,7 +59,7 @@ struct ls_thread_share {
 struct ls_accessor {
     int32_t pid;
     int32_t tid;
-    const char *thread;    /* its name, or NULL */
+    const char *thread;    /* its name, or nullptr */
     uint32_t thread_count; /* above 1 when like threads are summed; the ids are then the first's */
     const struct ls_thread_share *shares; /* one for each thread */
     struct ls_code_site site;
@@ -74,8 +74,9 @@ struct ls_accessor {
 
 /* A member, an element, a whole global, or else a run of bytes that has no name. */
 struct ls_part {
-    const char *name; /* within its object, as "stats.hits" or "[].hits"; NULL when it has none */
-    const char *full_name; /* as "shards[].stats.hits" or "struct queue.head"; or NULL */
+    const char
+        *name; /* within its object, as "stats.hits" or "[].hits"; nullptr when it has none */
+    const char *full_name; /* as "shards[].stats.hits" or "struct queue.head"; or nullptr */
     const struct ls_type *type;
     size_t object;   /* an index into the finding's objects */
     uint64_t offset; /* in its object, or in its line if the object has no name */
@@ -129,12 +130,13 @@ enum ls_remedy {
 struct ls_advice {
     const char *text; /* whole sentences */
     enum ls_remedy remedy;
-    const char *subject; /* the type or the variable to change, or NULL */
+    const char *subject; /* the type or the variable to change, or nullptr */
     unsigned alignment;
     uint64_t old_size;
     uint64_t new_size;
     LS_VECTOR(struct ls_placement) layout;
-    /* A further change that the text asks for, or NULL. It has no text, and is all in the arena. */
+    /* A further change that the text asks for, or nullptr. It has no text, and is all in the arena.
+     */
     const struct ls_advice *also;
 };
 

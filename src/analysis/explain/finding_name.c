@@ -87,7 +87,7 @@ static struct ls_error *list_data(const struct ls_finding *finding, bool named, 
             candidate.samples += samples_of(accessor);
         LS_NEED(LS_PUSH(list, candidate));
     }
-    return NULL;
+    return nullptr;
 }
 
 /*
@@ -115,13 +115,13 @@ static struct ls_error *list_code(const struct ls_finding *finding, candidates *
     }
     for (size_t i = 0; i < sums.count; i++)
         LS_NEED(LS_PUSH(list, *(const struct candidate *)ls_hash_at(&sums, i)));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_name_finding(struct ls_describer *describer, struct ls_finding *finding)
 {
-    LS_AUTO(ls_vector_free) candidates data = {0};
-    LS_AUTO(ls_vector_free) candidates code = {0};
+    LS_AUTO(ls_vector_free) candidates data = {};
+    LS_AUTO(ls_vector_free) candidates code = {};
     LS_TRY(list_data(finding, true, &data));
     if (!data.count)
         LS_TRY(list_data(finding, false, &data));
@@ -134,5 +134,5 @@ struct ls_error *ls_name_finding(struct ls_describer *describer, struct ls_findi
     ls_text_put(&describer->text, code.count ? " used by " : "");
     put_leaders(&code, &describer->text);
     LS_NEED(finding->name = ls_describer_keep_text(describer));
-    return NULL;
+    return nullptr;
 }

@@ -69,7 +69,7 @@ uint64_t ls_mix_string(uint64_t hash, const char *string)
 
 static const char *keep_text(struct ls_text *text, struct ls_arena *arena)
 {
-    const char *copy = text->failed ? NULL : ls_arena_string(arena, ls_text_string(text));
+    const char *copy = text->failed ? nullptr : ls_arena_string(arena, ls_text_string(text));
     text->length = 0;
     return copy;
 }
@@ -97,7 +97,7 @@ static struct ls_error *find_part(struct ls_namer *namer, struct ls_label *label
     path.count = 0;
     if (datum->type)
         ls_type_path(datum->type, datum->offset, datum->width, &path);
-    const struct ls_step *last = path.count ? &path.steps[path.count - 1] : NULL;
+    const struct ls_step *last = path.count ? &path.steps[path.count - 1] : nullptr;
     const struct ls_type *type = last ? last->type : datum->type;
 
     bool is_leaf = type && (type->is_opaque || type->kind <= LS_TYPE_POINTER);
@@ -109,13 +109,13 @@ static struct ls_error *find_part(struct ls_namer *namer, struct ls_label *label
         label->size = type ? type->size : datum->size;
     }
     if (!last)
-        return NULL;
+        return nullptr;
     ls_path_put(&path, 0, false, &namer->text);
     LS_NEED(label->name = keep_text(&namer->text, &namer->arena));
     label->name += *label->name == '.';
     if (!*label->name)
-        label->name = NULL;
-    return NULL;
+        label->name = nullptr;
+    return nullptr;
 }
 
 static struct ls_error *fill_label(struct ls_namer *namer, struct ls_label *label)
@@ -142,7 +142,7 @@ static struct ls_error *fill_label(struct ls_namer *namer, struct ls_label *labe
     if (label->is_named)
         label->object_key = ls_hash_mix(label->object_key, datum->size);
     label->part_key = ls_mix_string(label->object_key, label->name);
-    return NULL;
+    return nullptr;
 }
 
 static const struct ls_label *find_label(struct ls_namer *namer, const struct ls_datum *datum)
@@ -155,11 +155,11 @@ static const struct ls_label *find_label(struct ls_namer *namer, const struct ls
             datum->width,         key.storage,     datum->index_unknown};
     struct known_label *known = ls_hash_put(&namer->labels, &key);
     if (!known || known->label)
-        return known ? known->label : NULL;
+        return known ? known->label : nullptr;
 
     struct ls_label *label = ls_arena_array(&namer->arena, 1, sizeof(*label));
     if (!label)
-        return NULL;
+        return nullptr;
     label->datum = (struct ls_datum){
         .storage = datum->storage,
         .file = key.file,
@@ -173,7 +173,7 @@ static const struct ls_label *find_label(struct ls_namer *namer, const struct ls
         .width = key.width,
     };
     LS_AUTO(ls_error_cleanup) struct ls_error *error = fill_label(namer, label);
-    return error ? NULL : (known->label = label);
+    return error ? nullptr : (known->label = label);
 }
 
 const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum)
@@ -191,7 +191,7 @@ struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally 
     tally->atomic |= datum.atomic;
     if (datum.reads && datum.writes)
         tally->reads = tally->writes = LS_MAX(tally->reads, tally->writes);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_library_header(const char *path)
@@ -270,7 +270,7 @@ static const struct ls_known_site *name_site(struct ls_namer *namer, uint32_t ma
     const struct ls_session *session = namer->session;
     struct ls_known_site *known = ls_arena_array(&namer->arena, 1, sizeof(*known));
     if (!known)
-        return NULL;
+        return nullptr;
     struct ls_name name = ls_names_find(session->names, namer->worker, mapping, ip);
     uint32_t file = session->timeline->mappings.items[mapping].file;
     struct ls_code_site *site = &known->site;
@@ -281,7 +281,7 @@ static const struct ls_known_site *name_site(struct ls_namer *namer, uint32_t ma
         .line = ls_names_line(session->names, namer->worker, mapping, ip),
     };
     if (!name_function(namer, mapping, site))
-        return NULL;
+        return nullptr;
     if (session->timeline->files.items[file].kind == LS_FILE_REGULAR)
         site->in_file = address_in_file(namer, mapping, ip);
     site->ip = 0;
@@ -303,5 +303,5 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
     struct cached_site *cached = ls_hash_put(&namer->sites, &code);
     if (cached && !cached->known)
         cached->known = name_site(namer, mapping, ip);
-    return cached ? cached->known : NULL;
+    return cached ? cached->known : nullptr;
 }

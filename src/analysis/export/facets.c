@@ -49,14 +49,14 @@ static uint64_t built_cell(struct ls_facets *facets, struct ls_text *text)
 /* A report's words for a value, without perf's stray spaces, and null in place of "N/A". */
 static uint64_t words_cell(struct ls_facets *facets, ls_put_fact_fn *put, uint64_t value)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     put(&text, value);
     while (text.length && text.bytes[text.length - 1] == ' ')
         text.length--;
     const char *words = ls_text_string(&text);
     facets->scratch.failed |= text.failed;
     words += strspn(words, " ");
-    return ls_text_cell(facets, strcmp(words, "N/A") == 0 ? NULL : words);
+    return ls_text_cell(facets, strcmp(words, "N/A") == 0 ? nullptr : words);
 }
 
 static uint64_t flag_cell(bool known, bool value)
@@ -69,7 +69,7 @@ static void describe_file(struct ls_facets *facets, uint32_t id, uint64_t *name,
     const struct ls_file *file = &facets->session->timeline->files.items[id];
     char hex[LS_BUILD_ID_TEXT_SIZE];
     ls_build_id_text(&file->build_id, hex);
-    *name = ls_text_cell(facets, id ? file->short_name : NULL);
+    *name = ls_text_cell(facets, id ? file->short_name : nullptr);
     *build_id = ls_text_cell(facets, hex);
 }
 
@@ -84,7 +84,7 @@ static void describe_task(struct ls_facets *facets, const void *key, uint64_t *c
     cells[LS_OUT_PID] = (uint64_t)(int64_t)task->pid;
     cells[LS_OUT_TID] = (uint64_t)(int64_t)task->tid;
     cells[LS_OUT_COMM] =
-        ls_text_cell(facets, task->comm ? session->timeline->comms.items[task->comm] : NULL);
+        ls_text_cell(facets, task->comm ? session->timeline->comms.items[task->comm] : nullptr);
 }
 
 static void describe_code(struct ls_facets *facets, const void *key, uint64_t *cells)
@@ -95,7 +95,7 @@ static void describe_code(struct ls_facets *facets, const void *key, uint64_t *c
         ls_names_find(session->names, facets->worker, (uint32_t)code->mapping, code->ip);
     cells[LS_OUT_IP] = code->ip;
     cells[LS_OUT_FUNCTION] =
-        ls_text_cell(facets, name.id ? ls_names_text(session->names, name.id) : NULL);
+        ls_text_cell(facets, name.id ? ls_names_text(session->names, name.id) : nullptr);
     describe_file(facets, session->timeline->mappings.items[code->mapping].file, &cells[LS_OUT_DSO],
                   &cells[LS_OUT_BUILD_ID]);
 }
@@ -129,14 +129,14 @@ static void describe_data(struct ls_facets *facets, const void *key, uint64_t *c
         .width = data->width,
     };
     bool is_named = data->variable || data->type;
-    LS_AUTO(ls_text_free) struct ls_text name = {0};
+    LS_AUTO(ls_text_free) struct ls_text name = {};
     if (is_named || data->storage)
         ls_datum_put(facets->session->data, &datum, false, &name);
     cells[LS_OUT_DATA] = built_cell(facets, &name);
     cells[LS_OUT_VARIABLE] = ls_text_cell(facets, data->variable);
-    cells[LS_OUT_TYPE] = ls_text_cell(facets, data->type ? data->type->name : NULL);
+    cells[LS_OUT_TYPE] = ls_text_cell(facets, data->type ? data->type->name : nullptr);
     cells[LS_OUT_STORAGE] =
-        ls_text_cell(facets, data->storage ? ls_storage_name(datum.storage) : NULL);
+        ls_text_cell(facets, data->storage ? ls_storage_name(datum.storage) : nullptr);
     cells[LS_OUT_WIDTH] = data->width;
     describe_file(facets, is_named ? data->file : 0, &cells[LS_OUT_DATA_DSO],
                   &cells[LS_OUT_DATA_BUILD_ID]);
@@ -208,7 +208,7 @@ bool ls_facets_describe(struct ls_facets *facets)
     for (enum ls_facet facet = 0; facet < LS_FACETS; facet++) {
         const struct ls_hash *keys = &facets->keys[facet];
         for (size_t *id = &facets->described[facet]; *id < keys->count; ++*id) {
-            uint64_t cells[LS_OUT_COLUMNS] = {0};
+            uint64_t cells[LS_OUT_COLUMNS] = {};
             kinds[facet].describe(facets, ls_hash_at(keys, *id), cells);
             for (size_t i = 0; i < LS_OUT_COLUMNS; i++)
                 if (ls_export_columns[i].facet == facet && !LS_PUSH(&facets->cells[i], cells[i]))

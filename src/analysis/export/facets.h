@@ -40,7 +40,7 @@ struct ls_operation_facet {
 
 struct ls_facets {
     struct ls_session *session;
-    const char *host; /* may be NULL */
+    const char *host; /* may be nullptr */
     unsigned worker;
     bool is_printable;                         /* texts are as ls_text_printable makes them */
     struct ls_hash keys[LS_FACETS];            /* an entry's index is its id */
@@ -56,8 +56,8 @@ void ls_facets_init(struct ls_facets *facets, struct ls_session *session, const 
 void ls_facets_free(struct ls_facets *facets);
 
 /* Gives a key's id. False when memory runs out. */
-LS_MUST_USE static inline bool ls_facets_add(struct ls_facets *facets, enum ls_facet facet,
-                                             const void *key, uint32_t *id)
+[[nodiscard]] static inline bool ls_facets_add(struct ls_facets *facets, enum ls_facet facet,
+                                               const void *key, uint32_t *id)
 {
     const void *entry = ls_hash_put(&facets->keys[facet], key);
     if (entry)
@@ -71,9 +71,9 @@ struct ls_data_facet ls_data_facet_of(const struct ls_facets *facets, struct ls_
 
 /* Works out the cells of the keys that were added since the last call. False when memory runs out.
  */
-LS_MUST_USE bool ls_facets_describe(struct ls_facets *facets);
+[[nodiscard]] bool ls_facets_describe(struct ls_facets *facets);
 
-/* The cell for any text. NULL and the empty string give null. */
+/* The cell for any text. nullptr and the empty string give null. */
 uint64_t ls_text_cell(struct ls_facets *facets, const char *string);
 
 /* What a text cell that is not null holds. It is valid UTF-8, and equal texts have equal cells. */

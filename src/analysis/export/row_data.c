@@ -9,7 +9,7 @@ static bool name_in_full(struct ls_rows *rows, const struct ls_batch *batch, siz
     struct ls_touch touch = ls_touch_of(batch, row);
     touch.code_map = rows->code_map[row];
     touch.data_map = rows->data_map[row];
-    struct ls_data_facet data = {0};
+    struct ls_data_facet data = {};
     if (ls_touches_memory(batch->data_src[row], batch->addr[row]))
         data = ls_data_facet_of(&rows->facets, touch, &rows->derived.data_offset[row]);
     return ls_facets_add(&rows->facets, LS_FACET_DATA, &data, &rows->ids[LS_FACET_DATA][row]);
@@ -97,7 +97,7 @@ static size_t name_familiar_rows(struct ls_rows *rows, const struct ls_batch *ba
 bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch)
 {
     while (rows->operands.count < 2 * rows->facets.keys[LS_FACET_CODE].count)
-        if (!LS_PUSH(&rows->operands, (struct ls_row_operand){0}))
+        if (!LS_PUSH(&rows->operands, (struct ls_row_operand){}))
             return false;
     uint16_t rest[LS_BATCH_ROWS];
     size_t count = name_familiar_rows(rows, batch, rest);

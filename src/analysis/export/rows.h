@@ -51,9 +51,9 @@ struct ls_rows {
 };
 
 /* Replaces the rows. Ids from earlier batches stay valid. False when memory runs out. */
-LS_MUST_USE bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch);
+[[nodiscard]] bool ls_rows_fill(struct ls_rows *rows, const struct ls_batch *batch);
 /* A step of that, which needs the code ids. */
-LS_MUST_USE bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch);
+[[nodiscard]] bool ls_rows_fill_data(struct ls_rows *rows, const struct ls_batch *batch);
 /* Also leaves them empty, and fit for more use. */
 void ls_rows_free(struct ls_rows *rows);
 /* Forgets all ids if there are very many, and says so. Call it now and then, to bound memory. */

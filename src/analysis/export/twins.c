@@ -77,5 +77,5 @@ void ls_twins_free(struct ls_twins *twins)
 {
     ls_hash_free(&twins->firsts);
     free(twins->by_mapping);
-    twins->by_mapping = NULL;
+    twins->by_mapping = nullptr;
 }

@@ -14,7 +14,7 @@ struct ls_twins {
 };
 
 /* Gives for each mapping the first of its twins that was met. False when memory runs out. */
-LS_MUST_USE bool ls_twins_find(struct ls_twins *twins, const struct ls_timeline *timeline,
-                               const uint32_t *mappings, uint32_t *found, size_t count);
+[[nodiscard]] bool ls_twins_find(struct ls_twins *twins, const struct ls_timeline *timeline,
+                                 const uint32_t *mappings, uint32_t *found, size_t count);
 /* Also leaves them empty, and fit for more use. */
 void ls_twins_free(struct ls_twins *twins);

@@ -20,7 +20,7 @@ static struct ls_error *add_share(struct ls_hash *parties, const struct ls_threa
 {
     uint64_t suffered = ls_cost_amount(share->suffered, unit);
     if (!share->writes && !suffered)
-        return NULL;
+        return nullptr;
     struct party *party = ls_hash_put(parties, &(struct party_key){share->pid, share->tid});
     LS_NEED(party);
     if (!party->thread)
@@ -28,7 +28,7 @@ static struct ls_error *add_share(struct ls_hash *parties, const struct ls_threa
     party->cost += suffered + share->writes;
     party->writes += share->writes;
     party->suffered += suffered;
-    return NULL;
+    return nullptr;
 }
 
 /* Sets the parties' `writes` and `suffered` to those of one finding. */
@@ -42,7 +42,7 @@ static struct ls_error *weigh(struct ls_hash *parties, const struct ls_finding *
         LS_FOR_EACH(accessor, &part->accessors)
             for (uint32_t i = 0; i < accessor->thread_count; i++)
                 LS_TRY(add_share(parties, &accessor->shares[i], finding->unit));
-    return NULL;
+    return nullptr;
 }
 
 static bool spans_processes(const struct ls_finding *finding)
@@ -117,7 +117,7 @@ struct ls_error *ls_find_contention(const struct ls_findings *findings,
             LS_TRY(weigh(&parties, finding));
     }
 
-    LS_AUTO(ls_vector_free) party_list shown = {0};
+    LS_AUTO(ls_vector_free) party_list shown = {};
     LS_NEED(ls_hash_reserve(&parties, parties.count + 1)); /* so that they no longer move */
     for (size_t i = 0; i < parties.count; i++)
         LS_NEED(LS_PUSH(&shown, ls_hash_at(&parties, i)));
@@ -136,5 +136,5 @@ struct ls_error *ls_find_contention(const struct ls_findings *findings,
         divide(&parties, &shown, spans_processes(finding), i < LS_LINKED_FINDINGS ? LS_BIT(i) : 0,
                contention);
     }
-    return NULL;
+    return nullptr;
 }

@@ -137,8 +137,8 @@ static struct ls_error *find_origins(struct ls_overview_counts *counts, unsigned
 {
     struct ls_overview_worker *own = &counts->workers.items[worker];
     struct ls_shortcut_key shortcuts[AWAITED_ROWS];
-    struct choice quick = {0};
-    struct choice slow = {0};
+    struct choice quick = {};
+    struct choice slow = {};
     for (uint32_t i = 0; i < rows->count; i++) {
         bool is_quick =
             shortcut_of(counts->session, rows->batch, rows->from + i, &shortcuts[quick.count]);
@@ -164,7 +164,7 @@ static struct ls_error *find_origins(struct ls_overview_counts *counts, unsigned
     LS_NEED(put_all(&own->origins, keys, sizeof(*keys), slow.count, slow.entries));
     for (size_t i = 0; i < slow.count; i++)
         rows->origins[slow.members[i]] = slow.entries[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Also sets the rows' measures and weights. */
@@ -194,7 +194,7 @@ static struct ls_error *count_services(const struct ls_overview_counts *counts,
         __builtin_prefetch(origin->usage.counts);
         __builtin_prefetch(&origin->usage.weight);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_sighting sighting_of(const struct ls_batch *batch, size_t row)
@@ -206,7 +206,7 @@ static struct ls_error *count_regions(struct ls_grid *grid, const struct stretch
 {
     const struct ls_batch *batch = rows->batch;
     struct ls_place starts[AWAITED_ROWS];
-    struct choice placed = {0};
+    struct choice placed = {};
     for (uint32_t i = 0; i < rows->count; i++) {
         starts[placed.count] = ls_grid_start(grid, ls_batch_place(batch, rows->from + i));
         placed.members[placed.count] = i;
@@ -217,7 +217,7 @@ static struct ls_error *count_regions(struct ls_grid *grid, const struct stretch
         size_t row = rows->from + placed.members[i];
         ls_grid_add(grid, placed.entries[i], batch->time[row], sighting_of(batch, row));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *count_lines(const struct ls_overview_counts *counts,
@@ -225,7 +225,7 @@ static struct ls_error *count_lines(const struct ls_overview_counts *counts,
 {
     const struct ls_batch *batch = rows->batch;
     const struct ls_mapping *mappings = counts->session->timeline->mappings.items;
-    struct choice picked = {0};
+    struct choice picked = {};
     for (uint32_t i = 0; i < rows->count; i++) {
         size_t row = rows->from + i;
         /* A shared line may have several addresses, so the scout cannot rule it out. */
@@ -255,7 +255,7 @@ static struct ls_error *count_lines(const struct ls_overview_counts *counts,
         struct ls_visit *visit = ls_hash_at(&own->visits, picked.entries[i]);
         ls_cost_add(&visit->cost, (struct ls_cost){1, rows->weights[picked.members[i]]});
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *count_stretch(struct ls_overview_counts *counts, unsigned worker,
@@ -292,7 +292,7 @@ __attribute__((flatten)) static struct ls_error *count_batch(void *context, unsi
         rows.count = LS_MIN(batch->count - rows.from, (size_t)AWAITED_ROWS);
         LS_TRY(count_stretch(counts, worker, &rows));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Latencies are preferred where a capture has both them and timer samples. */
@@ -334,7 +334,7 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
 
     LS_FOR_EACH(worker, &counts->workers)
         LS_TRY(ls_grid_merge(&counts->grid, &worker->grid));
-    return NULL;
+    return nullptr;
 }
 
 void ls_overview_counts_free(struct ls_overview_counts *counts)

@@ -48,7 +48,7 @@ static struct ls_error *pour(struct ls_grid *grid, const struct ls_grid *other)
         for (uint64_t column = first; column - first < columns; column++)
             to->cells[(column >> shift) % LS_HEAT_COLUMNS] += from->cells[column % LS_HEAT_COLUMNS];
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *reshape(struct ls_grid *grid, unsigned region_bits, uint64_t first_time,
@@ -62,7 +62,7 @@ static struct ls_error *reshape(struct ls_grid *grid, unsigned region_bits, uint
         shape.time_bits++;
     if (shape.region_bits == grid->region_bits && shape.time_bits == grid->time_bits) {
         *grid = shape;
-        return NULL;
+        return nullptr;
     }
     LS_AUTO(ls_grid_free) struct ls_grid old = *grid;
     shape.regions = ls_grid_empty().regions;
@@ -113,12 +113,12 @@ static struct ls_error *pick_busiest(const struct ls_grid *grid, region_list *bu
     busiest->count = LS_MIN(busiest->count, (size_t)MOST_ROWS);
     map->rows_left_out = grid->regions.count - busiest->count;
     *holds_most = shown * 100 >= (shown + map->samples_left_out) * SHOWN_PERCENT;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map)
 {
-    LS_AUTO(ls_vector_free) region_list busiest = {0};
+    LS_AUTO(ls_vector_free) region_list busiest = {};
     for (;;) {
         bool holds_most = false;
         LS_TRY(pick_busiest(grid, &busiest, map, &holds_most));
@@ -146,5 +146,5 @@ struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map)
     struct ls_hash all = grid->regions;
     grid->regions = shown;
     shown = all;
-    return NULL;
+    return nullptr;
 }

@@ -32,14 +32,14 @@ struct ls_grid ls_grid_empty(void);
 void ls_grid_free(struct ls_grid *grid);
 
 /* Makes the columns span these times, and the regions few. Call it before each batch. */
-LS_MUST_USE struct ls_error *ls_grid_fit(struct ls_grid *grid, uint64_t first_time,
-                                         uint64_t last_time);
-LS_MUST_USE struct ls_error *ls_grid_merge(struct ls_grid *grid, const struct ls_grid *other);
+[[nodiscard]] struct ls_error *ls_grid_fit(struct ls_grid *grid, uint64_t first_time,
+                                           uint64_t last_time);
+[[nodiscard]] struct ls_error *ls_grid_merge(struct ls_grid *grid, const struct ls_grid *other);
 /*
  * Widens the regions until the busiest few hold most samples, and moves those to the map, with no
  * names. The grid is left with just them, in the rows' order.
  */
-LS_MUST_USE struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map);
+[[nodiscard]] struct ls_error *ls_grid_draw(struct ls_grid *grid, struct ls_heat_map *map);
 
 static inline struct ls_place ls_grid_start(const struct ls_grid *grid, struct ls_place place)
 {

@@ -39,7 +39,7 @@ static struct ls_error *sum_lines(const struct ls_hash *own, struct ls_hash *lin
         ls_usage_add(&line->usage, &part->usage);
         line->row = LS_NO_ROW;
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -71,7 +71,7 @@ static struct ls_error *pick_lines(struct work *work)
 {
     LS_FOR_EACH(worker, &work->counts->workers)
         LS_TRY(sum_lines(&worker->lines, &work->lines));
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_line_usage *) ranked = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_line_usage *) ranked = {};
     for (size_t i = 0; i < work->lines.count; i++)
         LS_NEED(LS_PUSH(&ranked, ls_hash_at(&work->lines, i)));
     LS_SORT(&ranked, compare_lines);
@@ -89,7 +89,7 @@ static struct ls_error *pick_lines(struct work *work)
         LS_NEED(LS_PUSH(&table->rows, row));
     }
     table->left_out = ranked.count - table->rows.count + scout->passed_over;
-    return NULL;
+    return nullptr;
 }
 
 static bool add_link(struct work *work, unsigned from_table, size_t from, unsigned to_table,
@@ -112,11 +112,11 @@ static struct ls_error *link_visit(struct work *work, const struct ls_overview_w
     LS_NEED(add_link(work, HEAT_MAP, line->heat_row, LS_SUBJECT_DATA, origin->rows[LS_SUBJECT_DATA],
                      visit->cost));
     if (line->row == LS_NO_ROW)
-        return NULL;
+        return nullptr;
     work->overview->tables[LS_SUBJECT_LINE].rows.items[line->row].findings |= origin->findings;
     for (unsigned kind = 0; kind < LS_SUBJECT_LINE; kind++)
         LS_NEED(add_link(work, kind, origin->rows[kind], LS_SUBJECT_LINE, line->row, visit->cost));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *link_worker(struct work *work, const struct ls_overview_worker *worker)
@@ -136,7 +136,7 @@ static struct ls_error *link_worker(struct work *work, const struct ls_overview_
     }
     for (size_t i = 0; i < worker->visits.count; i++)
         LS_TRY(link_visit(work, worker, ls_hash_at(&worker->visits, i)));
-    return NULL;
+    return nullptr;
 }
 
 static int compare_links(const void *left, const void *right)
@@ -203,5 +203,5 @@ struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
         row->name = row->name ? row->name : row->where.mapping;
     }
     LS_SORT(&overview->heat.rows, compare_heat_rows);
-    return NULL;
+    return nullptr;
 }

@@ -47,7 +47,7 @@ static uint64_t digest(uint64_t hash, const char *string)
 /* A finding on one line of a file adds "+0x" and an offset to the name that the file's row has. */
 static uint64_t digest_object(const struct ls_object *object)
 {
-    const char *offset = object->is_named ? NULL : strstr(object->name, "+0x");
+    const char *offset = object->is_named ? nullptr : strstr(object->name, "+0x");
     uint64_t hash = 0;
     for (const char *at = object->name; *at && at != offset; at++)
         hash = ls_hash_mix(hash, (uint8_t)*at);
@@ -82,10 +82,10 @@ static struct ls_error *index_findings(struct work *work)
                                 digest(accessor->site.offset, accessor->site.file), i));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
-/* Adds the origin to the subject that the work's text and `detail` name. NULL without memory. */
+/* Adds the origin to the subject that the work's text and `detail` name. nullptr without memory. */
 static struct subject *add_to(struct work *work, enum ls_subject kind, struct ls_origin *origin,
                               const char *detail, const char *binary)
 {
@@ -95,10 +95,10 @@ static struct subject *add_to(struct work *work, enum ls_subject kind, struct ls
     ls_text_put(text, binary);
     uint32_t id;
     if (text->failed || !ls_intern(&work->overview->names, text->bytes, text->length, &id))
-        return NULL;
+        return nullptr;
     struct subject *subject = ls_hash_put(&work->subjects[kind], &(uint64_t){id});
     if (!subject)
-        return NULL;
+        return nullptr;
     subject->text = ls_interned(&work->overview->names, id)->bytes;
     subject->length = text->length;
     text->length = 0;
@@ -130,7 +130,7 @@ static struct ls_error *name_data(struct work *work, struct ls_origin *origin, u
     uint64_t by_part = mentions_of(&work->parts, name);
     origin->findings = by_code & (by_part | mentions_of(&work->objects, name));
     data->findings |= by_part | origin->findings;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_origin(struct work *work, struct ls_origin *origin)
@@ -146,7 +146,7 @@ static struct ls_error *name_origin(struct work *work, struct ls_origin *origin)
     uint64_t by_code = mentions_of(&work->instructions, digest(key->code_offset, binary));
     function->findings |= by_code;
     origin->rows[LS_SUBJECT_DATA] = LS_NO_ROW;
-    return key->has_data ? name_data(work, origin, by_code) : NULL;
+    return key->has_data ? name_data(work, origin, by_code) : nullptr;
 }
 
 static int compare_subjects(const void *left, const void *right)
@@ -159,7 +159,7 @@ static int compare_subjects(const void *left, const void *right)
 
 static struct ls_error *rank(const struct ls_hash *subjects, struct ls_subject_table *table)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct subject *) ranked = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct subject *) ranked = {};
     for (size_t i = 0; i < subjects->count; i++)
         LS_NEED(LS_PUSH(&ranked, ls_hash_at(subjects, i)));
     LS_SORT(&ranked, compare_subjects);
@@ -177,7 +177,7 @@ static struct ls_error *rank(const struct ls_hash *subjects, struct ls_subject_t
         LS_NEED(LS_PUSH(&table->rows, row));
     }
     table->left_out = ranked.count - table->rows.count;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
@@ -203,5 +203,5 @@ struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
             }
         }
     }
-    return NULL;
+    return nullptr;
 }

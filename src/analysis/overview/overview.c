@@ -29,7 +29,7 @@ static struct ls_error *add_loads(struct ls_overview *overview, struct ls_hash *
         ls_cost_add(&level->row.timed, service->cost);
         level->row.histogram[service->key.bucket] += service->cost.samples;
     }
-    return NULL;
+    return nullptr;
 }
 
 static int compare_levels(const void *left, const void *right)
@@ -43,7 +43,7 @@ static struct ls_error *list_levels(const struct ls_overview_counts *counts,
 {
     LS_AUTO(ls_hash_free)
     struct ls_hash levels = ls_hash_of(sizeof(uint64_t), sizeof(struct level));
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     LS_FOR_EACH(worker, &counts->workers) {
         for (size_t i = 0; i < worker->services.count; i++) {
             const struct ls_service *service = ls_hash_at(&worker->services, i);
@@ -56,7 +56,7 @@ static struct ls_error *list_levels(const struct ls_overview_counts *counts,
     LS_SORT(&overview->levels, compare_levels);
     overview->levels.count = LS_MIN(levels.count, (size_t)MOST_LEVELS);
     overview->levels_left_out = levels.count - overview->levels.count;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *sum_up(const struct ls_overview_counts *counts,
@@ -78,19 +78,19 @@ static struct ls_error *sum_up(const struct ls_overview_counts *counts,
                                              : LS_COST_CYCLES;
     struct ls_losses losses = ls_source_losses(counts->session->source);
     overview->lost = LS_MAX(losses.lost_records, losses.lost_samples);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_command(const struct ls_capture *capture, struct ls_overview *overview)
 {
-    LS_AUTO(ls_description_free) struct ls_description description = {0};
+    LS_AUTO(ls_description_free) struct ls_description description = {};
     LS_TRY(ls_description_read(capture, &description));
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     LS_FOR_EACH(word, &description.command)
         ls_text_printf(&text, "%s%s", text.length ? " " : "", *word);
     overview->command = ls_arena_string(&overview->names.arena, ls_text_string(&text));
     LS_NEED(!text.failed && overview->command);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_overview_take(struct ls_session *session, struct ls_explanation *explanation,
@@ -102,7 +102,7 @@ struct ls_error *ls_overview_take(struct ls_session *session, struct ls_explanat
     LS_TRY(ls_explain(session, explanation));
     LS_TRY(ls_scout_pick(&overview->scout));
 
-    LS_AUTO(ls_overview_counts_free) struct ls_overview_counts counts = {0};
+    LS_AUTO(ls_overview_counts_free) struct ls_overview_counts counts = {};
     LS_TRY(ls_overview_count(session, &overview->scout, &counts));
     LS_TRY(sum_up(&counts, overview));
     LS_TRY(read_command(session->capture, overview));

@@ -129,11 +129,11 @@ struct ls_overview {
 /*
  * Does ls_explain, and with one more pass fills in a zeroed overview. Free it even after a failure.
  */
-LS_MUST_USE struct ls_error *ls_overview_take(struct ls_session *session,
-                                              struct ls_explanation *explanation,
-                                              struct ls_overview *overview);
+[[nodiscard]] struct ls_error *ls_overview_take(struct ls_session *session,
+                                                struct ls_explanation *explanation,
+                                                struct ls_overview *overview);
 /* Adds the source text of the findings' lines. Only what is named like source code is read. */
-LS_MUST_USE struct ls_error *ls_overview_read_sources(struct ls_overview *overview);
+[[nodiscard]] struct ls_error *ls_overview_read_sources(struct ls_overview *overview);
 void ls_overview_free(struct ls_overview *overview);
 
 /* The least latency of a histogram's bucket: 1, 2, 3, 4, 6, 8, 12 and so on. */

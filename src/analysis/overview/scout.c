@@ -21,7 +21,7 @@ static struct ls_error *add_batch(void *context, unsigned worker, struct ls_batc
     for (size_t row = 0; row < batch->count; row++)
         if (batch->addr[row])
             counters[ls_scout_counter(scout, batch->addr[row])] += batch->weight[row] + 1;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_scout_start(const struct ls_session *session, struct ls_scout *scout,
@@ -37,7 +37,7 @@ struct ls_error *ls_scout_start(const struct ls_session *session, struct ls_scou
         .visit = add_batch,
         .context = scout,
     };
-    return NULL;
+    return nullptr;
 }
 
 static int compare_counters(const void *left, const void *right)
@@ -48,7 +48,7 @@ static int compare_counters(const void *left, const void *right)
 
 struct ls_error *ls_scout_pick(struct ls_scout *scout)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct counter) best = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct counter) best = {};
     uint64_t bar = 0;
     size_t used = 0;
     for (size_t i = 0; i < COUNTERS; i++) {
@@ -69,7 +69,7 @@ struct ls_error *ls_scout_pick(struct ls_scout *scout)
     /* The share of counters that stay unused tells how many lines each of the others holds. */
     double lines = COUNTERS * log((double)COUNTERS / (double)LS_MAX(COUNTERS - used, 1));
     scout->passed_over = used ? (uint64_t)(lines / (double)used * (double)(used - best.count)) : 0;
-    return NULL;
+    return nullptr;
 }
 
 void ls_scout_free(struct ls_scout *scout)

@@ -21,9 +21,9 @@ struct ls_scout {
 
 /* Fills in a zeroed scout, which must be freed even after a failure, and the rider that feeds it.
  */
-LS_MUST_USE struct ls_error *ls_scout_start(const struct ls_session *session,
-                                            struct ls_scout *scout, struct ls_pass *rider);
-LS_MUST_USE struct ls_error *ls_scout_pick(struct ls_scout *scout);
+[[nodiscard]] struct ls_error *ls_scout_start(const struct ls_session *session,
+                                              struct ls_scout *scout, struct ls_pass *rider);
+[[nodiscard]] struct ls_error *ls_scout_pick(struct ls_scout *scout);
 void ls_scout_free(struct ls_scout *scout);
 
 static inline size_t ls_scout_counter(const struct ls_scout *scout, uint64_t address)

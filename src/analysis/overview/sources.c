@@ -26,7 +26,7 @@ static void reader_free(struct reader *reader)
 static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line place)
 {
     if (!place.path || !place.line)
-        return NULL;
+        return nullptr;
     struct ls_overview *overview = reader->overview;
     size_t seen = reader->seen.table.count;
     uint32_t id;
@@ -35,10 +35,10 @@ static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line
     LS_NEED(!reader->key.failed &&
             ls_intern(&reader->seen, reader->key.bytes, reader->key.length, &id));
     if (id < seen)
-        return NULL;
+        return nullptr;
     if (id >= MOST_EXCERPTS) {
         overview->excerpts_left_out++;
-        return NULL;
+        return nullptr;
     }
 
     if (!reader->path || strcmp(reader->path, place.path) != 0) {
@@ -47,14 +47,14 @@ static struct ls_error *add_excerpt(struct reader *reader, struct ls_source_line
     }
     const struct ls_source_file *file = &reader->file;
     if (place.line > file->lines.list.count)
-        return NULL;
+        return nullptr;
     const char *start = file->text.bytes + file->lines.list.items[place.line - 1].start;
     size_t length = strcspn(start, "\r\n");
     const char *text = ls_arena_printf(&overview->names.arena, "%.*s%s",
                                        (int)LS_MIN(length, (size_t)MOST_LINE_BYTES), start,
                                        length > MOST_LINE_BYTES ? "…" : "");
     LS_NEED(text && LS_PUSH(&overview->excerpts, (struct ls_excerpt){place, text}));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_overview_read_sources(struct ls_overview *overview)
@@ -67,5 +67,5 @@ struct ls_error *ls_overview_read_sources(struct ls_overview *overview)
             LS_FOR_EACH(accessor, &part->accessors)
                 LS_TRY(add_excerpt(&reader, accessor->site.line));
     }
-    return NULL;
+    return nullptr;
 }

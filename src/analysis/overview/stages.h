@@ -88,19 +88,19 @@ struct ls_overview_counts {
 };
 
 /* Fills in zeroed counts, which must be freed even after a failure. */
-LS_MUST_USE struct ls_error *ls_overview_count(struct ls_session *session,
-                                               const struct ls_scout *scout,
-                                               struct ls_overview_counts *counts);
+[[nodiscard]] struct ls_error *ls_overview_count(struct ls_session *session,
+                                                 const struct ls_scout *scout,
+                                                 struct ls_overview_counts *counts);
 void ls_overview_counts_free(struct ls_overview_counts *counts);
 
 /* The tables of data and functions. Sets each origin's rows and findings. */
-LS_MUST_USE struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
-                                                      struct ls_overview *overview);
+[[nodiscard]] struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
+                                                        struct ls_overview *overview);
 /* After that and ls_grid_draw: the table of lines, all links, and the heat map's names. */
-LS_MUST_USE struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
-                                              struct ls_overview *overview);
-LS_MUST_USE struct ls_error *ls_find_contention(const struct ls_findings *findings,
-                                                struct ls_contention *contention);
+[[nodiscard]] struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
+                                                struct ls_overview *overview);
+[[nodiscard]] struct ls_error *ls_find_contention(const struct ls_findings *findings,
+                                                  struct ls_contention *contention);
 
 enum {
     LS_MOST_SUBJECT_ROWS = 500,

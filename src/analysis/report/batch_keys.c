@@ -29,5 +29,5 @@ struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys, const struct ls_
     struct ls_hash shape = ls_hash_of(words * sizeof(uint64_t), 0);
     for (size_t row = 0; row < count; row++)
         keys->hashes[row] = ls_hash_key(&shape, &keys->words[row * words]);
-    return NULL;
+    return nullptr;
 }

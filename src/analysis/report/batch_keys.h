@@ -11,7 +11,7 @@ struct ls_batch_keys {
 };
 
 /* Those of an access's groups that are among `groups` become part of its key. */
-LS_MUST_USE struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys,
-                                                const struct ls_report_state *state,
-                                                unsigned worker, const struct ls_batch *batch,
-                                                uint16_t groups);
+[[nodiscard]] struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys,
+                                                  const struct ls_report_state *state,
+                                                  unsigned worker, const struct ls_batch *batch,
+                                                  uint16_t groups);

@@ -54,7 +54,7 @@ static struct ls_error *name_site(const struct job *job, unsigned worker, size_t
     struct ls_activations *running = &job->namers[worker].running;
     LS_NEED(ls_activations_find(running, session->names, worker, frame, options->inlines));
     if (!running->list.items[0].function && options->hide_unresolved)
-        return NULL;
+        return nullptr;
 
     size_t count = running->list.count;
     uint64_t *keys =
@@ -69,7 +69,7 @@ static struct ls_error *name_site(const struct job *job, unsigned worker, size_t
     bool allowed = !session->filter ||
                    ls_filter_allows_code(session->filter, worker, frame->mapping, frame->address);
     job->sites[number] = (struct ls_caller_site){keys, (uint32_t)count, allowed};
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
@@ -77,7 +77,7 @@ static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
     const struct job *job = context;
     for (size_t i = task * SITES_A_TASK; i < LS_MIN((task + 1) * SITES_A_TASK, job->count); i++)
         LS_TRY(name_site(job, worker, i));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_caller_keys_make(const struct ls_report_state *state,

@@ -18,6 +18,6 @@ struct ls_caller_keys {
 };
 
 /* The state's chains must be united. */
-LS_MUST_USE struct ls_error *ls_caller_keys_make(const struct ls_report_state *state,
-                                                 struct ls_caller_keys *keys);
+[[nodiscard]] struct ls_error *ls_caller_keys_make(const struct ls_report_state *state,
+                                                   struct ls_caller_keys *keys);
 void ls_caller_keys_free(struct ls_caller_keys *keys);

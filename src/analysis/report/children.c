@@ -15,7 +15,7 @@ bool ls_origins_add(struct ls_origins *origins, const struct ls_plan *plan,
 {
     const struct ls_batch *batch = access->batch;
     bool is_new = tally == origins->list.count;
-    if (is_new && !LS_PUSH(&origins->list, (struct ls_origin){0}))
+    if (is_new && !LS_PUSH(&origins->list, (struct ls_origin){}))
         return false;
     struct ls_origin *origin = &origins->list.items[tally];
     struct ls_witness witness = {
@@ -36,14 +36,13 @@ void ls_origins_free(struct ls_origins *origins)
 }
 
 /* Paths are grouped by a hash of what their callers' rows have in common: all but the code. */
-static struct ls_error *add_paths(void *context, unsigned thread, size_t owner)
+static struct ls_error *add_paths(void *context, unsigned, size_t owner)
 {
-    (void)thread;
     const struct job *job = context;
     struct ls_call_chains *chains = job->state->chains;
     const struct ls_hash *tallies = &chains->workers[owner].tallies;
     size_t words = job->state->plan.key_words;
-    __auto_type rows = &job->origins[owner].rows;
+    auto rows = &job->origins[owner].rows;
     LS_NEED(LS_RESERVE(rows, tallies->count * (1 + words)));
     for (size_t i = 0; i < tallies->count; i++) {
         const struct ls_call_tally *tally = ls_hash_at(tallies, i);
@@ -58,12 +57,11 @@ static struct ls_error *add_paths(void *context, unsigned thread, size_t owner)
         }
         LS_NEED(ls_call_paths_add(chains, (unsigned)owner, i, group));
     }
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *spread_share(void *context, unsigned thread, size_t share)
+static struct ls_error *spread_share(void *context, unsigned, size_t share)
 {
-    (void)thread;
     const struct job *job = context;
     size_t count = job->state->chains->paths.count;
     return ls_report_spread(job->state, job->origins, &job->keys, (unsigned)share,

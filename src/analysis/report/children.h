@@ -25,16 +25,16 @@ struct ls_origins {
  * Notes an access under the tally that ls_call_chains_add gave it. Accesses must come in the same
  * order as they did there. False when memory runs out.
  */
-LS_MUST_USE bool ls_origins_add(struct ls_origins *origins, const struct ls_plan *plan,
-                                const struct ls_access *access, uint8_t member, uint32_t tally);
+[[nodiscard]] bool ls_origins_add(struct ls_origins *origins, const struct ls_plan *plan,
+                                  const struct ls_access *access, uint8_t member, uint32_t tally);
 void ls_origins_free(struct ls_origins *origins);
 
 /* Call between gathering and merging. `origins` has an entry for each worker. */
-LS_MUST_USE struct ls_error *ls_report_add_callers(struct ls_report_state *state,
-                                                   struct ls_origins *origins);
+[[nodiscard]] struct ls_error *ls_report_add_callers(struct ls_report_state *state,
+                                                     struct ls_origins *origins);
 
 /* The last stage of that: spreads a range of the sorted paths over one worker's rows. */
-LS_MUST_USE struct ls_error *ls_report_spread(struct ls_report_state *state,
-                                              const struct ls_origins *origins,
-                                              const struct ls_caller_keys *keys, unsigned worker,
-                                              size_t first, size_t end);
+[[nodiscard]] struct ls_error *ls_report_spread(struct ls_report_state *state,
+                                                const struct ls_origins *origins,
+                                                const struct ls_caller_keys *keys, unsigned worker,
+                                                size_t first, size_t end);

@@ -37,7 +37,7 @@ static struct ls_error *measure_block(void *context, unsigned worker, size_t blo
         }
         measurer->widths[worker][i] = keys.widest;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sheet_measure(struct ls_sheet *sheet)
@@ -51,7 +51,7 @@ struct ls_error *ls_sheet_measure(struct ls_sheet *sheet)
     for (unsigned worker = 0; worker < threads; worker++)
         for (unsigned i = 0; i < sheet->state->plan.count; i++)
             sheet->key_widths[i] = LS_MAX(sheet->key_widths[i], measurer.widths[worker][i]);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_cell field_cell(const struct ls_column_source *source, const uint64_t *row)
@@ -104,7 +104,7 @@ static struct ls_bit_field basis_of(const struct ls_report_state *state,
                                      term->field->kind == LS_FIELD_MEAN ? 0 : UINT64_MAX};
     /* In a hierarchy, whether a row has a key at all depends on its depth. */
     if (state->options->hierarchy || term->key->basis == LS_BY_ROW)
-        return (struct ls_bit_field){0};
+        return (struct ls_bit_field){};
     if (term->key->basis == LS_BY_FIRST_PART)
         return term->parts[0];
     return ls_witness_bits(&state->plan, offsetof(struct ls_witness, data_src), UINT64_MAX);
@@ -117,7 +117,7 @@ static struct ls_error *add_column(struct builder *builder, struct ls_table_colu
     builder->columns[builder->count] = column;
     builder->bases[builder->count] = basis_of(builder->sheet->state, source);
     builder->sheet->sources[builder->count++] = source;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_key(struct builder *builder, const struct ls_term *term,
@@ -129,7 +129,7 @@ static struct ls_error *add_key(struct builder *builder, const struct ls_term *t
     item->style = term->key->style;
     item->width = term->user_width ? term->user_width : (int)LS_MIN(width, MAX_KEY_WIDTH);
     return add_column(builder,
-                      (struct ls_table_column){term->key->name, term->title, NULL, -item->width},
+                      (struct ls_table_column){term->key->name, term->title, nullptr, -item->width},
                       (struct ls_column_source){term});
 }
 
@@ -158,7 +158,7 @@ static struct ls_error *add_breakdown(struct builder *builder, const struct ls_t
     for (unsigned member = 0; member < sheet->member_count; member++)
         events += ls_sheet_total(sheet, member, LS_SUM_SAMPLES) != 0;
     item->width = LS_MAX(item->width * events, term->user_width);
-    return NULL;
+    return nullptr;
 }
 
 /* A column for each of the table's events that has samples. */
@@ -174,7 +174,7 @@ static struct ls_error *add_sums(struct builder *builder, const struct ls_term *
     for (unsigned member = 0; member < sheet->member_count; member++) {
         if (!ls_sheet_total(sheet, member, LS_SUM_SAMPLES))
             continue;
-        struct ls_table_column column = {field->name, term->title, NULL, width};
+        struct ls_table_column column = {field->name, term->title, nullptr, width};
         if (sheet->is_group) {
             column.key = ls_arena_printf(&sheet->state->arena, "%s_%u", field->name, member);
             column.title = sheet->members[member]->name;
@@ -188,7 +188,7 @@ static struct ls_error *add_sums(struct builder *builder, const struct ls_term *
         item->width += field->width;
     }
     item->width = LS_MAX(item->width, width);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_item(struct builder *builder, const struct ls_term *term,
@@ -207,7 +207,7 @@ static struct ls_error *add_item(struct builder *builder, const struct ls_term *
     else
         LS_TRY(add_sums(builder, term, item));
     item->column_count = builder->count - item->first_column;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet, struct ls_report_table *table)
@@ -232,5 +232,5 @@ struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet, struct ls_report_tabl
     table->bases = builder.bases;
     table->table =
         (struct ls_table){builder.columns, builder.count, sheet->list.count, cell_of, sheet};
-    return NULL;
+    return nullptr;
 }

@@ -20,8 +20,8 @@ static struct ls_error *add_parts(struct ls_criteria *criteria, const struct ls_
 {
     for (unsigned i = 0; i < term->part_count; i++)
         LS_NEED(LS_PUSH(&criteria->list,
-                        (struct ls_criterion){term->parts[i], NULL, term->key->descending}));
-    return NULL;
+                        (struct ls_criterion){term->parts[i], nullptr, term->key->descending}));
+    return nullptr;
 }
 
 static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_term *term,
@@ -29,7 +29,7 @@ static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_t
 {
     const struct ls_key *key = term->key;
     if (key && criteria->sheet->state->options->hierarchy && term->level != depth)
-        return NULL;
+        return nullptr;
     if (term->field) {
         unsigned sum = term->field->kind == LS_FIELD_BREAKDOWN ? LS_SUM_COST : term->sum;
         for (unsigned member = 0; member < criteria->sheet->member_count; member++)
@@ -39,11 +39,11 @@ static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_t
             state->options->calls.style != LS_CALLS_NONE)
             LS_NEED(add_chain_length(criteria));
     } else if (key->compare) {
-        LS_NEED(LS_PUSH(&criteria->list, (struct ls_criterion){{0}, term, key->descending}));
+        LS_NEED(LS_PUSH(&criteria->list, (struct ls_criterion){{}, term, key->descending}));
     } else {
         LS_TRY(add_parts(criteria, term));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* perf's order, except that after the leading sums, addresses come before other keys. */
@@ -64,7 +64,7 @@ struct ls_error *ls_criteria_choose(const struct ls_sheet *sheet, unsigned depth
     for (unsigned i = sums; i < count; i++)
         if (!sums || terms[i].field || !terms[i].key->is_address)
             LS_TRY(add_term(criteria, &terms[i], depth));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_criteria_group(const struct ls_sheet *sheet, unsigned depth,
@@ -76,7 +76,7 @@ struct ls_error *ls_criteria_group(const struct ls_sheet *sheet, unsigned depth,
     for (const struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++)
         if (term->level == depth)
             LS_TRY(add_parts(criteria, term));
-    return NULL;
+    return nullptr;
 }
 
 void ls_criteria_free(struct ls_criteria *criteria)

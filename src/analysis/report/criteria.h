@@ -18,11 +18,11 @@ struct ls_criteria {
 };
 
 /* The order in which rows are shown. In a hierarchy, that of one branch's rows at `depth`. */
-LS_MUST_USE struct ls_error *ls_criteria_choose(const struct ls_sheet *sheet, unsigned depth,
-                                                struct ls_criteria *criteria);
+[[nodiscard]] struct ls_error *ls_criteria_choose(const struct ls_sheet *sheet, unsigned depth,
+                                                  struct ls_criteria *criteria);
 /* Some order in which rows tie if they have the same keys at `depth`. */
-LS_MUST_USE struct ls_error *ls_criteria_group(const struct ls_sheet *sheet, unsigned depth,
-                                               struct ls_criteria *criteria);
+[[nodiscard]] struct ls_error *ls_criteria_group(const struct ls_sheet *sheet, unsigned depth,
+                                                 struct ls_criteria *criteria);
 void ls_criteria_free(struct ls_criteria *criteria);
 
 /* For a criterion that is not `compared`: lower numbers come first. */

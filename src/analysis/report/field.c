@@ -129,7 +129,7 @@ const struct ls_field ls_fields[] = {
     {"snoop", "Snoop", BREAKDOWN, add_snoop, {"Hit", "HitM", "Miss", "Other"}},
     {"dtlb", "D-TLB", BREAKDOWN, add_tlb, {"L1-Hit", "L2-Hit", "L?-Hit", "Miss", "Other"}},
     {"abort_cost", "Abort Cost", LS_FIELD_COUNT, 12, LS_COLUMN(ABORT_COST), add_abort_cost},
-    {0},
+    {},
 };
 /* clang-format on */
 

@@ -85,7 +85,7 @@ static void add_field_sums(const struct visit *visit, const struct target *targe
         gatherer->adders[i]->field->add(&access, sums + gatherer->adders[i]->sum);
 }
 
-/* The row of an access, which becomes its witness if it is the earliest. NULL without memory. */
+/* The row of an access, which becomes its witness if it is the earliest. nullptr without memory. */
 static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows, uint8_t member,
                                  size_t index)
 {
@@ -94,7 +94,7 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
     uint64_t *row = ls_hash_put_hashed(rows, &visit->worker->keys.words[index * rows->key_words],
                                        visit->worker->keys.hashes[index]);
     if (!row)
-        return NULL;
+        return nullptr;
     struct ls_witness *first = ls_row_witness(visit->plan, row);
     struct ls_witness access = {batch->when[index], {batch->order[index]}, .member = member};
     if (rows->count > known || ls_witness_precedes(&access, first)) {
@@ -116,7 +116,7 @@ static struct ls_error *count_chains(const struct visit *visit, uint8_t member, 
         LS_NEED(ls_origins_add(&gatherer->origins[visit->worker_index], visit->plan, &access,
                                member, chained[i].tally));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *count_accesses(const struct visit *visit, const struct target *target,
@@ -161,7 +161,7 @@ static struct ls_error *count_accesses(const struct visit *visit, const struct t
     }
     *target->rows = table;
     LS_NEED(done == count);
-    return chained ? count_chains(visit, target->member, chained) : NULL;
+    return chained ? count_chains(visit, target->member, chained) : nullptr;
 }
 
 static struct ls_error *count_on_route(const struct visit *visit, const struct ls_route *route,
@@ -201,7 +201,7 @@ static struct ls_error *count_samples(const struct visit *visit)
         if (route->sheet)
             LS_TRY(count_on_route(visit, route, &pick));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Leaves the hidden accesses, which have no rows, in `hidden`. */
@@ -219,7 +219,7 @@ static struct ls_error *count_in_blend(const struct visit *visit, struct pick *h
     LS_TRY(
         count_accesses(visit, &(struct target){&worker->blend, .blended = routes->blended}, &pick));
     bool is_full = worker->blend.count > MOST_BLENDED_ROWS - LS_BATCH_ROWS;
-    return is_full ? ls_routes_pour(routes, visit->worker_index, &worker->blend) : NULL;
+    return is_full ? ls_routes_pour(routes, visit->worker_index, &worker->blend) : nullptr;
 }
 
 static struct ls_error *make_keys(const struct visit *visit, uint16_t groups)
@@ -252,7 +252,7 @@ static struct ls_error *count_trace(const struct visit *visit)
         }
         LS_TRY(count_on_route(visit, route, &pick));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_batch *batch)
@@ -275,9 +275,8 @@ static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_ba
     return count_trace(&visit);
 }
 
-static struct ls_error *pour_blend(void *context, unsigned worker, size_t owner)
+static struct ls_error *pour_blend(void *context, unsigned, size_t owner)
 {
-    (void)worker;
     const struct gatherer *gatherer = context;
     return ls_routes_pour(&gatherer->routes, (unsigned)owner, &gatherer->workers[owner]->blend);
 }
@@ -307,7 +306,7 @@ static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *aren
                                    ls_sum_word(plan, 1, 0) * sizeof(uint64_t));
         gatherer->workers[i] = worker;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t columns_to_read(const struct ls_report_state *state)
@@ -351,7 +350,7 @@ static void gatherer_free(struct gatherer *gatherer)
 
 struct ls_error *ls_report_gather(struct ls_report_state *state)
 {
-    LS_AUTO(ls_arena_free) struct ls_arena arena = {0};
+    LS_AUTO(ls_arena_free) struct ls_arena arena = {};
     LS_AUTO(gatherer_free) struct gatherer gatherer = {.state = state};
     LS_TRY(prepare(&gatherer, &arena));
     struct ls_pass pass = {
@@ -371,5 +370,5 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
         LS_TRY(ls_parallel_for(threads, threads, pour_blend, &gatherer));
     add_up_workers(&gatherer);
     return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.origins)
-                                                 : NULL;
+                                                 : nullptr;
 }

@@ -18,7 +18,7 @@ struct branch {
 };
 
 struct listing {
-    _Alignas(128) LS_VECTOR(uint64_t *) rows;
+    alignas(128) LS_VECTOR(uint64_t *) rows;
     LS_VECTOR(uint8_t) depths;
     struct ls_arena sums;
 };
@@ -45,7 +45,7 @@ static struct ls_error *sort(const struct ls_criteria *criteria, unsigned worker
 {
     if (is_large(list.count))
         return ls_rows_sort_on_all_threads(criteria, list);
-    return list.count > 1 ? ls_rows_sort(criteria, worker, list, list.rows) : NULL;
+    return list.count > 1 ? ls_rows_sort(criteria, worker, list, list.rows) : nullptr;
 }
 
 /* The row of a branch is followed by the list of its leaves. */
@@ -57,11 +57,10 @@ static struct ls_row_list *leaves_after(const struct ls_sheet *sheet, uint64_t *
 static struct branch branch_of(const struct ls_sheet *sheet, uint64_t *row, unsigned depth)
 {
     bool is_sum = ls_row_witness(&sheet->state->plan, row)->sums_leaves;
-    return (struct branch){row, is_sum ? *leaves_after(sheet, row) : (struct ls_row_list){0},
-                           depth};
+    return (struct branch){row, is_sum ? *leaves_after(sheet, row) : (struct ls_row_list){}, depth};
 }
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 static uint64_t *sum_up(const struct ls_sheet *sheet, struct ls_row_list leaves,
                         struct ls_arena *arena)
 {
@@ -70,7 +69,7 @@ static uint64_t *sum_up(const struct ls_sheet *sheet, struct ls_row_list leaves,
     size_t size = sheet->row_words * sizeof(uint64_t);
     uint64_t *row = ls_arena_array(arena, 1, size + sizeof(leaves));
     if (!row)
-        return NULL;
+        return nullptr;
     memcpy(row, leaves.rows[0], size);
     for (size_t i = 1; i < leaves.count; i++) {
         ls_sheet_prefetch(sheet, leaves, i);
@@ -86,13 +85,14 @@ static void list_free(struct ls_row_list *list)
     free(list->rows);
 }
 
-/* Gives the rows at `depth` that some leaves make, in order. `parent` sums them all, or is NULL. */
+/* Gives the rows at `depth` that some leaves make, in order. `parent` sums them all, or is nullptr.
+ */
 static struct ls_error *split(const struct nester *nester, unsigned worker, uint64_t *parent,
                               struct ls_row_list leaves, unsigned depth, struct ls_row_list *rows)
 {
     const struct ls_criteria *grouping = &nester->grouping[depth];
     LS_TRY(sort(grouping, worker, leaves));
-    LS_NEED(rows->rows = reallocarray(NULL, leaves.count + 1, sizeof(*rows->rows)));
+    LS_NEED(rows->rows = reallocarray(nullptr, leaves.count + 1, sizeof(*rows->rows)));
     for (size_t start = 0, end; start < leaves.count; start = end) {
         for (end = start + 1; end < leaves.count; end++) {
             ls_sheet_prefetch(nester->sheet, leaves, end);
@@ -113,7 +113,7 @@ static struct ls_error *split(const struct nester *nester, unsigned worker, uint
 static struct ls_error *split_top(struct nester *nester, uint64_t *parent,
                                   struct ls_row_list leaves, unsigned depth)
 {
-    LS_AUTO(list_free) struct ls_row_list rows = {0};
+    LS_AUTO(list_free) struct ls_row_list rows = {};
     LS_TRY(split(nester, 0, parent, leaves, depth, &rows));
     for (size_t i = 0; i < rows.count; i++) {
         ls_sheet_prefetch(nester->sheet, rows, i);
@@ -122,7 +122,7 @@ static struct ls_error *split_top(struct nester *nester, uint64_t *parent,
         if (is_large(branch.leaves.count))
             LS_TRY(split_top(nester, branch.row, branch.leaves, depth + 1));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Lists a branch, and unless it is large, all below it. */
@@ -135,12 +135,12 @@ static struct ls_error *list_branch(const struct nester *nester, unsigned worker
     for (unsigned depth = branch.depth; depth < end; depth++)
         LS_NEED(LS_PUSH(&draft->rows, branch.row) && LS_PUSH(&draft->depths, (uint8_t)depth));
     if (!branch.leaves.count || is_large(branch.leaves.count))
-        return NULL;
-    LS_AUTO(list_free) struct ls_row_list rows = {0};
+        return nullptr;
+    LS_AUTO(list_free) struct ls_row_list rows = {};
     LS_TRY(split(nester, worker, branch.row, branch.leaves, end, &rows));
     for (size_t i = 0; i < rows.count; i++)
         LS_TRY(list_branch(nester, worker, branch_of(nester->sheet, rows.rows[i], end)));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *cut_tasks(struct nester *nester)
@@ -153,7 +153,7 @@ static struct ls_error *cut_tasks(struct nester *nester)
             leaves = 0;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *draft_task(void *context, unsigned worker, size_t task)
@@ -162,18 +162,17 @@ static struct ls_error *draft_task(void *context, unsigned worker, size_t task)
     const size_t *ends = nester->task_ends.items;
     for (size_t i = task ? ends[task - 1] : 0; i < ends[task]; i++)
         LS_TRY(list_branch(nester, worker, nester->top.items[i]));
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *append_draft(void *context, unsigned worker, size_t task)
+static struct ls_error *append_draft(void *context, unsigned worker, size_t)
 {
-    (void)task;
     struct nester *nester = context;
     struct listing *draft = &nester->drafts[worker];
     LS_NEED(LS_APPEND(&nester->whole.rows, &draft->rows) &&
             LS_APPEND(&nester->whole.depths, &draft->depths));
     draft->rows.count = draft->depths.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 static void listing_free(struct listing *listing, struct ls_arena *heir)
@@ -202,19 +201,19 @@ struct ls_error *ls_sheet_nest(struct ls_sheet *sheet)
 {
     unsigned threads = sheet->state->session->threads;
     LS_AUTO(nester_free) struct nester nester = {sheet, sheet->state->plan.levels};
-    nester.drafts = aligned_alloc(_Alignof(struct listing), threads * sizeof(*nester.drafts));
+    nester.drafts = aligned_alloc(alignof(struct listing), threads * sizeof(*nester.drafts));
     LS_NEED(nester.drafts);
     memset(nester.drafts, 0, threads * sizeof(*nester.drafts));
     for (unsigned depth = 0; depth < nester.levels; depth++) {
         LS_TRY(ls_criteria_group(sheet, depth, &nester.grouping[depth]));
         LS_TRY(ls_criteria_choose(sheet, depth, &nester.order[depth]));
     }
-    LS_TRY(split_top(&nester, NULL, sheet->list, 0));
+    LS_TRY(split_top(&nester, nullptr, sheet->list, 0));
     LS_TRY(cut_tasks(&nester));
     LS_TRY(ls_parallel_ordered(threads, nester.task_ends.count, draft_task, append_draft, &nester));
 
     free(sheet->list.rows);
     sheet->list = (struct ls_row_list){LS_STEAL(nester.whole.rows.items), nester.whole.rows.count};
     sheet->depths = LS_STEAL(nester.whole.depths.items);
-    return NULL;
+    return nullptr;
 }

@@ -3,7 +3,7 @@
 #include "decode/data_src_text.h"
 
 const struct ls_key *const ls_key_lists[] = {
-    ls_task_keys, ls_code_keys, ls_sample_keys, ls_data_keys, ls_memory_keys, ls_fact_keys, NULL,
+    ls_task_keys, ls_code_keys, ls_sample_keys, ls_data_keys, ls_memory_keys, ls_fact_keys, nullptr,
 };
 
 char ls_key_level(unsigned mode)
@@ -74,17 +74,15 @@ size_t ls_key_label_width(const struct ls_key_context *context, const struct ls_
 }
 
 struct ls_cell ls_key_label_cell(const struct ls_key_context *context,
-                                 const struct ls_key_value *value, struct ls_text *scratch)
+                                 const struct ls_key_value *value, struct ls_text *)
 {
-    (void)scratch;
     const struct ls_interned *label = ls_label(context->labels, value->parts[0]);
     return ls_key_text(label->bytes, label->length);
 }
 
-struct ls_cell ls_key_page_size_cell(const struct ls_key_context *context,
+struct ls_cell ls_key_page_size_cell(const struct ls_key_context *,
                                      const struct ls_key_value *value, struct ls_text *scratch)
 {
-    (void)context;
     ls_put_page_size(scratch, value->parts[0]);
     return ls_key_built(scratch);
 }

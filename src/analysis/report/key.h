@@ -61,7 +61,7 @@ struct ls_key_value {
 struct ls_code {
     uint32_t mapping;
     uint64_t address;
-    const struct ls_activation *caller; /* NULL for the sample itself */
+    const struct ls_activation *caller; /* nullptr for the sample itself */
 };
 
 typedef uint64_t ls_key_column[LS_BATCH_ROWS];
@@ -108,7 +108,7 @@ extern const struct ls_key ls_sample_keys[];
 extern const struct ls_key ls_data_keys[];
 extern const struct ls_key ls_memory_keys[];
 extern const struct ls_key ls_fact_keys[];
-/* All of them, in the order in which an abbreviation is tried, up to NULL. */
+/* All of them, in the order in which an abbreviation is tried, up to nullptr. */
 extern const struct ls_key *const ls_key_lists[];
 
 /* Defines a fill function for a key of one part; `value` may use `context`, `batch` and `row`. */

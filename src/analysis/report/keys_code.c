@@ -22,7 +22,7 @@ enum symbol_kind {
                             ls_key_column *parts)                                                  \
     {                                                                                              \
         for (size_t row = 0; row < batch->count; row++) {                                          \
-            uint64_t found[LS_KEY_PARTS] = {0};                                                    \
+            uint64_t found[LS_KEY_PARTS] = {};                                                     \
             if (!name##_parts(context, &(struct ls_code){batch->code_map[row], batch->ip[row]},    \
                               found))                                                              \
                 return false;                                                                      \
@@ -58,7 +58,7 @@ static size_t measure_file(const struct ls_key_context *context, const struct ls
 static bool label_inlined(const struct ls_key_context *context, const char *function,
                           uint64_t symbol, uint64_t *label)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_text_bytes(&text, function, strlen(function) + 1);
     ls_text_hex(&text, symbol, 0, ' ');
     return ls_labels_add(context->labels, &text, label);
@@ -126,11 +126,9 @@ static size_t measure_symbol(const struct ls_key_context *context, const struct 
 }
 
 /* perf adds this column, which only branch stacks could fill, when a key is spelt "symbol". */
-static struct ls_cell no_ipc_cell(const struct ls_key_context *context,
-                                  const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell no_ipc_cell(const struct ls_key_context *, const struct ls_key_value *,
+                                  struct ls_text *scratch)
 {
-    (void)context;
-    (void)value;
     ls_text_put(scratch, "-      -");
     return ls_key_built(scratch);
 }
@@ -193,7 +191,7 @@ static bool source_label(const struct ls_key_context *context, const struct ls_c
                          bool with_line, uint64_t *label)
 {
     if (code->caller && code->caller->line.path) {
-        LS_AUTO(ls_text_free) struct ls_text text = {0};
+        LS_AUTO(ls_text_free) struct ls_text text = {};
         ls_text_put(&text, basename(code->caller->line.path));
         if (with_line)
             ls_text_printf(&text, ":%u", code->caller->line.line);
@@ -223,19 +221,16 @@ CODE_FILL(source)
 
 LS_KEY_FILL(fill_address, batch->ip[row])
 
-static bool address_parts(const struct ls_key_context *context, const struct ls_code *code,
+static bool address_parts(const struct ls_key_context *, const struct ls_code *code,
                           uint64_t *parts)
 {
-    (void)context;
     parts[0] = code->address;
     return true;
 }
 
-static struct ls_cell address_cell(const struct ls_key_context *context,
-                                   const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell address_cell(const struct ls_key_context *, const struct ls_key_value *value,
+                                   struct ls_text *)
 {
-    (void)context;
-    (void)scratch;
     return (struct ls_cell){.kind = LS_CELL_ADDRESS, .count = value->parts[0]};
 }
 
@@ -256,16 +251,16 @@ const struct ls_key ls_code_keys[] = {
     {"srcfile", "Source File", CODE_COLUMNS, {32}, fill_source, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = source_parts,
      .basis = LS_BY_FIRST_PART},
-    {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, NULL, size_cell, LS_STYLE_RIGHT,
+    {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, nullptr, size_cell, LS_STYLE_RIGHT,
      .of_code = size_parts},
     {"symoff", "Symbol Offset", CODE_COLUMNS, {64, 64}, fill_offset, compare_offsets, offset_cell,
      LS_STYLE_PLAIN, .of_code = offset_parts},
     {"ipc_null", "IPC   [IPC Coverage]", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols,
      no_ipc_cell, LS_STYLE_PADDED, .of_code = symbol_parts},
-    {"code_page_size", "Code Page Size", LS_COLUMN(CODE_PAGE_SIZE), {64}, fill_page_size, NULL,
+    {"code_page_size", "Code Page Size", LS_COLUMN(CODE_PAGE_SIZE), {64}, fill_page_size, nullptr,
      ls_key_page_size_cell, LS_STYLE_PADDED, .basis = LS_BY_FIRST_PART},
-    {"addr", "Address", LS_COLUMN(IP), {64}, fill_address, NULL, address_cell, LS_STYLE_PADDED, 18,
+    {"addr", "Address", LS_COLUMN(IP), {64}, fill_address, nullptr, address_cell, LS_STYLE_PADDED, 18,
      .of_code = address_parts, .is_address = true},
-    {0},
+    {},
 };
 /* clang-format on */

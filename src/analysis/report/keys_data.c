@@ -82,7 +82,7 @@ static bool label_subject(const struct ls_key_context *context, struct ls_datum 
                           struct known *known)
 {
     const struct subject *subject = &known->subject;
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     datum.offset = subject->offset;
     if (subject->view == VIEW_DATA)
         ls_datum_put(context->session->data, &datum, false, &text);
@@ -176,6 +176,6 @@ const struct ls_key ls_data_keys[] = {
     {"typecln", "Data Type Cacheline", KEY(fill_type_line), line_cell, LS_STYLE_PLAIN},
     {"data", "Data", KEY(fill_data), ls_key_label_cell, LS_STYLE_PLAIN,
      .measure = ls_key_label_width},
-    {0},
+    {},
 };
 /* clang-format on */

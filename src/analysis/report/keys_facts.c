@@ -24,7 +24,7 @@ FACT(size, batch->width[row], ls_put_size)
 FACT(vector, batch->vector_bits[row], ls_put_size)
 
 #define KEY(name, COLUMN, bits)                                                                    \
-    LS_COLUMN(COLUMN), {bits}, fill_##name, NULL, name##_cell, LS_STYLE_PLAIN,                     \
+    LS_COLUMN(COLUMN), {bits}, fill_##name, nullptr, name##_cell, LS_STYLE_PLAIN,                  \
         .descending = true, .basis = LS_BY_FIRST_PART
 
 const struct ls_key ls_fact_keys[] = {
@@ -37,5 +37,5 @@ const struct ls_key ls_fact_keys[] = {
     {"vector_len", "Vector Length", KEY(vector, VECTOR_BITS, 32)},
     {"direction", "Direction", KEY(direction, DATA_SRC, LS_SRC_WIDTH_OP), .width = 10},
     {"width", "Width", KEY(size, WIDTH, 16)},
-    {0},
+    {},
 };

@@ -102,10 +102,9 @@ static size_t measure_line(const struct ls_key_context *context, const struct ls
 
 LS_KEY_FILL(fill_physical, batch->phys_addr[row])
 
-static struct ls_cell physical_cell(const struct ls_key_context *context,
-                                    const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell physical_cell(const struct ls_key_context *, const struct ls_key_value *value,
+                                    struct ls_text *scratch)
 {
-    (void)context;
     ls_key_put_address(scratch, ls_key_level(value->first->mode), value->parts[0]);
     return ls_key_built(scratch);
 }
@@ -114,13 +113,13 @@ LS_KEY_FILL(fill_page_size, batch->data_page_size[row])
 
 #define DATA_COLUMNS (LS_COLUMN(ADDR) | LS_COLUMN(DATA_MAP))
 #define SOURCE(name, FIELD)                                                                        \
-    LS_COLUMN(DATA_SRC), {LS_SRC_WIDTH_##FIELD}, fill_##name, NULL, name##_cell
+    LS_COLUMN(DATA_SRC), {LS_SRC_WIDTH_##FIELD}, fill_##name, nullptr, name##_cell
 
 /* clang-format off */
 const struct ls_key ls_memory_keys[] = {
-    {"symbol_daddr", "Data Symbol", DATA_COLUMNS, {64}, fill_data, NULL, data_cell, LS_STYLE_SYMBOL,
+    {"symbol_daddr", "Data Symbol", DATA_COLUMNS, {64}, fill_data, nullptr, data_cell, LS_STYLE_SYMBOL,
      .measure = measure_data, .is_address = true},
-    {"symbol_iaddr", "Code Symbol", LS_COLUMN(IP) | LS_COLUMN(CODE_MAP), {64}, fill_code, NULL,
+    {"symbol_iaddr", "Code Symbol", LS_COLUMN(IP) | LS_COLUMN(CODE_MAP), {64}, fill_code, nullptr,
      code_cell, LS_STYLE_SYMBOL, .measure = measure_code, .is_address = true},
     {"dso_daddr", "Data Object", DATA_COLUMNS, {32}, fill_file, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_FITTED, .measure = measure_file, .descending = true,
@@ -129,13 +128,13 @@ const struct ls_key ls_memory_keys[] = {
     {"tlb", "TLB access", SOURCE(tlb, TLB), LS_STYLE_PADDED, 22, .basis = LS_BY_DATA_SOURCE},
     {"mem", "Memory access", SOURCE(level, LEVEL), LS_STYLE_PADDED, 39, .basis = LS_BY_DATA_SOURCE},
     {"snoop", "Snoop", SOURCE(snoop, SNOOP), LS_STYLE_PADDED, 12, .basis = LS_BY_DATA_SOURCE},
-    {"dcacheline", "Data Cacheline", DATA_COLUMNS | LS_COLUMN(SPACE), {64, 64}, fill_line, NULL,
+    {"dcacheline", "Data Cacheline", DATA_COLUMNS | LS_COLUMN(SPACE), {64, 64}, fill_line, nullptr,
      line_cell, LS_STYLE_SYMBOL, .measure = measure_line, .is_address = true},
-    {"phys_daddr", "Data Physical Address", LS_COLUMN(PHYS_ADDR), {64}, fill_physical, NULL,
+    {"phys_daddr", "Data Physical Address", LS_COLUMN(PHYS_ADDR), {64}, fill_physical, nullptr,
      physical_cell, LS_STYLE_FITTED, LS_UNNAMED_WIDTH, .is_address = true},
-    {"data_page_size", "Data Page Size", LS_COLUMN(DATA_PAGE_SIZE), {64}, fill_page_size, NULL,
+    {"data_page_size", "Data Page Size", LS_COLUMN(DATA_PAGE_SIZE), {64}, fill_page_size, nullptr,
      ls_key_page_size_cell, LS_STYLE_PADDED, LS_UNNAMED_WIDTH, .basis = LS_BY_FIRST_PART},
     {"blocked", "Blocked", SOURCE(block, BLOCK), LS_STYLE_CLIPPED, 10, .basis = LS_BY_DATA_SOURCE},
-    {0},
+    {},
 };
 /* clang-format on */

@@ -25,25 +25,22 @@ static struct ls_cell latency_cell(const struct ls_key_context *context, uint64_
 }
 
 static struct ls_cell each_cell(const struct ls_key_context *context,
-                                const struct ls_key_value *value, struct ls_text *scratch)
+                                const struct ls_key_value *value, struct ls_text *)
 {
-    (void)scratch;
     return latency_cell(context, value->parts[0], 1);
 }
 
 static struct ls_cell all_cell(const struct ls_key_context *context,
-                               const struct ls_key_value *value, struct ls_text *scratch)
+                               const struct ls_key_value *value, struct ls_text *)
 {
-    (void)scratch;
     return latency_cell(context, value->parts[0], value->samples);
 }
 
 LS_KEY_FILL(fill_transaction, batch->transaction[row])
 
-static struct ls_cell transaction_cell(const struct ls_key_context *context,
+static struct ls_cell transaction_cell(const struct ls_key_context *,
                                        const struct ls_key_value *value, struct ls_text *scratch)
 {
-    (void)context;
     ls_put_transaction(scratch, value->parts[0]);
     return ls_key_built(scratch);
 }
@@ -68,24 +65,23 @@ static struct ls_cell time_cell(const struct ls_key_context *context,
     return ls_key_built(scratch);
 }
 
-static size_t measure_time(const struct ls_key_context *context, const struct ls_key_value *value)
+static size_t measure_time(const struct ls_key_context *context, const struct ls_key_value *)
 {
-    (void)value;
     return context->options->nanoseconds ? 16 : 12;
 }
 
 #define EACH .descending = true, .basis = LS_BY_FIRST_PART
-#define WEIGHT(cell) LS_COLUMN(WEIGHT), {64}, fill_weight, NULL, cell, LS_STYLE_PADDED, 12
-#define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {17}, fill_weight2, NULL, cell, LS_STYLE_PADDED, 13
-#define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {17}, fill_weight3, NULL, cell, LS_STYLE_PADDED, 13
+#define WEIGHT(cell) LS_COLUMN(WEIGHT), {64}, fill_weight, nullptr, cell, LS_STYLE_PADDED, 12
+#define WEIGHT2(cell) LS_COLUMN(WEIGHT2), {17}, fill_weight2, nullptr, cell, LS_STYLE_PADDED, 13
+#define WEIGHT3(cell) LS_COLUMN(WEIGHT3), {17}, fill_weight3, nullptr, cell, LS_STYLE_PADDED, 13
 
 /* clang-format off */
 const struct ls_key ls_sample_keys[] = {
     {"local_weight", "Local Weight", WEIGHT(each_cell), EACH},
     {"weight", "Weight", WEIGHT(all_cell), .descending = true},
     {"transaction", "Transaction                ", LS_COLUMN(TRANSACTION), {64}, fill_transaction,
-     NULL, transaction_cell, LS_STYLE_PADDED, 32, .descending = true},
-    {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, NULL, time_cell, LS_STYLE_CLIPPED,
+     nullptr, transaction_cell, LS_STYLE_PADDED, 32, .descending = true},
+    {"time", "Time", LS_COLUMN(TIME), {64}, fill_time, nullptr, time_cell, LS_STYLE_CLIPPED,
      .measure = measure_time, .basis = LS_BY_FIRST_PART},
     {"local_ins_lat", "Local INSTR Latency", WEIGHT2(each_cell), EACH,
      .power_title = "Finish Cyc"},
@@ -99,6 +95,6 @@ const struct ls_key ls_sample_keys[] = {
      .needs_x86_or_power = true},
     {"local_retire_lat", "Local Pipeline Stage Cycle", WEIGHT3(each_cell), EACH},
     {"retire_lat", "Pipeline Stage Cycle", WEIGHT3(all_cell), .descending = true},
-    {0},
+    {},
 };
 /* clang-format on */

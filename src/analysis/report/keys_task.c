@@ -15,7 +15,8 @@ struct thread_name {
 
 static struct thread_name name_of(const struct ls_key_context *context, uint32_t comm, int32_t tid)
 {
-    struct thread_name name = {.comm = comm ? context->session->timeline->comms.items[comm] : NULL};
+    struct thread_name name = {.comm =
+                                   comm ? context->session->timeline->comms.items[comm] : nullptr};
     if (!comm)
         (void)snprintf(name.unnamed, sizeof(name.unnamed), ":%d", tid);
     return name;
@@ -130,11 +131,9 @@ static int32_t socket_of(const struct ls_machine *machine, int32_t cpu)
 
 LS_KEY_FILL(fill_socket, biased(socket_of(&context->session->capture->machine, batch->cpu[row])))
 
-static struct ls_cell number_cell(const struct ls_key_context *context,
-                                  const struct ls_key_value *value, struct ls_text *scratch)
+static struct ls_cell number_cell(const struct ls_key_context *, const struct ls_key_value *value,
+                                  struct ls_text *)
 {
-    (void)context;
-    (void)scratch;
     return (struct ls_cell){.kind = LS_CELL_INTEGER, .integer = unbiased(value->parts[0])};
 }
 
@@ -142,14 +141,14 @@ static struct ls_cell number_cell(const struct ls_key_context *context,
 
 /* clang-format off */
 const struct ls_key ls_task_keys[] = {
-    {"pid", "    Pid:Command", THREAD_COLUMNS, {32}, fill_thread, NULL, thread_cell,
+    {"pid", "    Pid:Command", THREAD_COLUMNS, {32}, fill_thread, nullptr, thread_cell,
      LS_STYLE_FITTED, .measure = measure_thread},
-    {"tgid", "   Tgid:Command", LS_TASK_COLUMNS, {32}, fill_process, NULL, process_cell,
+    {"tgid", "   Tgid:Command", LS_TASK_COLUMNS, {32}, fill_process, nullptr, process_cell,
      LS_STYLE_FITTED},
     {"comm", "Command", THREAD_COLUMNS | LS_COLUMN(COMM), {32, 32}, fill_comm, compare_comms,
      comm_cell, LS_STYLE_FITTED, .measure = measure_comm},
-    {"cpu", "CPU", LS_COLUMN(CPU), {32}, fill_cpu, NULL, number_cell, LS_STYLE_CPU},
-    {"socket", "Socket", LS_COLUMN(CPU), {32}, fill_socket, NULL, number_cell, LS_STYLE_SOCKET},
-    {0},
+    {"cpu", "CPU", LS_COLUMN(CPU), {32}, fill_cpu, nullptr, number_cell, LS_STYLE_CPU},
+    {"socket", "Socket", LS_COLUMN(CPU), {32}, fill_socket, nullptr, number_cell, LS_STYLE_SOCKET},
+    {},
 };
 /* clang-format on */

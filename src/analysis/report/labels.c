@@ -31,7 +31,7 @@ struct ls_error *ls_labels_create(struct ls_session *session, struct ls_labels *
         LS_NEED(ls_intern(&made->texts, name, strlen(name), &made->of_file[file]));
     }
     *labels = LS_STEAL(made);
-    return NULL;
+    return nullptr;
 }
 
 void ls_labels_destroy(struct ls_labels *labels)
@@ -70,7 +70,7 @@ static bool find_line(struct ls_labels *labels, unsigned worker, uint32_t mappin
     if (known)
         return true;
 
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     ls_names_put_srcline(labels->session->names, worker, mapping, address, true, &text);
     const char *path = ls_names_line(labels->session->names, worker, mapping, address).path;
     const char *file = path ? basename(path) : "";

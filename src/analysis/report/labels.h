@@ -20,8 +20,8 @@ struct ls_labels {
     struct ls_hash *seen_data;  /* each worker's, for the data keys */
 };
 
-LS_MUST_USE struct ls_error *ls_labels_create(struct ls_session *session,
-                                              struct ls_labels **labels);
+[[nodiscard]] struct ls_error *ls_labels_create(struct ls_session *session,
+                                                struct ls_labels **labels);
 void ls_labels_destroy(struct ls_labels *labels);
 LS_DEFINE_CLEANUP(ls_labels)
 
@@ -31,12 +31,12 @@ struct ls_line_labels {
 };
 
 /* Any thread may call. False when memory runs out. */
-LS_MUST_USE bool ls_labels_line(struct ls_labels *labels, unsigned worker, uint32_t mapping,
-                                uint64_t address, struct ls_line_labels *found);
+[[nodiscard]] bool ls_labels_line(struct ls_labels *labels, unsigned worker, uint32_t mapping,
+                                  uint64_t address, struct ls_line_labels *found);
 
 /* The label of any bytes. Any thread may call, but it takes a lock. False when memory runs out. */
-LS_MUST_USE bool ls_labels_add(struct ls_labels *labels, const struct ls_text *text,
-                               uint64_t *label);
+[[nodiscard]] bool ls_labels_add(struct ls_labels *labels, const struct ls_text *text,
+                                 uint64_t *label);
 
 static inline const struct ls_interned *ls_label(const struct ls_labels *labels, uint64_t label)
 {

@@ -57,23 +57,22 @@ static struct ls_error *join_row(const struct ls_sheet *sheet, struct ls_hash *s
         LS_NEED(known);
         if (!known->entry) {
             known->entry = row.entry;
-            return NULL;
+            return nullptr;
         }
         if (memcmp(known->entry, row.entry, plan->key_words * sizeof(uint64_t)) == 0) {
             ls_row_absorb(sheet, known->entry, row.entry);
             *ls_row_witness(plan, row.entry) =
                 (struct ls_witness){.heir = known->entry, .merged = true};
-            return NULL;
+            return nullptr;
         }
     }
 }
 
-static struct ls_error *join_shard(void *context, unsigned worker, size_t shard)
+static struct ls_error *join_shard(void *context, unsigned, size_t shard)
 {
-    (void)worker;
     const struct joiner *joiner = context;
     const struct ls_sheet *sheet = joiner->sheet;
-    LS_AUTO(ls_vector_free) ls_hashed_list rows = {0};
+    LS_AUTO(ls_vector_free) ls_hashed_list rows = {};
     for (unsigned owner = 0; owner < sheet->state->session->threads; owner++)
         LS_NEED(ls_hash_list_shard(&sheet->gathered[owner], joiner->shard_bits, shard, &rows));
 
@@ -93,7 +92,7 @@ static struct ls_error *join_shard(void *context, unsigned worker, size_t shard)
     }
     for (size_t i = 0; i < repeats; i++)
         LS_TRY(join_row(sheet, &seen, rows.items[i]));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *join_equal_rows(const struct ls_sheet *sheet, size_t row_count)
@@ -115,9 +114,8 @@ static bool is_empty(const struct ls_sheet *sheet, const uint64_t *row)
     return true;
 }
 
-static struct ls_error *list_block(void *context, unsigned worker, size_t number)
+static struct ls_error *list_block(void *context, unsigned, size_t number)
 {
-    (void)worker;
     const struct lister *lister = context;
     const struct ls_sheet *sheet = lister->sheet;
     struct block *block = &lister->blocks.items[number];
@@ -132,7 +130,7 @@ static struct ls_error *list_block(void *context, unsigned worker, size_t number
         add_sums(sheet, totals, row);
     }
     block->list = list;
-    return NULL;
+    return nullptr;
 }
 
 static void lister_free(struct lister *lister)
@@ -146,7 +144,7 @@ static struct ls_error *list_rows(struct ls_sheet *sheet, size_t row_count)
 {
     unsigned threads = sheet->state->session->threads;
     LS_AUTO(lister_free) struct lister lister = {sheet};
-    uint64_t **room = sheet->list.rows = reallocarray(NULL, row_count + 1, sizeof(*room));
+    uint64_t **room = sheet->list.rows = reallocarray(nullptr, row_count + 1, sizeof(*room));
     LS_NEED(room);
     for (const struct ls_hash *rows = sheet->gathered; rows < sheet->gathered + threads; rows++) {
         for (size_t start = 0; start < rows->count; start += BLOCK_ROWS)
@@ -160,7 +158,7 @@ static struct ls_error *list_rows(struct ls_sheet *sheet, size_t row_count)
         sheet->list.count += block->list.count;
         add_sums(sheet, sheet->totals, block->totals);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)

@@ -20,7 +20,7 @@ struct ls_report_options {
     enum ls_report_mode mode;
     enum ls_report_grouping grouping;
     const char *default_keys;
-    /* Each is the option's text in perf's syntax, or NULL. */
+    /* Each is the option's text in perf's syntax, or nullptr. */
     const char *keys;
     const char *fields;
     const char *widths;

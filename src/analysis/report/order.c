@@ -50,7 +50,7 @@ static struct ls_error *choose_bounds(struct dealer *dealer)
     LS_TRY(ls_rows_sort(&dealer->criteria, 0, (struct ls_row_list){sample, count}, sample));
     for (size_t bucket = 0; bucket < dealer->bucket_count; bucket++)
         dealer->bounds[bucket] = mark_of(dealer, sample[bucket * SAMPLES_A_BUCKET]);
-    return NULL;
+    return nullptr;
 }
 
 /* Which number decides cannot be predicted, so this does not branch on it. */
@@ -76,7 +76,7 @@ static struct ls_error *find_buckets(void *context, unsigned worker, size_t bloc
     for (size_t start = block_start(dealer, block); start < end; start += ABREAST) {
         size_t count = LS_MIN(ABREAST, end - start);
         struct mark marks[ABREAST];
-        uint32_t buckets[ABREAST] = {0};
+        uint32_t buckets[ABREAST] = {};
         for (size_t i = 0; i < count; i++) {
             ls_sheet_prefetch(dealer->criteria.sheet, dealer->list, start + i);
             marks[i] = mark_of(dealer, dealer->list.rows[start + i]);
@@ -90,7 +90,7 @@ static struct ls_error *find_buckets(void *context, unsigned worker, size_t bloc
             counts[buckets[i]]++;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void turn_counts_into_places(const struct dealer *dealer)
@@ -106,14 +106,13 @@ static void turn_counts_into_places(const struct dealer *dealer)
     }
 }
 
-static struct ls_error *deal_block(void *context, unsigned worker, size_t block)
+static struct ls_error *deal_block(void *context, unsigned, size_t block)
 {
-    (void)worker;
     const struct dealer *dealer = context;
     size_t *places = &dealer->places[block * dealer->bucket_count];
     for (size_t i = block_start(dealer, block), end = block_start(dealer, block + 1); i < end; i++)
         dealer->dealt[places[dealer->bucket_of[i]]++] = dealer->list.rows[i];
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *sort_bucket(void *context, unsigned worker, size_t bucket)
@@ -136,8 +135,8 @@ static struct ls_error *sort_in_buckets(struct dealer *dealer)
     dealer->block_count = LS_MIN((size_t)threads * BLOCKS_A_THREAD, dealer->bucket_count);
     dealer->bounds = calloc(dealer->bucket_count, sizeof(*dealer->bounds));
     dealer->places = calloc(dealer->block_count * dealer->bucket_count, sizeof(*dealer->places));
-    dealer->bucket_of = reallocarray(NULL, dealer->list.count, sizeof(*dealer->bucket_of));
-    dealer->dealt = reallocarray(NULL, dealer->list.count, sizeof(*dealer->dealt));
+    dealer->bucket_of = reallocarray(nullptr, dealer->list.count, sizeof(*dealer->bucket_of));
+    dealer->dealt = reallocarray(nullptr, dealer->list.count, sizeof(*dealer->dealt));
     LS_NEED(dealer->bounds && dealer->places && dealer->bucket_of && dealer->dealt);
 
     LS_TRY(choose_bounds(dealer));
@@ -167,7 +166,7 @@ struct ls_error *ls_rows_sort_on_all_threads(const struct ls_criteria *criteria,
 
 struct ls_error *ls_sheet_order(struct ls_sheet *sheet)
 {
-    LS_AUTO(ls_criteria_free) struct ls_criteria criteria = {0};
+    LS_AUTO(ls_criteria_free) struct ls_criteria criteria = {};
     LS_TRY(ls_criteria_choose(sheet, 0, &criteria));
     return ls_rows_sort_on_all_threads(&criteria, sheet->list);
 }

@@ -31,7 +31,7 @@ struct ls_error *ls_parallelism_build(const struct ls_capture *capture,
                     LS_PUSH(&parallelism->threads, threads));
         last = threads;
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_parallelism_free(struct ls_parallelism *parallelism)

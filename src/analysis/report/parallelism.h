@@ -10,8 +10,8 @@ struct ls_parallelism {
 
 /* Whether any event asked for switch records. */
 bool ls_parallelism_recorded(const struct ls_capture *capture);
-LS_MUST_USE struct ls_error *ls_parallelism_build(const struct ls_capture *capture,
-                                                  struct ls_parallelism *parallelism);
+[[nodiscard]] struct ls_error *ls_parallelism_build(const struct ls_capture *capture,
+                                                    struct ls_parallelism *parallelism);
 void ls_parallelism_free(struct ls_parallelism *parallelism);
 
 /* At least 1. `hint` starts at 0, and speeds up a question about a moment near the last one. */

@@ -60,7 +60,7 @@ static const struct ls_key *find_key(const struct planner *planner, struct word 
         for (const struct ls_key *key = *list; key->name; key++)
             if (abbreviates(word, key->name) && (has_sources || *list != ls_memory_keys))
                 return key;
-    return NULL;
+    return nullptr;
 }
 
 static const struct ls_field *find_field(const struct planner *planner, struct word word)
@@ -70,7 +70,7 @@ static const struct ls_field *find_field(const struct planner *planner, struct w
     for (const struct ls_field *field = ls_fields; field->name; field++)
         if (abbreviates(word, field->name) && (has_sources || field->kind != LS_FIELD_BREAKDOWN))
             return field;
-    return NULL;
+    return nullptr;
 }
 
 /* Some keys have two names. */
@@ -95,7 +95,7 @@ static struct ls_term *term_for(struct ls_plan *plan, const struct ls_key *key,
 
 static struct ls_term *field_term(struct planner *planner, const char *name)
 {
-    return term_for(planner->plan, NULL, find_field(planner, word_of(name)));
+    return term_for(planner->plan, nullptr, find_field(planner, word_of(name)));
 }
 
 static void show(struct planner *planner, const struct ls_term *term)
@@ -120,7 +120,7 @@ static void sort_by_key(struct planner *planner, const struct ls_key *key, bool 
         return;
     struct ls_plan *plan = planner->plan;
     unsigned levels = plan->levels;
-    struct ls_term *term = term_for(plan, key, NULL);
+    struct ls_term *term = term_for(plan, key, nullptr);
     if (joins && plan->levels > levels) {
         plan->levels = levels;
         term->level = levels - 1;
@@ -156,12 +156,12 @@ static struct ls_error *read_keys(struct planner *planner, const char *text)
         if (key)
             sort_by_key(planner, key, planner->plan->levels > levels_before_brace);
         else if (field)
-            term_for(planner->plan, NULL, field);
+            term_for(planner->plan, nullptr, field);
         else
             return unknown("sort key", word);
         text += word.length;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *read_fields(struct planner *planner, const char *text)
@@ -172,13 +172,13 @@ static struct ls_error *read_fields(struct planner *planner, const char *text)
     while (*(text += strspn(text, ", "))) {
         struct word word = {text, strcspn(text, ", ")};
         const struct ls_field *field = find_field(planner, word);
-        const struct ls_key *key = field ? NULL : find_key(planner, word);
+        const struct ls_key *key = field ? nullptr : find_key(planner, word);
         if (!field && !key)
             return unknown("field", word);
         show(planner, term_for(planner->plan, key, field));
         text += word.length;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool replaces_default(const char *list)
@@ -191,8 +191,8 @@ static struct ls_error *spell_sort_order(const struct ls_report_options *options
 {
     const char *keys = options->keys;
     if (!keys) {
-        *order = replaces_default(options->fields) ? NULL : options->default_keys;
-        return NULL;
+        *order = replaces_default(options->fields) ? nullptr : options->default_keys;
+        return nullptr;
     }
     if (!keys[strspn(keys, "+{}, ")])
         return ls_fail(LS_ERROR_USAGE, "--sort names no key");
@@ -200,7 +200,7 @@ static struct ls_error *spell_sort_order(const struct ls_report_options *options
     *order = *keys == '+' ? ls_arena_printf(arena, "%s,%s%s", options->default_keys, keys + 1, ipc)
                           : ls_arena_printf(arena, "%s%s", keys, ipc);
     LS_NEED(*order);
-    return NULL;
+    return nullptr;
 }
 
 static void show_if_sorted_by(struct planner *planner, const char *name)
@@ -278,7 +278,7 @@ static struct ls_error *choose_terms(struct planner *planner, const char *order)
         call_overhead_self(planner->plan);
     if (!planner->plan->count)
         return ls_fail(LS_ERROR_USAGE, "none of the sort keys applies to this capture's machine");
-    return NULL;
+    return nullptr;
 }
 
 /* Takes the first word of the key that has room. */
@@ -310,7 +310,7 @@ static bool has_many_groups(const struct ls_source *source)
 
 static void lay_out_rows(struct ls_plan *plan, const struct ls_source *source)
 {
-    uint8_t used_bits[LS_MAX_KEY_WORDS] = {0};
+    uint8_t used_bits[LS_MAX_KEY_WORDS] = {};
     plan->key_words = 1;
     plan->sum_count = LS_COMMON_SUMS + plan->children;
     plan->rank_sum = plan->children ? LS_SUM_CHILDREN : LS_SUM_COST;
@@ -347,20 +347,20 @@ static struct ls_error *read_widths(struct ls_plan *plan, const char *widths)
         plan->terms[plan->shown[i]].user_width = (int)width;
         text = end + (*end == ',');
     }
-    return NULL;
+    return nullptr;
 }
 
-/* The one value that the filter allows a key, or NULL. */
+/* The one value that the filter allows a key, or nullptr. */
 static const char *only_value(const struct ls_filter_options *filter, const struct ls_key *key)
 {
-    const char *list = NULL;
+    const char *list = nullptr;
     if (strcmp(key->name, "symbol") == 0)
         list = filter->symbols;
     else if (strcmp(key->name, "dso") == 0)
         list = filter->dsos;
     else if (strcmp(key->name, "comm") == 0)
         list = filter->comms;
-    return list && !strchr(list, ',') && !strstr(list, "file://") ? list : NULL;
+    return list && !strchr(list, ',') && !strstr(list, "file://") ? list : nullptr;
 }
 
 static struct ls_error *elide_keys(struct ls_plan *plan, struct ls_report *report)
@@ -368,7 +368,7 @@ static struct ls_error *elide_keys(struct ls_plan *plan, struct ls_report *repor
     bool any_left = false;
     for (unsigned i = 0; i < plan->count; i++) {
         struct ls_term *term = &plan->terms[plan->shown[i]];
-        const char *value = term->key ? only_value(&report->options.filter, term->key) : NULL;
+        const char *value = term->key ? only_value(&report->options.filter, term->key) : nullptr;
         if (value)
             LS_NEED(LS_PUSH(&report->elided, (struct ls_elided_key){term->key->name, value}));
         term->elided = value;
@@ -376,7 +376,7 @@ static struct ls_error *elide_keys(struct ls_plan *plan, struct ls_report *repor
     }
     for (unsigned i = 0; !any_left && i < plan->count; i++)
         plan->terms[i].elided = false;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_plan_make(const struct ls_source *source, struct ls_report *report,

@@ -44,8 +44,9 @@ struct ls_plan {
 };
 
 /* Also gives the report its sort order, its elided keys, its levels and `symbol_first`. */
-LS_MUST_USE struct ls_error *ls_plan_make(const struct ls_source *source, struct ls_report *report,
-                                          struct ls_arena *arena, struct ls_plan *plan);
+[[nodiscard]] struct ls_error *ls_plan_make(const struct ls_source *source,
+                                            struct ls_report *report, struct ls_arena *arena,
+                                            struct ls_plan *plan);
 
 static inline struct ls_witness *ls_row_witness(const struct ls_plan *plan, uint64_t *row)
 {

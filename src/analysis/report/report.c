@@ -17,14 +17,14 @@ static bool leads_group(const struct ls_event *event)
     return event->group_size > 1 && !ls_event_is_auxiliary(event);
 }
 
-/* The leader of the group whose table a channel shares, or NULL. */
+/* The leader of the group whose table a channel shares, or nullptr. */
 static const struct ls_event *group_leader(const struct ls_report_state *state,
                                            const struct ls_channel *channel)
 {
     const struct ls_event *events = state->session->capture->events.items;
     const struct ls_event *leader = &events[events[channel->event].leader];
     bool apart = channel->group || state->options->grouping == LS_GROUP_NONE;
-    return !apart && leads_group(leader) ? leader : NULL;
+    return !apart && leads_group(leader) ? leader : nullptr;
 }
 
 static const char *name_of_group(const struct ls_event *leader)
@@ -38,7 +38,7 @@ static struct ls_error *assign_channels(struct ls_report_state *state)
 {
     const struct ls_capture *capture = state->session->capture;
     bool forced = state->options->grouping == LS_GROUP_FORCED && !has_recorded_groups(capture);
-    const struct ls_event *last_leader = NULL;
+    const struct ls_event *last_leader = nullptr;
     LS_FOR_EACH(channel, &state->session->source->channels) {
         const struct ls_event *leader = group_leader(state, channel);
         if (!state->sheets.count || !(forced || (leader && leader == last_leader))) {
@@ -55,7 +55,7 @@ static struct ls_error *assign_channels(struct ls_report_state *state)
                            LS_MAX_MEMBERS);
         sheet->members[sheet->member_count++] = channel;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *make_sheets(struct ls_report_state *state)
@@ -70,7 +70,7 @@ static struct ls_error *make_sheets(struct ls_report_state *state)
         for (unsigned worker = 0; worker < threads; worker++)
             sheet->gathered[worker] = ls_sheet_hash(sheet);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Call chains know a merged row by its address. */
@@ -101,7 +101,7 @@ static bool leads_all(const struct ls_sheet *sheet)
 /* Sums the events that have samples, and names them. */
 static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table *table)
 {
-    LS_AUTO(ls_text_free) struct ls_text name = {0};
+    LS_AUTO(ls_text_free) struct ls_text name = {};
     if (sheet->group_name)
         ls_text_printf(&name, "%s { ", sheet->group_name);
     for (unsigned member = 0; member < sheet->member_count; member++) {
@@ -125,7 +125,7 @@ static struct ls_error *describe(struct ls_sheet *sheet, struct ls_report_table 
         sheet->is_group || (!first->group && leads_group(event)) || leads_all(sheet);
     table->name = ls_arena_string(&sheet->state->arena, ls_text_string(&name));
     LS_NEED(table->name && !name.failed);
-    return NULL;
+    return nullptr;
 }
 
 static void drop_light_rows(struct ls_sheet *sheet)
@@ -146,10 +146,10 @@ static void drop_light_rows(struct ls_sheet *sheet)
 
 static struct ls_error *add_table(struct ls_report *report, struct ls_sheet *sheet)
 {
-    struct ls_report_table table = {0};
+    struct ls_report_table table = {};
     LS_TRY(describe(sheet, &table));
     if (!table.samples)
-        return NULL;
+        return nullptr;
     if (report->levels)
         LS_TRY(ls_sheet_nest(sheet));
     LS_TRY(ls_sheet_measure(sheet));
@@ -159,7 +159,7 @@ static struct ls_error *add_table(struct ls_report *report, struct ls_sheet *she
         LS_TRY(ls_sheet_order(sheet));
     LS_TRY(ls_sheet_tabulate(sheet, &table));
     LS_NEED(LS_PUSH(&report->tables, table));
-    return NULL;
+    return nullptr;
 }
 
 static const char *explain_emptiness(const struct ls_report_state *state)
@@ -235,7 +235,7 @@ struct ls_error *ls_report_build(struct ls_session *session,
     if (!made->tables.count)
         made->why_empty = explain_emptiness(state);
     *report = LS_STEAL(made);
-    return NULL;
+    return nullptr;
 }
 
 static void destroy_state(struct ls_report_state *state)

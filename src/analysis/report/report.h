@@ -60,7 +60,7 @@ struct ls_report {
     struct ls_report_options options;
     LS_VECTOR(struct ls_report_table) tables;
     LS_VECTOR(struct ls_elided_key) elided;
-    const char *sort_order; /* NULL when the fields alone give it */
+    const char *sort_order; /* nullptr when the fields alone give it */
     unsigned levels;        /* of the hierarchy; 0 when the report is flat */
     bool has_calls;
     bool symbol_first; /* the first key is the symbol, and no fields were chosen */
@@ -71,9 +71,9 @@ struct ls_report {
 };
 
 /* The session, and the strings of the options, must outlast the report. */
-LS_MUST_USE struct ls_error *ls_report_build(struct ls_session *session,
-                                             const struct ls_report_options *options,
-                                             struct ls_report **report);
+[[nodiscard]] struct ls_error *ls_report_build(struct ls_session *session,
+                                               const struct ls_report_options *options,
+                                               struct ls_report **report);
 void ls_report_destroy(struct ls_report *report);
 LS_DEFINE_CLEANUP(ls_report)
 
@@ -95,5 +95,5 @@ unsigned ls_report_depth(const struct ls_report_table *table, size_t row);
 uint64_t ls_report_code(const struct ls_report_table *table, size_t row, uint32_t *mapping);
 
 /* Needs has_calls. In a hierarchy, only the deepest rows have chains. */
-LS_MUST_USE struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker,
-                                             size_t row, struct ls_call_tree *tree);
+[[nodiscard]] struct ls_error *ls_report_calls(const struct ls_report_table *table, unsigned worker,
+                                               size_t row, struct ls_call_tree *tree);

@@ -28,7 +28,7 @@ static struct ls_error *add_routes(const struct ls_report_state *state, bool to_
                 LS_NEED(LS_PUSH(&routes->of_trace, route));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_routes_make(const struct ls_report_state *state, struct ls_routes *routes)
@@ -69,7 +69,7 @@ static struct ls_error *pour_row(const struct ls_route *route, struct ls_hash *r
         *ls_row_witness(plan, row) = *first;
     for (unsigned sum = 0; sum < plan->sum_count; sum++)
         row[ls_sum_word(plan, route->member, sum)] += blended[ls_sum_word(plan, 0, sum)];
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *pour_block(const struct ls_routes *routes, unsigned worker,
@@ -100,7 +100,7 @@ static struct ls_error *pour_block(const struct ls_routes *routes, unsigned work
         for (size_t i = 0; i < picked_count; i++)
             LS_TRY(pour_row(route, rows, ls_hash_at(blend, start + picked[i]), hashes[picked[i]]));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
@@ -109,5 +109,5 @@ struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
     for (size_t start = 0; start < blend->count; start += POUR_ROWS)
         LS_TRY(pour_block(routes, worker, blend, start));
     ls_hash_clear(blend);
-    return NULL;
+    return nullptr;
 }

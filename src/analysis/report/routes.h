@@ -5,7 +5,7 @@
 
 struct ls_route {
     const struct ls_channel *channel;
-    struct ls_sheet *sheet; /* NULL for nowhere */
+    struct ls_sheet *sheet; /* nullptr for nowhere */
     uint8_t member;
     bool weightless; /* its abort costs would stand among latencies */
     bool to_targets; /* its keys take a branch's target for the address */
@@ -18,8 +18,8 @@ struct ls_routes {
     uint16_t blended;                    /* the groups whose accesses go to the blend */
 };
 
-LS_MUST_USE struct ls_error *ls_routes_make(const struct ls_report_state *state,
-                                            struct ls_routes *routes);
+[[nodiscard]] struct ls_error *ls_routes_make(const struct ls_report_state *state,
+                                              struct ls_routes *routes);
 void ls_routes_free(struct ls_routes *routes);
 
 /* Clears the weights of the accesses whose route is weightless. */
@@ -30,5 +30,5 @@ void ls_routes_drop_weights(const struct ls_routes *routes, struct ls_batch *bat
  * in a worker's blend: rows whose keys have ls_plan.groups too. This adds each of those rows to the
  * worker's rows for each of its groups, and empties the blend.
  */
-LS_MUST_USE struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
-                                            struct ls_hash *blend);
+[[nodiscard]] struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
+                                              struct ls_hash *blend);

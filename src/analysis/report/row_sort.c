@@ -52,7 +52,7 @@ static int compare_ranked(const void *left, const void *right, void *context)
 static bool rank_values(struct ranker *ranker, const struct ls_hash *values)
 {
     ls_auto_free struct ranked **sorted =
-        reallocarray(NULL, values->count, sizeof(struct ranked *));
+        reallocarray(nullptr, values->count, sizeof(struct ranked *));
     if (!sorted)
         return false;
     for (size_t i = 0; i < values->count; i++)
@@ -195,7 +195,7 @@ struct ls_error *ls_rows_sort(const struct ls_criteria *criteria, unsigned worke
                               struct ls_row_list list, uint64_t **sorted)
 {
     LS_AUTO(sorter_free) struct sorter sorter = {criteria, worker};
-    LS_NEED(sorter.items = reallocarray(NULL, list.count + 1, 2 * sizeof(struct item)));
+    LS_NEED(sorter.items = reallocarray(nullptr, list.count + 1, 2 * sizeof(struct item)));
     sorter.spare = sorter.items + list.count;
     for (size_t i = 0; i < list.count; i++) {
         ls_sheet_prefetch(criteria->sheet, list, i);
@@ -206,5 +206,5 @@ struct ls_error *ls_rows_sort(const struct ls_criteria *criteria, unsigned worke
         LS_NEED(sort_range(&sorter, sorter.waiting.items[--sorter.waiting.count]));
     for (size_t i = 0; i < list.count; i++)
         sorted[i] = sorter.items[i].row;
-    return NULL;
+    return nullptr;
 }

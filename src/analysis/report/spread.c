@@ -286,5 +286,5 @@ struct ls_error *ls_report_spread(struct ls_report_state *state, const struct ls
                                 keys,  worker,       .path = (uint32_t)first};
     while (spreader.path < end)
         LS_NEED(spread_group(&spreader, end));
-    return NULL;
+    return nullptr;
 }

@@ -27,7 +27,7 @@ struct ls_sheet {
     const struct ls_channel *members[LS_MAX_MEMBERS];
     unsigned member_count;
     unsigned leader;        /* the first member that has samples */
-    const char *group_name; /* NULL if it is no recorded group */
+    const char *group_name; /* nullptr if it is no recorded group */
     bool is_group;
     unsigned row_words;
     struct ls_hash *gathered; /* each worker's rows */
@@ -44,7 +44,7 @@ struct ls_report_state {
     struct ls_plan plan;
     struct ls_labels *labels;
     struct ls_parallelism parallelism;
-    struct ls_call_chains *chains; /* NULL when neither graphs nor callers are shown */
+    struct ls_call_chains *chains; /* nullptr when neither graphs nor callers are shown */
     LS_VECTOR(struct ls_sheet) sheets;
     uint64_t accesses;        /* that the decoders gave, whatever became of them */
     uint64_t memory_accesses; /* those that touched memory */
@@ -53,20 +53,20 @@ struct ls_report_state {
 };
 
 /* Fills gathered rows, and totals with what is hidden. Chains go under ls_gathered_id. */
-LS_MUST_USE struct ls_error *ls_report_gather(struct ls_report_state *state);
+[[nodiscard]] struct ls_error *ls_report_gather(struct ls_report_state *state);
 /* Joins the workers' rows that have equal keys, lists what is left, and completes the totals. */
-LS_MUST_USE struct ls_error *ls_sheet_merge(struct ls_sheet *sheet);
+[[nodiscard]] struct ls_error *ls_sheet_merge(struct ls_sheet *sheet);
 /* Adds the sums of `other` to `row`, which keeps the earlier of their first accesses. */
 void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other);
 /* Finds the key widths that the listed rows need. */
-LS_MUST_USE struct ls_error *ls_sheet_measure(struct ls_sheet *sheet);
+[[nodiscard]] struct ls_error *ls_sheet_measure(struct ls_sheet *sheet);
 /* Puts the rows of a flat report in order. */
-LS_MUST_USE struct ls_error *ls_sheet_order(struct ls_sheet *sheet);
+[[nodiscard]] struct ls_error *ls_sheet_order(struct ls_sheet *sheet);
 /* The same for a hierarchy: each listed row comes to follow the rows that sum it up. */
-LS_MUST_USE struct ls_error *ls_sheet_nest(struct ls_sheet *sheet);
+[[nodiscard]] struct ls_error *ls_sheet_nest(struct ls_sheet *sheet);
 /* Gives the table its columns and items. */
-LS_MUST_USE struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet,
-                                               struct ls_report_table *table);
+[[nodiscard]] struct ls_error *ls_sheet_tabulate(struct ls_sheet *sheet,
+                                                 struct ls_report_table *table);
 
 /* How call chains know a row of a worker's table. */
 struct ls_gathered_id {

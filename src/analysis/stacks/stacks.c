@@ -49,7 +49,7 @@ static struct ls_error *unite_frames(struct merger *merger)
     size_t count;
     merger->frames = ls_call_chains_sites(merger->pass.chains, &count);
     LS_NEED(merger->sites_of_frame = calloc(count + 1, sizeof(*merger->sites_of_frame)));
-    return NULL;
+    return nullptr;
 }
 
 /* Gives each of a worker's chains the merger's id for it, plus 1. */
@@ -62,13 +62,13 @@ static struct ls_error *merge_chains(struct merger *merger, unsigned worker, id_
         LS_NEED(intern_plus_one(&merger->chains, chain->bytes, chain->length, &id) &&
                 LS_PUSH(ids, id));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *merge_worker(struct merger *merger, unsigned worker)
 {
     struct ls_stack_worker *own = &merger->pass.workers[worker];
-    LS_AUTO(ls_vector_free) id_list chain_ids = {0};
+    LS_AUTO(ls_vector_free) id_list chain_ids = {};
     LS_NEED(LS_PUSH(&chain_ids, 0));
     if (merger->pass.chains)
         LS_TRY(merge_chains(merger, worker, &chain_ids));
@@ -77,14 +77,15 @@ static struct ls_error *merge_worker(struct merger *merger, unsigned worker)
         struct ls_stack_key *key = &tally.key;
         key->chain = chain_ids.items[key->chain];
         for (uint32_t *label = key->labels; label < key->labels + LS_STACK_LABELS; label++) {
-            const struct ls_interned *text = *label ? ls_interned(&own->texts, *label - 1) : NULL;
+            const struct ls_interned *text =
+                *label ? ls_interned(&own->texts, *label - 1) : nullptr;
             LS_NEED(!text ||
                     intern_plus_one(&merger->result->texts, text->bytes, text->length, label));
         }
         LS_NEED(ls_stack_tallies_add(&merger->tallies, tally));
     }
     ls_hash_free(&own->tallies.table);
-    return NULL;
+    return nullptr;
 }
 
 static bool find_site(struct merger *merger, struct ls_frame frame, uint32_t *site)
@@ -118,7 +119,7 @@ static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_t
     const struct ls_stack_key *key = &tally->key;
     struct ls_stacks *result = merger->result;
     struct ls_interned chain =
-        key->chain ? *ls_interned(&merger->chains, key->chain - 1) : (struct ls_interned){0};
+        key->chain ? *ls_interned(&merger->chains, key->chain - 1) : (struct ls_interned){};
     const uint32_t *ids = (const void *)chain.bytes;
     size_t count = chain.length / sizeof(*ids);
     uint32_t *sites = ls_arena_array(&result->paths, count + 1, sizeof(*sites));
@@ -140,7 +141,7 @@ static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_t
         result->measured[i] |= tally->values[i] != 0;
     }
     LS_NEED(LS_PUSH(&result->stacks, stack));
-    return NULL;
+    return nullptr;
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -181,7 +182,7 @@ static struct ls_error *order_sites(struct merger *merger)
     LS_FOR_EACH(stack, &result->stacks)
         for (size_t i = 0; i < stack->depth; i++)
             ((uint32_t *)stack->sites)[i] = ranks[stack->sites[i]];
-    return NULL;
+    return nullptr;
 }
 
 struct naming {
@@ -209,7 +210,7 @@ static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
             running[count - 1].line =
                 ls_names_line(naming->names, worker, site->mapping, site->address);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,

@@ -37,7 +37,7 @@ struct ls_stack_site {
 struct ls_stack {
     const uint32_t *sites;               /* innermost first */
     size_t depth;                        /* at least 1 */
-    const char *labels[LS_STACK_LABELS]; /* raw text, or NULL */
+    const char *labels[LS_STACK_LABELS]; /* raw text, or nullptr */
     uint64_t values[LS_STACK_MEASURES];
 };
 
@@ -55,7 +55,7 @@ struct ls_stacks {
         struct ls_activations finder;
         struct ls_arena arena;
         char gap[128]; /* keeps workers off each other's cache lines */
-    } * namers;
+    } *namers;
     unsigned namer_count;
 };
 
@@ -63,8 +63,8 @@ struct ls_stacks {
  * Without `detailed`, there are no labels, the innermost activations have no source line, and the
  * stacks stand in no fixed order.
  */
-LS_MUST_USE struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
-                                              struct ls_stacks *stacks);
+[[nodiscard]] struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
+                                                struct ls_stacks *stacks);
 void ls_stacks_free(struct ls_stacks *stacks);
 
 /* "data", "level" or "thread". */

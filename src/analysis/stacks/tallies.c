@@ -64,7 +64,7 @@ static struct label_key key_of_data(struct access *access)
 {
     struct ls_touch touch = ls_touch_of(access->batch, access->row);
     if (!touch.addr)
-        return (struct label_key){0};
+        return (struct label_key){};
     struct ls_datum *datum = &access->datum;
     *datum = ls_data_find(access->session->data, access->worker, touch);
     datum->offset =
@@ -203,7 +203,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
         for (size_t i = 0; i < count; i++)
             LS_NEED(ls_stack_tallies_add(tallies, group[i]));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_stack_pass_run(struct ls_stack_pass *pass, unsigned label_count)

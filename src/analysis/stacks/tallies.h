@@ -28,14 +28,15 @@ struct ls_stack_worker {
 
 struct ls_stack_pass {
     struct ls_session *session;
-    struct ls_call_chains *chains; /* NULL when the capture has none */
+    struct ls_call_chains *chains; /* nullptr when the capture has none */
     struct ls_stack_worker *workers;
 };
 
 /* `pass` starts with only its session, and is freed also after a failure. */
-LS_MUST_USE struct ls_error *ls_stack_pass_run(struct ls_stack_pass *pass, unsigned label_count);
+[[nodiscard]] struct ls_error *ls_stack_pass_run(struct ls_stack_pass *pass, unsigned label_count);
 void ls_stack_pass_free(struct ls_stack_pass *pass);
 
 struct ls_stack_tallies ls_stack_tallies_of(unsigned label_count);
 /* Gives up labels as LS_MOST_LABELLED_STACKS demands. False when memory runs out. */
-LS_MUST_USE bool ls_stack_tallies_add(struct ls_stack_tallies *tallies, struct ls_stack_tally more);
+[[nodiscard]] bool ls_stack_tallies_add(struct ls_stack_tallies *tallies,
+                                        struct ls_stack_tally more);

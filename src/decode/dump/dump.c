@@ -61,7 +61,7 @@ static void put_name(const struct ls_raw_record *raw, struct ls_text *text)
                    raw->header.size, name ? name : "UNKNOWN");
 }
 
-/* NULL if the sample names no event, or is too short for its fields. */
+/* nullptr if the sample names no event, or is too short for its fields. */
 static const struct dumped_event *read_sample(const struct dump *dump,
                                               const struct ls_record *record,
                                               struct ls_dumped_sample *sample)
@@ -72,10 +72,10 @@ static const struct dumped_event *read_sample(const struct dump *dump,
     ls_cursor_take(&body, id->offset);
     int index = ls_capture_event_of(capture, ls_cursor_u64(&body) & id->mask);
     if (index < 0)
-        return NULL;
+        return nullptr;
     sample->layout = &dump->events[index].layout;
     if (!ls_sample_split(sample->layout, ls_record_cursor(capture, record), &sample->parts))
-        return NULL;
+        return nullptr;
     for (int field = 0; field < LS_FIELDS; field++) {
         const struct ls_field_place *place = &sample->layout->fields[field];
         sample->fields[field] =
@@ -141,5 +141,5 @@ struct ls_error *ls_dump(const struct ls_capture *capture, struct ls_text *text,
     }
     LS_FOR_EACH(stretch, &capture->stretches)
         LS_TRY(ls_raw_records_visit(capture, *stretch, put_record, &dump));
-    return NULL;
+    return nullptr;
 }

@@ -85,17 +85,15 @@ static void put_comm(struct ls_cursor *body, uint16_t misc, struct ls_text *text
     put_form(":%d/%d", &ids, text);
 }
 
-static void put_task(struct ls_cursor *body, uint16_t misc, struct ls_text *text)
+static void put_task(struct ls_cursor *body, uint16_t, struct ls_text *text)
 {
-    (void)misc;
     struct ls_cursor parent = *body;
     put_form("(%d%_:%d)", body, text);
     put_form(":(%_%d:%_%d)", &parent, text);
 }
 
-static void put_aux_flags(struct ls_cursor *body, uint16_t misc, struct ls_text *text)
+static void put_aux_flags(struct ls_cursor *body, uint16_t, struct ls_text *text)
 {
-    (void)misc;
     static const char letters[] = "TOPC"; /* truncated, overwritten, partial, collided */
     uint64_t flags = ls_cursor_u64(body);
     ls_text_printf(text, "%#" PRIx64 " [", flags);
@@ -115,9 +113,8 @@ static void put_switch(struct ls_cursor *body, uint16_t misc, struct ls_text *te
         ls_text_printf(text, "  %s pid/tid: %5d/%-5d", out ? "next" : "prev", pid, tid);
 }
 
-static void put_namespaces(struct ls_cursor *body, uint16_t misc, struct ls_text *text)
+static void put_namespaces(struct ls_cursor *body, uint16_t, struct ls_text *text)
 {
-    (void)misc;
     static const char *const names[] = {"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"};
     uint64_t count = ls_cursor_u64(body);
     ls_text_printf(text, "%" PRIu64 "\n\t\t[", count);
@@ -130,9 +127,8 @@ static void put_namespaces(struct ls_cursor *body, uint16_t misc, struct ls_text
     ls_text_char(text, ']');
 }
 
-static void put_id_index(struct ls_cursor *body, uint16_t misc, struct ls_text *text)
+static void put_id_index(struct ls_cursor *body, uint16_t, struct ls_text *text)
 {
-    (void)misc;
     uint64_t count = ls_cursor_u64(body);
     ls_text_printf(text, " nr: %" PRIu64, count);
     for (; count && ls_cursor_left(body); count--) {
@@ -149,19 +145,19 @@ static const struct kind {
 } kinds[LS_RECORD_TYPES] = {
     [LS_RECORD_MMAP] = {"MMAP", " %d/%d: [%X(%X) @ %X]: ", put_mmap},
     {"LOST", ": id:%U: lost:%U"},
-    {"COMM", NULL, put_comm},
-    {"EXIT", NULL, put_task},
+    {"COMM", nullptr, put_comm},
+    {"EXIT", nullptr, put_task},
     {"THROTTLE", " time: %U id: %U stream_id: %U"},
     {"UNTHROTTLE", " time: %U id: %U stream_id: %U"},
-    {"FORK", NULL, put_task},
+    {"FORK", nullptr, put_task},
     {"READ", ": %d %d"},
     {"SAMPLE"},
     {"MMAP2", " %d/%d: [%X(%X) @ %X ", put_mmap2},
     {"AUX", " offset: %X size: %X flags: ", put_aux_flags},
     {"ITRACE_START", " pid: %u tid: %u"},
     {"LOST_SAMPLES", ": lost samples :%U"},
-    {"SWITCH", NULL, put_switch},
-    {"SWITCH_CPU_WIDE", NULL, put_switch},
+    {"SWITCH", nullptr, put_switch},
+    {"SWITCH_CPU_WIDE", nullptr, put_switch},
     {"NAMESPACES", " %d/%d - nr_namespaces: ", put_namespaces},
     {"KSYMBOL", " addr %H len %u type %h flags 0x%h name %s"},
     {"BPF_EVENT", " type %h, flags %h, id %u"},
@@ -174,7 +170,7 @@ static const struct kind {
     {"TRACING_DATA", " size: %u"},
     {"BUILD_ID", " pid: %d%_%_%_%_%_%_ %s"},
     {"FINISHED_ROUND"},
-    {"ID_INDEX", NULL, put_id_index},
+    {"ID_INDEX", nullptr, put_id_index},
     {"AUXTRACE_INFO", " type: %u"},
     {"AUXTRACE", " size: %X  offset: %X  ref: %X  idx: %u  tid: %d  cpu: %d"},
     {"AUXTRACE_ERROR", " type: %u code: %u cpu: %d pid: %d tid: %d%_ ip: %X"},
@@ -196,7 +192,7 @@ static const struct kind {
 
 const char *ls_record_name(uint32_t type)
 {
-    return type < LS_RECORD_TYPES ? kinds[type].name : NULL;
+    return type < LS_RECORD_TYPES ? kinds[type].name : nullptr;
 }
 
 void ls_record_put_fields(const struct ls_capture *capture, const struct ls_record *record,

@@ -4,9 +4,10 @@
 #include "decode/dump.h"
 
 /* Appends whole lines, from the "." that opens them. Only an Arm SPE trace has any. */
-LS_MUST_USE struct ls_error *ls_trace_dump(const struct ls_capture *capture,
-                                           const struct ls_aux_buffer *buffer, struct ls_text *text,
-                                           ls_drain_fn *drain, void *context);
+[[nodiscard]] struct ls_error *ls_trace_dump(const struct ls_capture *capture,
+                                             const struct ls_aux_buffer *buffer,
+                                             struct ls_text *text, ls_drain_fn *drain,
+                                             void *context);
 /* Appends a line for each record of a bare PEBS buffer. */
-LS_MUST_USE struct ls_error *ls_pebs_dump(const struct ls_capture *capture, struct ls_text *text,
-                                          ls_drain_fn *drain, void *context);
+[[nodiscard]] struct ls_error *ls_pebs_dump(const struct ls_capture *capture, struct ls_text *text,
+                                            ls_drain_fn *drain, void *context);

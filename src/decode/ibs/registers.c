@@ -14,7 +14,7 @@ static enum ls_ibs_unit unit_of(const struct ls_machine *machine, const struct l
 
 struct ls_ibs_event ls_ibs_event_of(const struct ls_capture *capture, const struct ls_event *event)
 {
-    struct ls_ibs_event ibs = {0};
+    struct ls_ibs_event ibs = {};
     if (event->attr.sample_type & LS_SAMPLE_RAW)
         ibs.unit = unit_of(&capture->machine, event);
 
@@ -23,6 +23,6 @@ struct ls_ibs_event ls_ibs_event_of(const struct ls_capture *capture, const stru
     if (comma)
         ibs.family = (unsigned)strtoul(comma + 1, &comma, 10);
     if (comma && *comma == ',')
-        ibs.model = (unsigned)strtoul(comma + 1, NULL, 10);
+        ibs.model = (unsigned)strtoul(comma + 1, nullptr, 10);
     return ibs;
 }

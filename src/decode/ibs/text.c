@@ -81,15 +81,15 @@ static void put_source(struct ls_text *text, const struct ls_ibs_op *op)
 {
     /* Before Zen 4, and since. */
     static const char *const names[][2] = {
-        [1] = {NULL, "Local L3 or other L1/L2 in CCX"},
+        [1] = {nullptr, "Local L3 or other L1/L2 in CCX"},
         [2] = {"Local node cache", "Another CCX cache in the same NUMA node"},
         [3] = {"DRAM", "DRAM"},
-        [4] = {"Remote node cache", NULL},
-        [5] = {NULL, "Another CCX cache in a different NUMA node"},
-        [6] = {NULL, "Long-latency DIMM"},
+        [4] = {"Remote node cache", nullptr},
+        [5] = {nullptr, "Another CCX cache in a different NUMA node"},
+        [6] = {nullptr, "Long-latency DIMM"},
         [7] = {"Other", "MMIO/Config/PCI/APIC"},
-        [8] = {NULL, "Extension Memory"},
-        [12] = {NULL, "Coherent Memory of a different processor type"},
+        [8] = {nullptr, "Extension Memory"},
+        [12] = {nullptr, "Coherent Memory of a different processor type"},
     };
     uint64_t word = op->source;
     put_register(text, "ibs_op_data2", word);

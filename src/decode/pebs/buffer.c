@@ -17,7 +17,7 @@ struct ls_error *ls_pebs_load(struct ls_pebs_cursor *cursor, struct ls_extent ch
     return ls_input_read(&cursor->pebs->capture->input, chunk, cursor->bytes);
 }
 
-/* NULL unless a whole record comes next. */
+/* nullptr unless a whole record comes next. */
 static const uint8_t *take_record(struct ls_pebs_cursor *cursor)
 {
     const uint8_t *bytes = cursor->bytes + cursor->at;
@@ -25,7 +25,7 @@ static const uint8_t *take_record(struct ls_pebs_cursor *cursor)
     size_t size =
         left < LS_PEBS_HEADER_SIZE ? 0 : ls_pebs_record_size(cursor->pebs->capture->raw, bytes);
     if (!size || size > left)
-        return NULL;
+        return nullptr;
     cursor->at += size;
     return bytes;
 }
@@ -65,7 +65,7 @@ static struct ls_error *cut_into_chunks(struct ls_pebs_buffer *pebs, const struc
                 "%s has no whole PEBS record at offset %" PRIu64 "; dropped the last %" PRIu64
                 " bytes. It is cut short, damaged or of another format",
                 name, file.size - rest.size, rest.size);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *find_core(struct ls_pebs_buffer *pebs, const struct ls_log *log)
@@ -76,7 +76,7 @@ static struct ls_error *find_core(struct ls_pebs_buffer *pebs, const struct ls_l
     if (!model || pebs->core->sources == LS_SOURCES_NONE)
         ls_warn(log, "data sources are N/A, and stores are not recognised, %s",
                 model ? "on this core" : "without --cpu-model");
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_pebs_buffer_open(const struct ls_capture *capture, const struct ls_log *log,

@@ -10,14 +10,14 @@ enum {
 
 struct ls_pebs_buffer {
     const struct ls_capture *capture;
-    const struct ls_intel_core *core; /* NULL if it is unknown */
+    const struct ls_intel_core *core; /* nullptr if it is unknown */
     LS_VECTOR(struct ls_extent) chunks;
 };
 
 /* The caller destroys `*pebs`, even after a failure. */
-LS_MUST_USE struct ls_error *ls_pebs_buffer_open(const struct ls_capture *capture,
-                                                 const struct ls_log *log,
-                                                 struct ls_pebs_buffer **pebs);
+[[nodiscard]] struct ls_error *ls_pebs_buffer_open(const struct ls_capture *capture,
+                                                   const struct ls_log *log,
+                                                   struct ls_pebs_buffer **pebs);
 void ls_pebs_buffer_destroy(struct ls_pebs_buffer *pebs);
 LS_DEFINE_CLEANUP(ls_pebs_buffer)
 
@@ -29,8 +29,8 @@ struct ls_pebs_cursor {
     uint8_t bytes[LS_PEBS_CHUNK_SIZE];
 };
 
-/* Release it with free. NULL when memory runs out. */
+/* Release it with free. nullptr when memory runs out. */
 struct ls_pebs_cursor *ls_pebs_cursor_create(const struct ls_pebs_buffer *pebs);
-LS_MUST_USE struct ls_error *ls_pebs_load(struct ls_pebs_cursor *cursor, struct ls_extent chunk);
+[[nodiscard]] struct ls_error *ls_pebs_load(struct ls_pebs_cursor *cursor, struct ls_extent chunk);
 /* False at the chunk's end. `position` is the record's, as in ls_extent. */
 bool ls_pebs_next(struct ls_pebs_cursor *cursor, struct ls_pebs_record *record, uint64_t *position);

@@ -64,7 +64,7 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     while (batch->count < LS_BATCH_ROWS && ls_pebs_next(cursor, &record, &position))
         if (record.ip) /* the unused part of a dumped buffer is zeros */
             add_row(batch, cursor->pebs->core, &record, position);
-    return NULL;
+    return nullptr;
 }
 
 static void destroy(void *state)
@@ -80,15 +80,13 @@ static const struct ls_decoder_ops ops = {
     .destroy = destroy,
 };
 
-struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture,
-                                      const struct ls_timeline *timeline,
+struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture, const struct ls_timeline *,
                                       const struct ls_decode_options *options,
                                       struct ls_decoder *decoder)
 {
-    (void)timeline;
     if (!ls_raw_is_pebs(capture->raw))
-        return NULL;
-    LS_AUTO(ls_pebs_buffer_cleanup) struct ls_pebs_buffer *pebs = NULL;
+        return nullptr;
+    LS_AUTO(ls_pebs_buffer_cleanup) struct ls_pebs_buffer *pebs = nullptr;
     LS_TRY(ls_pebs_buffer_open(capture, options->log, &pebs));
     *decoder = (struct ls_decoder){
         .ops = &ops,
@@ -97,5 +95,5 @@ struct ls_error *ls_pebs_decoder_open(const struct ls_capture *capture,
                    LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION),
     };
     decoder->state = LS_STEAL(pebs);
-    return NULL;
+    return nullptr;
 }

@@ -17,8 +17,8 @@ static void put_record(const struct ls_pebs_record *record, uint64_t position, s
 struct ls_error *ls_pebs_dump(const struct ls_capture *capture, struct ls_text *text,
                               ls_drain_fn *drain, void *context)
 {
-    static const struct ls_log silent = {0}; /* opening the decoder gave the warnings */
-    LS_AUTO(ls_pebs_buffer_cleanup) struct ls_pebs_buffer *pebs = NULL;
+    static const struct ls_log silent = {}; /* opening the decoder gave the warnings */
+    LS_AUTO(ls_pebs_buffer_cleanup) struct ls_pebs_buffer *pebs = nullptr;
     LS_TRY(ls_pebs_buffer_open(capture, &silent, &pebs));
     ls_auto_free struct ls_pebs_cursor *cursor = ls_pebs_cursor_create(pebs);
     LS_NEED(cursor);
@@ -29,5 +29,5 @@ struct ls_error *ls_pebs_dump(const struct ls_capture *capture, struct ls_text *
             put_record(&record, position, text);
         LS_TRY(drain(context));
     }
-    return NULL;
+    return nullptr;
 }

@@ -24,6 +24,6 @@ struct ls_pebs_record {
 
 /* Reads LS_PEBS_HEADER_SIZE bytes. 0 if they cannot start a record. */
 size_t ls_pebs_record_size(enum ls_raw_format format, const uint8_t *bytes);
-/* Reads as many bytes as ls_pebs_record_size gave. `core` is NULL if it is unknown. */
+/* Reads as many bytes as ls_pebs_record_size gave. `core` is nullptr if it is unknown. */
 struct ls_pebs_record ls_pebs_record_read(enum ls_raw_format format,
                                           const struct ls_intel_core *core, const uint8_t *bytes);

@@ -47,7 +47,7 @@ static const struct encoding {
     [LS_SOURCES_NEHALEM] = {
         {[0x5] = CACHE(L3, HIT), [0x6] = CACHE(L3, HITM)},
         sandy_bridge, 0xf, 1 << 4, 1 << 5},
-    [LS_SOURCES_SANDY_BRIDGE] = {{0}, sandy_bridge, 0xf, 1 << 4, 1 << 5},
+    [LS_SOURCES_SANDY_BRIDGE] = {{}, sandy_bridge, 0xf, 1 << 4, 1 << 5},
     [LS_SOURCES_SKYLAKE] = {
         {[0x8] = FOUND(L4) | SNOOP(HIT),
          [0x9] = FOUND(L4) | REMOTE | SNOOP(HIT),
@@ -76,16 +76,16 @@ static const struct encoding {
          [0xf] = LEVEL(MISS) | LEVEL(L3) | NUMBER(L3) | SNOOP(HITM),
          [0x10] = FOUND(MEMORY_SIDE_CACHE) | SNOOP(NONE),
          [0x11] = HIT(LOCAL_RAM, RAM) | SNOOP(NONE)},
-        NULL, 0xff, 1 << 10, 1 << 11, 1 << 12, 1 << 13},
+        nullptr, 0xff, 1 << 10, 1 << 11, 1 << 12, 1 << 13},
     [LS_SOURCES_PANTHER_COVE] = {
         {LEVEL(NA) | UNKNOWN, FOUND(L0) | SNOOP(NONE), CACHE(L1, NONE), CACHE(LFB, NONE),
          CACHE(L2, NONE), [0x7] = CACHE(L2, HIT), CACHE(L2, HITM), CACHE(L2, NONE),
          CACHE(L2, NONE), [0xf] = UNCACHED},
-        NULL, 0xf, 1 << 11, 1 << 12, 1 << 13, 1 << 14, true},
+        nullptr, 0xf, 1 << 11, 1 << 12, 1 << 13, 1 << 14, true},
     [LS_SOURCES_ARCTIC_WOLF] = {
         {LEVEL(NA) | UNKNOWN, CACHE(L1, NONE), CACHE(LFB, NONE), CACHE(L2, NONE), CACHE(L2, HIT),
          CACHE(L2, HITM), UNCACHED},
-        NULL, 0xf, 1 << 11, 1 << 12, 1 << 13, 1 << 14, true},
+        nullptr, 0xf, 1 << 11, 1 << 12, 1 << 13, 1 << 14, true},
 };
 /* clang-format on */
 
@@ -163,7 +163,7 @@ uint64_t ls_pebs_load_source(const struct ls_intel_core *core, uint64_t word)
 
 uint64_t ls_pebs_store_source(const struct ls_intel_core *core, uint64_t word)
 {
-    const struct ls_intel_event *event = core ? ls_intel_store_event(core) : NULL;
+    const struct ls_intel_event *event = core ? ls_intel_store_event(core) : nullptr;
     if (!event)
         return LS_SRC_NONE;
     /* Golden Cove's stores have no blocking flags; those of Atom and later cores do. */

@@ -3,7 +3,7 @@
 
 #include "cores/intel.h"
 
-/* For the core's mem-loads event. `core` is NULL if it is unknown. */
+/* For the core's mem-loads event. `core` is nullptr if it is unknown. */
 uint64_t ls_pebs_load_source(const struct ls_intel_core *core, uint64_t word);
 /* For its mem-stores event. LS_SRC_NONE if it has none, or is unknown. */
 uint64_t ls_pebs_store_source(const struct ls_intel_core *core, uint64_t word);

@@ -57,7 +57,7 @@ static struct ls_error *survey_sample(const struct surveyor *surveyor, struct ls
     struct ls_sample_parts parts;
     if (event < 0 || !ls_has_counters(surveyor->layouts[event].attr) ||
         !ls_sample_split(&surveyor->layouts[event], body, &parts))
-        return NULL;
+        return nullptr;
 
     struct ls_readings readings =
         ls_readings_of(&surveyor->layouts[event], body.at, body.end, body.swap);
@@ -70,7 +70,7 @@ static struct ls_error *survey_sample(const struct surveyor *surveyor, struct ls
         counter->chunks_seen = surveyor->chunk + 1;
         counter->value = reading.value;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *survey_chunk(const struct surveyor *surveyor, struct ls_cursor records)
@@ -82,7 +82,7 @@ static struct ls_error *survey_chunk(const struct surveyor *surveyor, struct ls_
         if (header.type == LS_RECORD_SAMPLE && !body.overrun)
             LS_TRY(survey_sample(surveyor, body));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A counter writes to one ring buffer, so its samples are in the file in order of time. */
@@ -94,7 +94,7 @@ struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
     LS_FOR_EACH(event, &capture->events)
         needed |= ls_has_counters(&event->attr);
     if (!needed)
-        return NULL;
+        return nullptr;
 
     survey->first_start = calloc(capture->chunks.count + 1, sizeof(*survey->first_start));
     ls_auto_free uint8_t *bytes = calloc(buffer_size, 1);
@@ -106,7 +106,7 @@ struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
         LS_TRY(survey_chunk(&surveyor, ls_cursor_over(bytes, chunk->size, capture->swap)));
         survey->first_start[++surveyor.chunk] = survey->starts.count;
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_counter_survey_free(struct ls_counter_survey *survey)
@@ -119,7 +119,7 @@ struct ls_error *ls_counters_seek(const struct ls_counter_survey *survey, size_t
                                   struct ls_hash *counters)
 {
     if (!survey->first_start)
-        return NULL;
+        return nullptr;
     ls_hash_free(counters);
     *counters = counter_table();
     for (size_t i = survey->first_start[chunk]; i < survey->first_start[chunk + 1]; i++) {
@@ -127,5 +127,5 @@ struct ls_error *ls_counters_seek(const struct ls_counter_survey *survey, size_t
         LS_NEED(counter);
         *counter = survey->starts.items[i];
     }
-    return NULL;
+    return nullptr;
 }

@@ -18,7 +18,7 @@ struct ls_counter {
 
 struct ls_counter_survey {
     LS_VECTOR(struct ls_counter) starts; /* for each chunk, the counters that it has */
-    size_t *first_start;                 /* for each chunk and the end; NULL with no such samples */
+    size_t *first_start; /* for each chunk and the end; nullptr with no such samples */
 };
 
 /* The values in one sample. */
@@ -42,11 +42,11 @@ struct ls_readings ls_readings_of(const struct ls_sample_layout *layout, const u
 struct ls_counter ls_readings_next(struct ls_readings *readings);
 
 /* Reads every chunk, if any event has counters. */
-LS_MUST_USE struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
-                                                   const struct ls_sample_layout *layouts,
-                                                   size_t buffer_size,
-                                                   struct ls_counter_survey *survey);
+[[nodiscard]] struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
+                                                     const struct ls_sample_layout *layouts,
+                                                     size_t buffer_size,
+                                                     struct ls_counter_survey *survey);
 void ls_counter_survey_free(struct ls_counter_survey *survey);
 /* Makes a table, which may be zeroed, hold a chunk's counters as they stood before it. */
-LS_MUST_USE struct ls_error *ls_counters_seek(const struct ls_counter_survey *survey, size_t chunk,
-                                              struct ls_hash *counters);
+[[nodiscard]] struct ls_error *ls_counters_seek(const struct ls_counter_survey *survey,
+                                                size_t chunk, struct ls_hash *counters);

@@ -5,7 +5,7 @@
 /* A zeroed cache entry is true as it stands: id 0 belongs to the first event. */
 static int event_of(struct cursor *cursor, uint64_t id)
 {
-    __auto_type cached = &cursor->id_cache[id % ID_CACHE_SIZE];
+    auto cached = &cursor->id_cache[id % ID_CACHE_SIZE];
     if (LS_UNLIKELY(cached->id != id)) {
         cached->id = id;
         cached->event = ls_capture_event_of(cursor->samples->capture, id);
@@ -47,9 +47,9 @@ static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layou
         cursor->runs[LS_RUN_WEIGHTS][row] = body += layout->run_sizes[LS_RUN_HEAD];
         cursor->runs[LS_RUN_PAGES][row] = body + layout->run_sizes[LS_RUN_WEIGHTS];
         if (batch->columns & LS_COLUMN(CALLCHAIN))
-            batch->callchain[row] = (struct ls_callchain){0};
+            batch->callchain[row] = (struct ls_callchain){};
         if (batch->columns & LS_COLUMN(BRANCHES))
-            batch->branches[row] = (struct ls_branch_stack){0};
+            batch->branches[row] = (struct ls_branch_stack){};
         return size >= layout->fixed_size;
     }
 
@@ -139,5 +139,5 @@ struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch)
     }
     cursor->at = at;
     batch->count = row;
-    return NULL;
+    return nullptr;
 }

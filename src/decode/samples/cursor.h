@@ -58,4 +58,4 @@ struct cursor {
  * Finds the parts of the chunk's next samples, and sets the batch's count. Fills the event and mode
  * columns too, whether or not they were asked for.
  */
-LS_MUST_USE struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch);
+[[nodiscard]] struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch);

@@ -28,7 +28,7 @@ static void *create_cursor(const void *state)
 {
     struct cursor *cursor = calloc(1, sizeof(*cursor));
     if (!cursor)
-        return NULL;
+        return nullptr;
     cursor->samples = state;
     cursor->timer = ls_timer_cache_of(cursor->samples->code);
     cursor->bytes = calloc(buffer_size(cursor->samples), 1);
@@ -36,7 +36,7 @@ static void *create_cursor(const void *state)
     if (cursor->bytes && cursor->words)
         return cursor;
     destroy_cursor(cursor);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *seek(void *opaque, size_t chunk)
@@ -103,7 +103,7 @@ static struct ls_error *complete_timer_samples(struct cursor *cursor, struct ls_
         if (event->is_timer && split_row(cursor, batch, row, &parts))
             LS_TRY(ls_timer_complete(&cursor->timer, event, parts.user_registers, batch, row));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void complete_ibs_ops(const struct cursor *cursor, struct ls_batch *batch)
@@ -139,7 +139,7 @@ static struct ls_error *join_deferred_chains(struct cursor *cursor, struct ls_ba
         LS_TRY(ls_deferred_join(&samples->deferred, (int32_t)tid, &cursor->joined_chains,
                                 &batch->callchain[row]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void apply_members(const struct cursor *cursor, struct ls_batch *batch)
@@ -197,7 +197,7 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     if (batch->columns & LS_COLUMN(CALLCHAIN) && cursor->samples->deferred.count)
         LS_TRY(join_deferred_chains(cursor, batch));
     apply_members(cursor, batch);
-    return cursor->samples->has_timers ? complete_timer_samples(cursor, batch) : NULL;
+    return cursor->samples->has_timers ? complete_timer_samples(cursor, batch) : nullptr;
 }
 
 /* A sample is malformed if it is too short or belongs to no event. */
@@ -265,11 +265,10 @@ static void describe_events(struct samples *samples)
 }
 
 struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
-                                        const struct ls_timeline *timeline,
+                                        const struct ls_timeline *,
                                         const struct ls_decode_options *options,
                                         struct ls_decoder *decoder)
 {
-    (void)timeline;
     if (capture->aux_buffers.count && !capture->raw &&
         capture->auxtrace_type != LS_AUXTRACE_ARM_SPE)
         ls_warn(options->log, "the hardware trace is not decoded: only Arm SPE traces are");
@@ -303,5 +302,5 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
         .channel_count = capture->events.count,
     };
     decoder->state = LS_STEAL(samples);
-    return NULL;
+    return nullptr;
 }

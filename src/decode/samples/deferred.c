@@ -14,7 +14,7 @@ struct ls_error *ls_deferred_index(const struct ls_capture *capture, struct ls_h
 {
     *parts = ls_hash_of(offsetof(struct part, ips), sizeof(struct part));
     if (!capture->record_counts[LS_RECORD_CALLCHAIN_DEFERRED])
-        return NULL;
+        return nullptr;
     LS_FOR_EACH(record, &capture->records) {
         if (record->type != LS_RECORD_CALLCHAIN_DEFERRED)
             continue;
@@ -31,18 +31,18 @@ struct ls_error *ls_deferred_index(const struct ls_capture *capture, struct ls_h
         LS_NEED(entry);
         *entry = part;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_deferred_join(const struct ls_hash *parts, int32_t tid, struct ls_arena *arena,
                                   struct ls_callchain *chain)
 {
     if (chain->count < 2 || chain->ips[chain->count - 2] != LS_CONTEXT_USER_DEFERRED)
-        return NULL;
+        return nullptr;
     const struct part *part =
         ls_hash_find(parts, &(struct part){.cookie = chain->ips[chain->count - 1], .tid = tid});
     if (!part)
-        return NULL;
+        return nullptr;
 
     struct ls_cursor user = part->ips;
     size_t count = chain->count - 2;
@@ -54,5 +54,5 @@ struct ls_error *ls_deferred_join(const struct ls_hash *parts, int32_t tid, stru
     while (ls_cursor_left(&user))
         ips[count++] = ls_cursor_u64(&user);
     *chain = (struct ls_callchain){ips, count};
-    return NULL;
+    return nullptr;
 }

@@ -8,8 +8,8 @@
 #include "decode/batch.h"
 
 /* Fills a table with the capture's user parts, by thread and cookie. */
-LS_MUST_USE struct ls_error *ls_deferred_index(const struct ls_capture *capture,
-                                               struct ls_hash *parts);
+[[nodiscard]] struct ls_error *ls_deferred_index(const struct ls_capture *capture,
+                                                 struct ls_hash *parts);
 /* Puts the user part, if it was recorded, in place of a chain's cookie. */
-LS_MUST_USE struct ls_error *ls_deferred_join(const struct ls_hash *parts, int32_t tid,
-                                              struct ls_arena *arena, struct ls_callchain *chain);
+[[nodiscard]] struct ls_error *ls_deferred_join(const struct ls_hash *parts, int32_t tid,
+                                                struct ls_arena *arena, struct ls_callchain *chain);

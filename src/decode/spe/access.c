@@ -39,12 +39,12 @@ void *ls_spe_cursor_create(const void *state)
 {
     ls_auto_free struct cursor *cursor = calloc(1, sizeof(*cursor));
     if (!cursor)
-        return NULL;
+        return nullptr;
     cursor->trace = state;
     cursor->filler.trace = state;
     cursor->reader = ls_spe_reader_create(cursor->trace->plan.input, ls_spe_best_path());
     if (!cursor->reader)
-        return NULL;
+        return nullptr;
     unsigned wanted = cursor->trace->itrace.groups;
     for (size_t operation = 0; operation < LS_SPE_OPERATIONS; operation++)
         cursor->reader->block.sieve.keeps[operation] =
@@ -83,7 +83,7 @@ struct ls_error *ls_spe_cursor_seek(void *opaque, size_t chunk)
                                : (struct ls_run){.until = UINT64_MAX, .pid = -1, .tid = -1};
     ls_spe_reader_seek(cursor->reader, cursor->chunk->extent, buffer->origin, buffer->aux.stream,
                        cursor->chunk->carry);
-    return NULL;
+    return nullptr;
 }
 
 /* The sieve sees only operations. This drops the rows whose events put them in no wanted group. */
@@ -122,13 +122,13 @@ static void down_sample(struct cursor *cursor, struct ls_spe_block *block)
 static struct ls_error *inherit(struct cursor *cursor, enum ls_spe_carried what, uint64_t *value)
 {
     if (*value)
-        return NULL;
+        return nullptr;
     if (!cursor->looked_back[what])
         LS_TRY(ls_spe_plan_look_back(&cursor->trace->plan, cursor->chunk->buffer, what,
                                      &cursor->scout, &cursor->inherited.values[what]));
     cursor->looked_back[what] = true;
     *value = cursor->inherited.values[what];
-    return NULL;
+    return nullptr;
 }
 
 /*
@@ -150,14 +150,14 @@ static struct ls_error *fill_moments(struct cursor *cursor, const struct ls_spe_
 #pragma GCC unroll 4
         for (size_t row = 0; row < count; row++)
             when[row] = ls_spe_on_slope(slope, clocks[row]);
-        return NULL;
+        return nullptr;
     }
     for (size_t row = 0; row < count; row++) {
         uint64_t clock = clocks[row];
         LS_TRY(inherit(cursor, LS_SPE_CARRIED_CLOCK, &clock));
         when[row] = clock ? ls_spe_nanoseconds(conversion, clock, end_of_tick) : 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool holds_at(const struct owner *owner, uint64_t when)
@@ -192,7 +192,7 @@ static struct ls_error *infer_owner(struct cursor *cursor, uint64_t context, uin
     uint64_t until = LS_MIN(owner->from + owner->length - 1, run->until);
     owner->from = LS_MAX(owner->from, run->from);
     owner->length = until - owner->from + 1;
-    return NULL;
+    return nullptr;
 }
 
 /* The timeline is asked once for as many rows of a stint as its answer holds for. */
@@ -216,7 +216,7 @@ static struct ls_error *fill_threads(struct cursor *cursor, const struct ls_spe_
             ls_fill32(batch->pid + row, owner.pid, next - row);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *batch)
@@ -228,7 +228,7 @@ static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *bat
     if (itrace->groups & EVENT_GROUPS && !(itrace->groups & LS_GROUP_INSTRUCTIONS))
         pick_by_events(cursor, block);
     if (!block->tally.rows)
-        return NULL;
+        return nullptr;
     bool ascend = false;
     if (batch->columns & LS_TASK_COLUMNS)
         LS_TRY(fill_moments(cursor, block, batch->when + batch->count, &ascend));
@@ -236,7 +236,7 @@ static struct ls_error *append_block(struct cursor *cursor, struct ls_batch *bat
         LS_TRY(fill_threads(cursor, block, ascend, batch));
     ls_spe_fill_columns(cursor->reader->path, &cursor->filler, block, batch);
     batch->count += block->tally.rows;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_spe_cursor_fill(void *opaque, struct ls_batch *batch)
@@ -256,5 +256,5 @@ struct ls_error *ls_spe_cursor_fill(void *opaque, struct ls_batch *batch)
         cursor->filler.order += block->tally.records;
     }
     ls_spe_fill_constant_columns(cursor->trace, cursor->buffer->aux.cpu, batch);
-    return NULL;
+    return nullptr;
 }

@@ -1,6 +1,6 @@
 #include "decode/spe/block.h"
 
-_Static_assert(LS_SPE_BLOCK_RECORDS <= UINT8_MAX + 1, "a byte names a row");
+static_assert(LS_SPE_BLOCK_RECORDS <= UINT8_MAX + 1, "a byte names a row");
 
 void ls_spe_block_start(struct ls_spe_block *block, struct ls_spe_carry carry)
 {

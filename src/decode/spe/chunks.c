@@ -33,7 +33,7 @@ static bool seek_buffer(const struct ls_spe_plan *plan, const struct ls_spe_buff
     if (!*reader)
         return false;
     ls_spe_reader_seek(*reader, buffer->aux.data, buffer->origin, buffer->aux.stream,
-                       (struct ls_spe_carry){0});
+                       (struct ls_spe_carry){});
     return true;
 }
 
@@ -47,7 +47,7 @@ static struct ls_error *skim(struct ls_spe_reader *reader, uint64_t limit, uint6
         *records += tally->records;
     } while (tally->records && *records < limit);
     *carry = ls_spe_block_carry(&reader->block);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *survey_buffer(void *context, unsigned worker, size_t index)
@@ -58,7 +58,7 @@ static struct ls_error *survey_buffer(void *context, unsigned worker, size_t ind
     struct ls_spe_chunk chunk = {.extent = buffer->aux.data, .buffer = index};
     if (chunk.extent.size < job->least_size) {
         LS_NEED(LS_PUSH(&survey->chunks, chunk));
-        return NULL;
+        return nullptr;
     }
 
     LS_NEED(seek_buffer(job->plan, buffer, &job->readers[worker]));
@@ -72,7 +72,7 @@ static struct ls_error *survey_buffer(void *context, unsigned worker, size_t ind
         chunk.extent.position += chunk.extent.size;
     }
     buffer->summarised = true;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *run_surveys(struct survey_job *job, unsigned threads)
@@ -86,7 +86,7 @@ static struct ls_error *run_surveys(struct survey_job *job, unsigned threads)
         LS_FOR_EACH(chunk, &job->surveys[i].chunks)
             LS_NEED(LS_PUSH(&plan->chunks, *chunk));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The size from which a buffer must be read ahead of time, to count or to split it. */
@@ -120,7 +120,7 @@ static struct ls_error *list_buffers(const struct ls_capture *capture, struct ls
     LS_SORT(&plan->buffers, compare_buffers);
 
     LS_FOR_EACH(buffer, &plan->buffers) {
-        pthread_mutex_init(&buffer->lock, NULL);
+        pthread_mutex_init(&buffer->lock, nullptr);
         buffer->starts_stream =
             buffer == plan->buffers.items || buffer[-1].aux.stream != buffer->aux.stream;
         if (!buffer->starts_stream) {
@@ -131,7 +131,7 @@ static struct ls_error *list_buffers(const struct ls_capture *capture, struct ls
         buffer->first_order = LS_BIT(63) | *total_size;
         *total_size += buffer->aux.data.size;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_spe_plan_build(const struct ls_capture *capture,
@@ -142,7 +142,7 @@ struct ls_error *ls_spe_plan_build(const struct ls_capture *capture,
     uint64_t total_size = 0;
     LS_TRY(list_buffers(capture, plan, &total_size));
     if (!plan->buffers.count)
-        return NULL;
+        return nullptr;
 
     ls_auto_free struct survey *surveys = calloc(plan->buffers.count, sizeof(*surveys));
     LS_NEED(surveys);
@@ -188,11 +188,11 @@ static struct ls_error *summarise(const struct ls_spe_plan *plan, struct ls_spe_
                                   struct ls_spe_reader **scout)
 {
     if (buffer->summarised)
-        return NULL;
+        return nullptr;
     LS_NEED(seek_buffer(plan, buffer, scout));
-    LS_TRY(skim(*scout, UINT64_MAX, &(uint64_t){0}, &buffer->own));
+    LS_TRY(skim(*scout, UINT64_MAX, &(uint64_t){}, &buffer->own));
     buffer->summarised = true;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_spe_plan_look_back(const struct ls_spe_plan *plan, size_t buffer,
@@ -219,5 +219,5 @@ struct ls_error *ls_spe_plan_look_back(const struct ls_spe_plan *plan, size_t bu
         earlier->inherited.values[what] = *value;
         pthread_mutex_unlock(&earlier->lock);
     }
-    return NULL;
+    return nullptr;
 }

@@ -41,9 +41,9 @@ struct ls_spe_plan {
 };
 
 /* `plan` starts zeroed. Free it even after a failure. */
-LS_MUST_USE struct ls_error *ls_spe_plan_build(const struct ls_capture *capture,
-                                               const struct ls_decode_options *options,
-                                               struct ls_spe_plan *plan);
+[[nodiscard]] struct ls_error *ls_spe_plan_build(const struct ls_capture *capture,
+                                                 const struct ls_decode_options *options,
+                                                 struct ls_spe_plan *plan);
 void ls_spe_plan_free(struct ls_spe_plan *plan);
 
 /* Notes what was found by reading a chunk to its end. */
@@ -54,6 +54,6 @@ void ls_spe_plan_finish(const struct ls_spe_plan *plan, struct ls_spe_chunk *chu
  * The value left by the nearest earlier buffer of the stream that has one, or 0. No buffer is read
  * twice for this. `*scout` is the caller's spare reader, which is made when it is first needed.
  */
-LS_MUST_USE struct ls_error *ls_spe_plan_look_back(const struct ls_spe_plan *plan, size_t buffer,
-                                                   enum ls_spe_carried what,
-                                                   struct ls_spe_reader **scout, uint64_t *value);
+[[nodiscard]] struct ls_error *ls_spe_plan_look_back(const struct ls_spe_plan *plan, size_t buffer,
+                                                     enum ls_spe_carried what,
+                                                     struct ls_spe_reader **scout, uint64_t *value);

@@ -8,7 +8,7 @@ enum {
     ROWS_AT_ONCE = 32,
 };
 
-_Static_assert(LS_SPE_BLOCK_RECORDS % ROWS_AT_ONCE == 0, "rounding up stays within a block");
+static_assert(LS_SPE_BLOCK_RECORDS % ROWS_AT_ONCE == 0, "rounding up stays within a block");
 
 enum ls_spe_detail ls_spe_detail_for(uint64_t columns)
 {
@@ -100,7 +100,7 @@ void ls_spe_fill_columns(enum ls_spe_path path, struct ls_spe_filler *filler,
 /* Fills a whole column with one value, if it is wanted. */
 #define FILL_ALL(member, NAME, ...)                                                                \
     if (batch->columns & LS_COLUMN(NAME))                                                          \
-        repeat(batch->member, &(__typeof__(*batch->member)){__VA_ARGS__}, sizeof(*batch->member),  \
+        repeat(batch->member, &(typeof(*batch->member)){__VA_ARGS__}, sizeof(*batch->member),      \
                batch->count);
 
 static void repeat(void *column, const void *value, size_t size, size_t count)

@@ -53,7 +53,7 @@ static struct ls_error *find_event(const struct ls_capture *capture, struct ls_s
     LS_FOR_EACH(event, &capture->events) {
         if (event->attr.type == trace->metadata.pmu_type) {
             trace->event = (uint16_t)(event - capture->events.items);
-            return NULL;
+            return nullptr;
         }
     }
     return ls_fail(LS_ERROR_INPUT, "%s: no event has the Arm SPE trace's PMU type, %" PRIu32,
@@ -81,7 +81,7 @@ static struct ls_error *set_clock(const struct ls_capture *capture, const struct
     }
     if (!conversion->is_short)
         conversion->mask = UINT64_MAX;
-    return NULL;
+    return nullptr;
 }
 
 static size_t list_channels(const struct ls_capture *capture, struct spe *spe)
@@ -124,9 +124,9 @@ struct ls_error *ls_spe_decoder_open(const struct ls_capture *capture,
                                      const struct ls_decode_options *options,
                                      struct ls_decoder *decoder)
 {
-    *decoder = (struct ls_decoder){0};
+    *decoder = (struct ls_decoder){};
     if (capture->auxtrace_type != LS_AUXTRACE_ARM_SPE || options->itrace.skip)
-        return NULL;
+        return nullptr;
 
     struct spe *spe = calloc(1, sizeof(*spe));
     LS_NEED(spe);
@@ -146,5 +146,5 @@ struct ls_error *ls_spe_decoder_open(const struct ls_capture *capture,
         .channels = spe->channels,
         .channel_count = list_channels(capture, spe),
     };
-    return NULL;
+    return nullptr;
 }

@@ -44,15 +44,15 @@ static struct ls_error *dump_piece(const struct ls_capture *capture, struct ls_e
                        midr);
     }
     *offset += at;
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_trace_dump(const struct ls_capture *capture, const struct ls_aux_buffer *buffer,
                                struct ls_text *text, ls_drain_fn *drain, void *context)
 {
     if (capture->auxtrace_type != LS_AUXTRACE_ARM_SPE || !buffer->data.size)
-        return NULL;
-    LS_AUTO(ls_spe_metadata_free) struct ls_spe_metadata metadata = {0};
+        return nullptr;
+    LS_AUTO(ls_spe_metadata_free) struct ls_spe_metadata metadata = {};
     LS_TRY(ls_spe_metadata_read(capture, &metadata));
     uint64_t midr = ls_spe_core_of(&metadata, buffer->cpu).midr;
 
@@ -61,5 +61,5 @@ struct ls_error *ls_trace_dump(const struct ls_capture *capture, const struct ls
         LS_TRY(dump_piece(capture, buffer->data, midr, &offset, text));
         LS_TRY(drain(context));
     }
-    return NULL;
+    return nullptr;
 }

@@ -2,7 +2,7 @@
 
 struct ls_spe_layout ls_spe_spill_layout(void)
 {
-    struct ls_spe_layout layout = {0};
+    struct ls_spe_layout layout = {};
     for (unsigned field = 0; field < LS_SPE_FIELDS; field++) {
         layout.offsets[field] = (uint8_t)(field * sizeof(uint64_t));
         layout.masks[field] = UINT64_MAX;
@@ -117,7 +117,7 @@ static bool add(struct ls_spe_layouts *layouts, const uint8_t *bytes)
 {
     if (layouts->count == LS_SPE_MAX_LAYOUTS || layouts->probe_count == LS_SPE_MAX_PROBES)
         return false;
-    struct ls_spe_layout layout = {0};
+    struct ls_spe_layout layout = {};
     if (!describe(bytes, &layout))
         return false;
     for (unsigned other = 0; other < layouts->count; other++)

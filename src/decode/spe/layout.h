@@ -15,12 +15,12 @@ enum {
     LS_SPE_PROBES_AT_ONCE = 4,
 };
 
-_Static_assert(LS_SPE_MAX_PROBES % LS_SPE_PROBES_AT_ONCE == 0, "probes are read in whole groups");
+static_assert(LS_SPE_MAX_PROBES % LS_SPE_PROBES_AT_ONCE == 0, "probes are read in whole groups");
 
 /* A field is (the word at its offset & mask) | tag. */
 struct ls_spe_layout {
-    _Alignas(64) uint8_t headers[LS_SPE_LAYOUT_SPAN]; /* zero where `fixed` is */
-    uint8_t fixed[LS_SPE_LAYOUT_SPAN];                /* 0xff at headers and padding */
+    alignas(64) uint8_t headers[LS_SPE_LAYOUT_SPAN]; /* zero where `fixed` is */
+    uint8_t fixed[LS_SPE_LAYOUT_SPAN];               /* 0xff at headers and padding */
     uint64_t masks[LS_SPE_FIELDS];
     uint64_t tags[LS_SPE_FIELDS - LS_SPE_FIRST_TAGGED];
     uint8_t offsets[LS_SPE_FIELDS];
@@ -75,7 +75,7 @@ static inline uint64_t ls_spe_layouts_allowed(const struct ls_spe_layouts *layou
                                               const uint8_t *bytes)
 {
     const uint8_t *probes = layouts->probes + first;
-    const uint64_t(*table)[UINT8_MAX + 1] = layouts->allowed + first;
+    const uint64_t (*table)[UINT8_MAX + 1] = layouts->allowed + first;
     return (table[0][bytes[probes[0]]] & table[1][bytes[probes[1]]]) &
            (table[2][bytes[probes[2]]] & table[3][bytes[probes[3]]]);
 }

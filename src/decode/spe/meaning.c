@@ -23,7 +23,7 @@ struct source_table {
     bool silences_all_stores;
 };
 
-static const struct source_table unknown_sources = {0};
+static const struct source_table unknown_sources = {};
 
 static const struct source_table neoverse_sources = {
     .words[0x0] = HIT(L1, L1) | SNOOP(NONE),
@@ -123,7 +123,7 @@ static const struct rule snoops[] = {
 static const struct rule translations[] = {
     {WHEN(TLB_MISS), LS_SRC(TLB, LS_TLB_WALKER | LS_TLB_MISS)},
     {WHEN(TLB_ACCESS), LS_SRC(TLB, LS_TLB_WALKER | LS_TLB_HIT)},
-    {0},
+    {},
 };
 
 static const struct {
@@ -204,18 +204,18 @@ bool ls_spe_knows_sources(uint64_t midr)
 
 struct ls_error *ls_spe_midr_parse(const char *model, uint64_t *midr)
 {
-    LS_AUTO(ls_text_free) struct ls_text known = {0};
+    LS_AUTO(ls_text_free) struct ls_text known = {};
     for (size_t i = 0; i < LS_COUNT(cores); i++) {
         if (!strcasecmp(model, cores[i].name)) {
             *midr = cores[i].model;
-            return NULL;
+            return nullptr;
         }
         ls_text_printf(&known, ", %s", cores[i].name);
     }
     char *end;
     *midr = strtoull(model, &end, 16);
     if (!*end && *midr >> 24 && *midr <= UINT32_MAX)
-        return NULL;
+        return nullptr;
     return ls_fail(LS_ERROR_USAGE, "unknown --cpu-model '%s'; use a MIDR such as 0x410fd0c0%s",
                    model, ls_text_string(&known));
 }
@@ -248,6 +248,6 @@ void ls_spe_sources_init(struct ls_spe_sources *sources, struct ls_spe_core core
                 settled |= LS_SRC_MASK(SNOOP);
             sources->codes[code][kind] = (struct ls_spe_source){word, ~settled};
         }
-        sources->codes[code][LS_SPE_KIND_OTHER] = (struct ls_spe_source){0};
+        sources->codes[code][LS_SPE_KIND_OTHER] = (struct ls_spe_source){};
     }
 }

@@ -91,7 +91,7 @@ struct ls_spe_core {
 };
 
 /* `model` is a core's name, or its MIDR in hexadecimal. */
-LS_MUST_USE struct ls_error *ls_spe_midr_parse(const char *model, uint64_t *midr);
+[[nodiscard]] struct ls_error *ls_spe_midr_parse(const char *model, uint64_t *midr);
 /* Whether there is a table of this core's source codes. */
 bool ls_spe_knows_sources(uint64_t midr);
 

@@ -33,14 +33,14 @@ static struct ls_error *read_cpus(struct ls_cursor words, uint64_t count,
         if (i == 0)
             metadata->roaming = entry.core;
         else if (entry.core.midr != metadata->roaming.midr)
-            metadata->roaming = (struct ls_spe_core){0};
+            metadata->roaming = (struct ls_spe_core){};
         if (ls_hash_find(&metadata->cpus, &entry.cpu))
             continue;
         struct cpu_entry *stored = ls_hash_put(&metadata->cpus, &entry.cpu);
         LS_NEED(stored);
         *stored = entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *describe_raw(const struct ls_capture *capture,
@@ -48,7 +48,7 @@ static struct ls_error *describe_raw(const struct ls_capture *capture,
 {
     metadata->pmu_type = capture->events.items[0].attr.type;
     return capture->cpu_model ? ls_spe_midr_parse(capture->cpu_model, &metadata->roaming.midr)
-                              : NULL;
+                              : nullptr;
 }
 
 struct ls_error *ls_spe_metadata_read(const struct ls_capture *capture,
@@ -60,9 +60,9 @@ struct ls_error *ls_spe_metadata_read(const struct ls_capture *capture,
     struct ls_cursor words = capture->auxtrace_info;
     if (ls_cursor_left(&words) == (size_t)VERSION_1_WORDS * WORD) {
         metadata->pmu_type = (uint32_t)ls_cursor_u64(&words);
-        metadata->unlisted.midr = strtoull(capture->machine.cpuid, NULL, 16);
+        metadata->unlisted.midr = strtoull(capture->machine.cpuid, nullptr, 16);
         metadata->roaming = metadata->unlisted;
-        return NULL;
+        return nullptr;
     }
 
     ls_cursor_take(&words, WORD); /* the version */

@@ -12,8 +12,8 @@ struct ls_spe_metadata {
 };
 
 /* Free it even after a failure. */
-LS_MUST_USE struct ls_error *ls_spe_metadata_read(const struct ls_capture *capture,
-                                                  struct ls_spe_metadata *metadata);
+[[nodiscard]] struct ls_error *ls_spe_metadata_read(const struct ls_capture *capture,
+                                                    struct ls_spe_metadata *metadata);
 void ls_spe_metadata_free(struct ls_spe_metadata *metadata);
 
 /* Where a buffer's alignment packets count from. As in perf: the file's start, or in a pipe its

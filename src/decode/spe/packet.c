@@ -37,7 +37,7 @@ static struct ls_spe_packet packet_with_payload(const uint8_t *bytes, size_t lef
         return bare_packet(LS_SPE_PACKET_CUT_OFF, left, left);
 
     const uint8_t *payload = bytes + header_size;
-    uint8_t copy[8] = {0};
+    uint8_t copy[8] = {};
     if (LS_UNLIKELY(left - header_size < sizeof(copy)))
         payload = memcpy(copy, payload, size);
     return (struct ls_spe_packet){

@@ -8,14 +8,8 @@ enum {
     LATE_PREFETCH = 1 << 12, /* on Neoverse N1 */
 };
 
-#define IF(bit, text)                                                                              \
-    {                                                                                              \
-        text, LS_SPE_OP_##bit, LS_SPE_OP_##bit                                                     \
-    }
-#define LINKAGE(kind, text)                                                                        \
-    {                                                                                              \
-        text, LS_SPE_OP_LINKAGE, LS_SPE_OP_##kind                                                  \
-    }
+#define IF(bit, text) {text, LS_SPE_OP_##bit, LS_SPE_OP_##bit}
+#define LINKAGE(kind, text) {text, LS_SPE_OP_LINKAGE, LS_SPE_OP_##kind}
 
 /* A form's name, then its vector length if it has one, then each word whose bits match. */
 static const struct {

@@ -11,9 +11,9 @@ enum {
 
 struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input, enum ls_spe_path path)
 {
-    struct ls_spe_reader *reader = aligned_alloc(_Alignof(struct ls_spe_reader), sizeof(*reader));
+    struct ls_spe_reader *reader = aligned_alloc(alignof(struct ls_spe_reader), sizeof(*reader));
     if (!reader)
-        return NULL;
+        return nullptr;
     memset(reader, 0, offsetof(struct ls_spe_reader, piece));
     reader->input = input;
     reader->path = path;
@@ -52,7 +52,7 @@ void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, u
     reader->loaded = (struct ls_extent){extent.position, 0};
     reader->at = reader->piece;
     ls_spe_block_start(&reader->block, carry);
-    reader->losses = (struct ls_spe_losses){0};
+    reader->losses = (struct ls_spe_losses){};
 }
 
 static size_t bytes_left(const struct ls_spe_reader *reader)
@@ -94,7 +94,7 @@ static struct ls_error *read_packets(struct ls_spe_reader *reader)
     reader->pressure = LS_MIN(reader->pressure + PRESSURE_OF_MISS, PRESSURE_TO_LEARN);
     bool can_learn =
         reader->pressure == PRESSURE_TO_LEARN && bytes_left(reader) >= LS_SPE_LAYOUT_SPAN;
-    struct ls_spe_assembly assembly = {0};
+    struct ls_spe_assembly assembly = {};
     bool ended = false;
     while (!ended) {
         if (LS_UNLIKELY(runs_short(reader, LS_SPE_MAX_PACKET))) {
@@ -121,7 +121,7 @@ static struct ls_error *read_packets(struct ls_spe_reader *reader)
         ls_spe_layouts_learn(&reader->layouts, start);
     if (ended && ls_spe_is_whole(&assembly))
         take(reader, &assembly.record);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit)
@@ -141,5 +141,5 @@ struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit)
         LS_TRY(runs_short(reader, LS_SPE_LAYOUT_SPAN) ? load_piece(reader) : read_packets(reader));
     }
     reader->records_since_forgetting += tally->records;
-    return NULL;
+    return nullptr;
 }

@@ -34,10 +34,10 @@ struct ls_spe_reader {
     const uint8_t *at;
     struct ls_spe_layouts layouts;
     struct ls_spe_layout spill_layout;
-    _Alignas(64) uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
+    alignas(64) uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
 };
 
-/* NULL when memory runs out. */
+/* nullptr when memory runs out. */
 struct ls_spe_reader *ls_spe_reader_create(const struct ls_input *input, enum ls_spe_path path);
 void ls_spe_reader_destroy(struct ls_spe_reader *reader);
 LS_DEFINE_CLEANUP(ls_spe_reader)
@@ -49,7 +49,7 @@ LS_DEFINE_CLEANUP(ls_spe_reader)
 void ls_spe_reader_seek(struct ls_spe_reader *reader, struct ls_extent extent, uint64_t origin,
                         uint32_t stream, struct ls_spe_carry carry);
 /* Reads a block of 1 to `limit` records, or of none at the end. */
-LS_MUST_USE struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit);
+[[nodiscard]] struct ls_error *ls_spe_reader_next(struct ls_spe_reader *reader, size_t limit);
 
 /* Where reading will go on. */
 static inline uint64_t ls_spe_reader_position(const struct ls_spe_reader *reader)

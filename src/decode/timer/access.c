@@ -44,13 +44,13 @@ static struct ls_error *study_site(struct ls_timer_cache *cache, const struct ls
     site->recipe.unresolved = LS_UNRESOLVED_NO_FILE;
     if (!cache->finder.find(cache->finder.context, mapping, ip, &code, &site->address) ||
         code.isa != event->isa)
-        return NULL;
+        return nullptr;
     ls_graphs_trim(&cache->graphs);
     return ls_recipe_make(&code, &cache->graphs, site->address, event->recorded, &cache->arena,
                           &site->recipe);
 }
 
-/* Gives NULL for code that no file holds. */
+/* Gives nullptr for code that no file holds. */
 static struct ls_error *find_site(struct ls_timer_cache *cache, const struct ls_timer_event *event,
                                   const struct ls_batch *batch, size_t row, struct site **site)
 {
@@ -59,15 +59,15 @@ static struct ls_error *find_site(struct ls_timer_cache *cache, const struct ls_
     uint32_t id = ls_locate_in(batch->locator, ls_batch_task(batch, row)->maps, ip);
     const struct ls_mapping *mapping = &timeline->mappings.items[id];
     enum ls_file_kind kind = timeline->files.items[mapping->file].kind;
-    *site = NULL;
+    *site = nullptr;
     if (kind != LS_FILE_REGULAR && kind != LS_FILE_VDSO)
-        return NULL;
+        return nullptr;
 
     struct site_key key = {ip - mapping->start + mapping->file_offset, mapping->file,
                            batch->event[row]};
     size_t known = cache->recipes.count;
     LS_NEED(*site = ls_hash_put(&cache->recipes, &key));
-    return cache->recipes.count == known ? NULL : study_site(cache, event, id, ip, *site);
+    return cache->recipes.count == known ? nullptr : study_site(cache, event, id, ip, *site);
 }
 
 static struct ls_resolution resolve(const struct site *site, const struct ls_timer_event *event,
@@ -116,7 +116,7 @@ struct ls_error *ls_timer_complete(struct ls_timer_cache *cache, const struct ls
     bool in_user_code = batch->mode[row] == LS_MODE_USER;
     if (!in_user_code || !(ls_cursor_u64(&registers) & ABI_64_BIT)) {
         batch->unresolved[row] = in_user_code ? LS_UNRESOLVED_REGISTERS : LS_UNRESOLVED_KERNEL;
-        return NULL;
+        return nullptr;
     }
 
     struct site *site;
@@ -129,5 +129,5 @@ struct ls_error *ls_timer_complete(struct ls_timer_cache *cache, const struct ls
     if (found.access)
         put_access(found.access, found.address, ip - site->address + found.access->instruction,
                    batch, row);
-    return NULL;
+    return nullptr;
 }

@@ -22,7 +22,7 @@ struct ls_timer_cache ls_timer_cache_of(struct ls_code_finder finder);
 void ls_timer_cache_free(struct ls_timer_cache *cache);
 
 /* Turns a decoded row into an access, or notes why not. `registers` starts with the ABI word. */
-LS_MUST_USE struct ls_error *ls_timer_complete(struct ls_timer_cache *cache,
-                                               const struct ls_timer_event *event,
-                                               struct ls_cursor registers, struct ls_batch *batch,
-                                               size_t row);
+[[nodiscard]] struct ls_error *ls_timer_complete(struct ls_timer_cache *cache,
+                                                 const struct ls_timer_event *event,
+                                                 struct ls_cursor registers, struct ls_batch *batch,
+                                                 size_t row);

@@ -28,7 +28,7 @@ struct ls_resolution ls_recipe_follow(const struct ls_recipe *recipe, uint64_t s
                                       uint64_t bias)
 {
     const struct ls_resolution ambiguous = {.unresolved = LS_UNRESOLVED_AMBIGUOUS};
-    struct ls_resolution found = {0};
+    struct ls_resolution found = {};
     enum ls_unresolved other = recipe->unresolved;
     bool other_access = false;
     for (unsigned i = 0; i < recipe->count; i++) {

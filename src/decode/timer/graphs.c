@@ -36,10 +36,10 @@ void ls_graphs_trim(struct ls_graphs *graphs)
 struct ls_error *ls_graphs_find(struct ls_graphs *graphs, const struct ls_machine_code *code,
                                 uint64_t address, struct ls_flow_graph *graph)
 {
-    *graph = (struct ls_flow_graph){0};
+    *graph = (struct ls_flow_graph){};
     struct function_key key = {(uintptr_t)code->binary};
     if (!code->function_at(code->binary, address, &key.range))
-        return NULL;
+        return nullptr;
     struct function *function = ls_hash_find(&graphs->functions, &key);
     if (!function) {
         LS_NEED(function = ls_hash_put(&graphs->functions, &key));
@@ -47,5 +47,5 @@ struct ls_error *ls_graphs_find(struct ls_graphs *graphs, const struct ls_machin
         graphs->instruction_count += function->graph.instructions.capacity;
     }
     *graph = function->graph;
-    return NULL;
+    return nullptr;
 }

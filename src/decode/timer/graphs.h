@@ -18,6 +18,6 @@ void ls_graphs_trim(struct ls_graphs *graphs);
  * The graph of the function that holds an address, which is empty if that is not known. It stays
  * the store's, and lasts until the next trim.
  */
-LS_MUST_USE struct ls_error *ls_graphs_find(struct ls_graphs *graphs,
-                                            const struct ls_machine_code *code, uint64_t address,
-                                            struct ls_flow_graph *graph);
+[[nodiscard]] struct ls_error *ls_graphs_find(struct ls_graphs *graphs,
+                                              const struct ls_machine_code *code, uint64_t address,
+                                              struct ls_flow_graph *graph);

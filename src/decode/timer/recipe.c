@@ -35,17 +35,17 @@ static const struct ls_basic_block *block_of(const struct ls_flow_graph *graph,
     return ls_flow_graph_block(graph, (uint32_t)(instruction - graph->instructions.items));
 }
 
-/* The one instruction that can run just before another, or NULL. */
+/* The one instruction that can run just before another, or nullptr. */
 static const struct ls_instruction *only_predecessor(const struct ls_flow_graph *graph,
                                                      const struct ls_instruction *instruction)
 {
     const struct ls_basic_block *block = block_of(graph, instruction);
     if (graph->jump_registers)
-        return NULL;
+        return nullptr;
     if (instruction != &graph->instructions.items[block->first])
         return instruction - 1;
     if (block->is_open || block->edge_count != 1)
-        return NULL;
+        return nullptr;
     return &graph->instructions.items[graph->edges.items[block->first_edge].from];
 }
 
@@ -181,7 +181,7 @@ static bool may_jump_out(const struct ls_flow_graph *graph, const struct ls_inst
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void search_callee(struct search *search, const struct ls_instruction *call)
 {
-    struct ls_flow_graph callee = {0};
+    struct ls_flow_graph callee = {};
     if (call->flow == LS_FLOW_CALL && call->target && !search->in_callee && !search->error)
         search->error = ls_graphs_find(search->graphs, search->code, call->target, &callee);
     unsigned returns = 0;
@@ -248,7 +248,7 @@ static void search_predecessors(struct search *search)
 static const void *copy_of(struct ls_arena *arena, const void *items, size_t count, size_t size)
 {
     void *copy = ls_arena_array(arena, LS_MAX(count, 1), size);
-    return copy ? memcpy(copy, items, count * size) : NULL;
+    return copy ? memcpy(copy, items, count * size) : nullptr;
 }
 
 static struct ls_error *keep_drafts(const struct search *search, struct ls_arena *arena,
@@ -273,7 +273,7 @@ static struct ls_error *keep_drafts(const struct search *search, struct ls_arena
         for (unsigned guard = 0; guard < working->guard_count; guard++)
             recipe->needed |= LS_BIT(working->guards[guard].tested) & search->path.recorded;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The cause that all paths share, or LS_RESOLVED. */
@@ -296,7 +296,7 @@ struct ls_error *ls_recipe_make(const struct ls_machine_code *code, struct ls_gr
     const struct ls_instruction *sampled = ls_flow_graph_find(&graph, address);
     *recipe = (struct ls_recipe){.unresolved = LS_UNRESOLVED_NO_FUNCTION};
     if (!sampled || sampled->address != address)
-        return NULL;
+        return nullptr;
 
     struct search search = {code, graphs, &graph, .path = {sampled, .recorded = recorded}};
     if (sampled->is_string && sampled->is_repeated && sampled->operand_count)
@@ -305,5 +305,5 @@ struct ls_error *ls_recipe_make(const struct ls_machine_code *code, struct ls_gr
         search_predecessors(&search);
     LS_TRY(search.error);
     recipe->unresolved = (uint8_t)common_cause(&search);
-    return recipe->unresolved ? NULL : keep_drafts(&search, arena, recipe);
+    return recipe->unresolved ? nullptr : keep_drafts(&search, arena, recipe);
 }

@@ -35,13 +35,13 @@ struct ls_recipe {
 };
 
 /* `recorded` has a bit for each register that samples hold. The recipe lives in the arena. */
-LS_MUST_USE struct ls_error *ls_recipe_make(const struct ls_machine_code *code,
-                                            struct ls_graphs *graphs, uint64_t address,
-                                            uint64_t recorded, struct ls_arena *arena,
-                                            struct ls_recipe *recipe);
+[[nodiscard]] struct ls_error *ls_recipe_make(const struct ls_machine_code *code,
+                                              struct ls_graphs *graphs, uint64_t address,
+                                              uint64_t recorded, struct ls_arena *arena,
+                                              struct ls_recipe *recipe);
 
 struct ls_resolution {
-    const struct ls_outcome *access; /* NULL if unresolved */
+    const struct ls_outcome *access; /* nullptr if unresolved */
     uint64_t address;
     enum ls_unresolved unresolved;
 };

@@ -17,7 +17,7 @@ struct ls_timer_event ls_timer_event_of(const struct ls_capture *capture,
                                         const struct ls_event *event)
 {
     const struct ls_attr *attr = &event->attr;
-    struct ls_timer_event timer = {0};
+    struct ls_timer_event timer = {};
     if (attr->type != LS_EVENT_SOFTWARE || !(attr->sample_type & LS_SAMPLE_REGS_USER) ||
         (attr->config != LS_SOFTWARE_CPU_CLOCK && attr->config != LS_SOFTWARE_TASK_CLOCK))
         return timer;

@@ -30,10 +30,10 @@ static const struct ls_c2c_site *site_of(const struct ls_c2c *c2c, size_t line, 
 static struct ls_error *put_callers(const struct ls_c2c *c2c, size_t line, size_t row,
                                     struct ls_text *text)
 {
-    LS_AUTO(ls_call_tree_free) struct ls_call_tree tree = {0};
+    LS_AUTO(ls_call_tree_free) struct ls_call_tree tree = {};
     LS_TRY(ls_c2c_call_tree(c2c, 0, line, row, &tree));
-    ls_call_graph_put(&tree, &(struct ls_call_graph_format){0}, text);
-    return NULL;
+    ls_call_graph_put(&tree, &(struct ls_call_graph_format){}, text);
+    return nullptr;
 }
 
 static struct ls_error *put_offset_callers(const struct ls_view *view, size_t row,
@@ -57,9 +57,8 @@ static struct ls_error *enter_offset(struct ls_view *view, size_t row)
     return view->put_details ? ls_view_toggle_row(view, row) : show_source(view, row);
 }
 
-static struct ls_error *cycle_nodes(struct ls_view *view, size_t row)
+static struct ls_error *cycle_nodes(struct ls_view *view, size_t)
 {
-    (void)row;
     struct browser *browser = view->context;
     unsigned *detail = &browser->c2c.options.node_detail;
     *detail = *detail < LS_C2C_NODE_CPUS ? *detail + 1 : LS_C2C_NODE_IDS;
@@ -67,7 +66,7 @@ static struct ls_error *cycle_nodes(struct ls_view *view, size_t row)
     size_t column = ls_view_find_column(view, "node");
     view->columns.items[column].widest = 0;
     ls_view_reveal(view, column);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *show_offsets(struct browser *browser, size_t line)
@@ -77,7 +76,7 @@ static struct ls_error *show_offsets(struct browser *browser, size_t line)
         {'a', show_source, "a", "Show the source line; there is no disassembly view", true},
         {'n', cycle_nodes, "n", "Show the nodes, their shares, or their CPUs"},
         {'s', ls_view_toggle_names, "s", "Show long names whole, or cut them"},
-        {0},
+        {},
     };
     static const struct ls_view_kind kind = {keys, "D", "a source  Enter callers  n nodes  q back"};
     static const char *const leading[] = {"offset",
@@ -93,18 +92,18 @@ static struct ls_error *show_offsets(struct browser *browser, size_t line)
                                           "tid",
                                           "pid",
                                           "percent_stores_l1miss",
-                                          NULL};
+                                          nullptr};
     const struct ls_c2c *c2c = &browser->c2c;
     ls_c2c_offset_table(c2c, line, true, &browser->offsets);
     LS_AUTO(ls_view_free)
     struct ls_view view = {&kind, &browser->offsets.table, browser,
-                           .put_details = c2c->chains ? put_offset_callers : NULL,
+                           .put_details = c2c->chains ? put_offset_callers : nullptr,
                            .full_names = browser->full_symbols};
     ls_text_printf(&view.title, "Cacheline 0x%" PRIx64, c2c->lines.items[line].address);
     LS_TRY(ls_view_init(&view, leading));
     LS_TRY(ls_view_show(&view));
     browser->full_symbols = view.full_names;
-    return NULL;
+    return nullptr;
 }
 
 static unsigned function_depth(const struct ls_view *view, size_t row)
@@ -128,16 +127,15 @@ static struct ls_error *enter_function(struct ls_view *view, size_t row)
                                          : open_shared_line(view, row);
 }
 
-static struct ls_error *show_functions(struct ls_view *lines, size_t row)
+static struct ls_error *show_functions(struct ls_view *lines, size_t)
 {
     static const struct ls_view_key keys[] = {
         {'d', open_shared_line, "d", "Show the offsets of this cache line", true},
         {'\n', enter_function, "Enter", "Unfold this function, or show this line's offsets", true},
         {'\t', ls_view_close, "Tab", "Return to the cache lines"},
-        {0},
+        {},
     };
     static const struct ls_view_kind kind = {keys, "D", "+ unfold  d offsets  Tab lines"};
-    (void)row;
     struct browser *browser = lines->context;
     struct ls_view *view = &browser->function_view;
     if (!view->table) {
@@ -145,7 +143,7 @@ static struct ls_error *show_functions(struct ls_view *lines, size_t row)
         *view = (struct ls_view){&kind, &browser->functions.table, browser, function_depth};
         ls_text_printf(&view->title, "Shared Data Functions Table  (%zu entries)",
                        browser->functions.readers);
-        LS_TRY(ls_view_init(view, NULL));
+        LS_TRY(ls_view_init(view, nullptr));
         view->columns.items[view->columns.count - 1].indented = true;
     }
     if (!browser->functions.readers)
@@ -158,8 +156,8 @@ static void put_names(const struct ls_c2c *c2c, size_t line, size_t row, struct 
 {
     const struct ls_c2c_site *site = site_of(c2c, line, row);
     bool has_code = c2c->keys & LS_C2C_BY_IP;
-    const char *names[] = {c2c->lines.items[line].rows[row].data, has_code ? site->symbol : NULL,
-                           has_code ? site->source : NULL};
+    const char *names[] = {c2c->lines.items[line].rows[row].data, has_code ? site->symbol : nullptr,
+                           has_code ? site->source : nullptr};
     for (size_t i = 0; i < LS_COUNT(names); i++) {
         if (names[i]) {
             ls_text_put(text, "  ");
@@ -185,7 +183,7 @@ static struct ls_error *put_line_callers(const struct ls_view *view, size_t line
         ls_text_char(text, '\n');
         LS_TRY(put_callers(&browser->c2c, line, row, text));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *open_line(struct ls_view *view, size_t row)
@@ -204,7 +202,7 @@ struct ls_error *ls_browse_c2c(const struct ls_c2c *c2c, bool full_symbols)
         {'d', open_line, "d", "Show the offsets of this cache line", true},
         {'\n', enter_line, "Enter", "Unfold the callers, or with none, show the offsets", true},
         {'\t', show_functions, "Tab", "Show the functions that share lines"},
-        {0},
+        {},
     };
     static const struct ls_view_kind kind = {keys, "D",
                                              "d offsets  Tab functions  / search  < > sort  q quit",
@@ -213,17 +211,17 @@ struct ls_error *ls_browse_c2c(const struct ls_c2c *c2c, bool full_symbols)
                                           "tot_hitm", "lcl_hitm",   "rmt_hitm",
                                           "tot_peer", "lcl_peer",   "rmt_peer",
                                           "tot_recs", "tot_loads",  "tot_stores",
-                                          NULL};
+                                          nullptr};
     LS_AUTO(browser_free) struct browser browser = {*c2c, full_symbols};
     struct ls_c2c_table lines;
     ls_c2c_line_table(c2c, &lines);
     LS_AUTO(ls_view_free)
     struct ls_view view = {&kind, &lines.table, &browser,
-                           .put_details = c2c->chains ? put_line_callers : NULL};
+                           .put_details = c2c->chains ? put_line_callers : nullptr};
     ls_text_printf(&view.title, "Shared Data Cache Line Table  (%zu entries)", c2c->lines.count);
     LS_TRY(ls_view_init(&view, leading));
 
-    LS_AUTO(ls_terminal_close) SCREEN *screen = NULL;
+    LS_AUTO(ls_terminal_close) SCREEN *screen = nullptr;
     LS_TRY(ls_terminal_open(&screen));
     return ls_view_show(&view);
 }

@@ -36,11 +36,11 @@ static struct ls_error *put_calls(const struct ls_view *view, size_t row, struct
 {
     const struct ls_report *report = ((const struct browser *)view->context)->report;
     if (report->levels && depth_of(view, row) + 1 < report->levels)
-        return NULL;
-    LS_AUTO(ls_call_tree_free) struct ls_call_tree tree = {0};
+        return nullptr;
+    LS_AUTO(ls_call_tree_free) struct ls_call_tree tree = {};
     LS_TRY(ls_report_calls(table_of(view), 0, row, &tree));
-    ls_call_graph_put(&tree, &(struct ls_call_graph_format){NULL, report->symbol_first}, text);
-    return NULL;
+    ls_call_graph_put(&tree, &(struct ls_call_graph_format){nullptr, report->symbol_first}, text);
+    return nullptr;
 }
 
 static bool has_cell(struct ls_view *view, size_t row, const char *key)
@@ -93,18 +93,16 @@ static struct ls_error *switch_event(struct ls_view *view, size_t step)
         return ls_fail(LS_ERROR_USAGE, "There is only one event");
     browser->shown = (browser->shown + step) % browser->report->tables.count;
     browser->switching = view->closed = true;
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *next_event(struct ls_view *view, size_t row)
+static struct ls_error *next_event(struct ls_view *view, size_t)
 {
-    (void)row;
     return switch_event(view, 1);
 }
 
-static struct ls_error *previous_event(struct ls_view *view, size_t row)
+static struct ls_error *previous_event(struct ls_view *view, size_t)
 {
-    (void)row;
     const struct browser *browser = view->context;
     return switch_event(view, browser->report->tables.count - 1);
 }
@@ -116,7 +114,7 @@ static const struct ls_view_key row_keys[] = {
     {'t', zoom_into_thread, "t", "Zoom into this row's thread, or out", true},
     {'\t', next_event, "Tab Shift-Tab", "Show the next or the previous event"},
     {KEY_BTAB, previous_event},
-    {0},
+    {},
 };
 
 static struct ls_error *prepare_rows(struct browser *browser, size_t index)
@@ -126,12 +124,12 @@ static struct ls_error *prepare_rows(struct browser *browser, size_t index)
                                              .real_decimals = 1};
     /* The default columns of a memory report are several screens wide. */
     static const char *const leading[] = {"overhead", "sample",       "mem",
-                                          "symbol",   "symbol_daddr", NULL};
+                                          "symbol",   "symbol_daddr", nullptr};
     const struct ls_report *report = browser->report;
     const struct ls_report_table *table = &report->tables.items[index];
     struct ls_view *view = &browser->views[index];
-    *view = (struct ls_view){&kind, &table->table, browser, report->levels ? depth_of : NULL,
-                             report->has_calls ? put_calls : NULL};
+    *view = (struct ls_view){&kind, &table->table, browser, report->levels ? depth_of : nullptr,
+                             report->has_calls ? put_calls : nullptr};
     bool by_latency = report->options.mode == LS_REPORT_BY_LATENCY;
     const char *total = by_latency ? "Total weight" : "Event count";
     ls_text_printf(&view->title, "Samples: %" PRIu64 ", %s: %" PRIu64 ", event '%s'",
@@ -139,14 +137,14 @@ static struct ls_error *prepare_rows(struct browser *browser, size_t index)
                    table->weight_unit == LS_WEIGHT_NANOSECONDS ? "Total time (ns)" : total,
                    table->total, table->name);
     bool chosen = report->options.keys || report->options.fields || report->levels;
-    LS_TRY(ls_view_init(view, by_latency && !chosen ? leading : NULL));
+    LS_TRY(ls_view_init(view, by_latency && !chosen ? leading : nullptr));
     for (const struct ls_report_item *item = table->items; item < table->items + table->item_count;
          item++)
         LS_FOR_EACH(column, &view->columns)
             if (item->style == LS_STYLE_BREAKDOWN &&
                 column->index - item->first_column < item->column_count)
                 column->percent_decimals = 1;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *show_rows(struct browser *browser, size_t index)
@@ -156,14 +154,12 @@ static struct ls_error *show_rows(struct browser *browser, size_t index)
         browser->switching = false;
         LS_TRY(ls_view_show(&browser->views[browser->shown]));
     } while (browser->switching);
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_cell event_cell(const struct ls_table *table, unsigned worker, size_t row,
-                                 size_t column, struct ls_text *scratch)
+static struct ls_cell event_cell(const struct ls_table *table, unsigned, size_t row, size_t column,
+                                 struct ls_text *)
 {
-    (void)worker;
-    (void)scratch;
     const struct ls_report *report = table->data;
     const struct ls_report_table *event = &report->tables.items[row];
     return column ? ls_string_cell(event->name) : ls_count_cell(event->samples);
@@ -176,19 +172,19 @@ static struct ls_error *open_event(struct ls_view *view, size_t row)
 
 static struct ls_error *show_events(struct browser *browser)
 {
-    static const struct ls_table_column columns[] = {{"samples", "Samples", NULL, 1},
-                                                     {"event", "Event", NULL, -1}};
+    static const struct ls_table_column columns[] = {{"samples", "Samples", nullptr, 1},
+                                                     {"event", "Event", nullptr, -1}};
     static const struct ls_view_key keys[] = {
         {'\n', open_event, "Enter Right", "Show this event's rows", true},
         {KEY_RIGHT, open_event, .needs_row = true},
-        {0},
+        {},
     };
     static const struct ls_view_kind kind = {keys, .hint = "Enter open  q quit"};
     struct ls_table events = {columns, LS_COUNT(columns), browser->report->tables.count, event_cell,
                               browser->report};
     LS_AUTO(ls_view_free) struct ls_view view = {&kind, &events, browser};
     ls_text_put(&view.title, "Available samples");
-    LS_TRY(ls_view_init(&view, NULL));
+    LS_TRY(ls_view_init(&view, nullptr));
     return ls_view_show(&view);
 }
 
@@ -201,7 +197,7 @@ struct ls_error *ls_browse_report(struct ls_session *session, const struct ls_re
     for (size_t i = 0; i < count; i++)
         LS_TRY(prepare_rows(&browser, i));
 
-    LS_AUTO(ls_terminal_close) SCREEN *screen = NULL;
+    LS_AUTO(ls_terminal_close) SCREEN *screen = nullptr;
     LS_TRY(ls_terminal_open(&screen));
     return count > 1 ? show_events(&browser) : show_rows(&browser, 0);
 }

@@ -38,25 +38,24 @@ const char *ls_browser_obstacle(void)
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return "standard input and output must be a terminal";
     int status;
-    if (setupterm(NULL, STDOUT_FILENO, &status) != OK)
+    if (setupterm(nullptr, STDOUT_FILENO, &status) != OK)
         return "TERM names no known terminal";
     bool capable = tigetstr("cup");
     del_curterm(cur_term);
-    return capable ? NULL : "the terminal that TERM names cannot move its cursor";
+    return capable ? nullptr : "the terminal that TERM names cannot move its cursor";
 }
 
 static void release_signals(void)
 {
     rescue.is_open = false;
     for (size_t i = 0; i < LS_COUNT(fatal_signals); i++)
-        sigaction(fatal_signals[i], &rescue.actions[i], NULL);
-    sigaction(SIGTSTP, &rescue.stop_action, NULL);
+        sigaction(fatal_signals[i], &rescue.actions[i], nullptr);
+    sigaction(SIGTSTP, &rescue.stop_action, nullptr);
 }
 
 /* ncurses's own handler for Ctrl-Z allocates memory, which a handler may not. */
-static void note_stop(int number)
+static void note_stop(int)
 {
-    (void)number;
     rescue.wants_stop = true;
 }
 
@@ -69,7 +68,7 @@ static void stop_if_asked(void)
     struct sigaction ours;
     sigaction(SIGTSTP, &rescue.stop_action, &ours);
     raise(SIGTSTP);
-    sigaction(SIGTSTP, &ours, NULL);
+    sigaction(SIGTSTP, &ours, nullptr);
     doupdate();
 }
 
@@ -98,11 +97,11 @@ static void catch_signals(void)
     struct sigaction action = {.sa_handler = leave_on_signal, .sa_flags = SA_ONSTACK};
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < LS_COUNT(fatal_signals); i++) {
-        sigaction(fatal_signals[i], NULL, &rescue.actions[i]);
+        sigaction(fatal_signals[i], nullptr, &rescue.actions[i]);
         if (rescue.actions[i].sa_handler != SIG_IGN)
-            sigaction(fatal_signals[i], &action, NULL);
+            sigaction(fatal_signals[i], &action, nullptr);
     }
-    sigaction(SIGTSTP, NULL, &rescue.stop_action);
+    sigaction(SIGTSTP, nullptr, &rescue.stop_action);
     if (rescue.stop_action.sa_handler != SIG_IGN)
         signal(SIGTSTP, note_stop);
 }
@@ -142,7 +141,7 @@ struct ls_error *ls_terminal_open(SCREEN **screen)
     setlocale(LC_CTYPE, "");
     rescue.farewell_length = 0;
     catch_signals();
-    *screen = newterm(NULL, stdout, stdin);
+    *screen = newterm(nullptr, stdout, stdin);
     if (!*screen) {
         release_signals();
         return ls_fail(LS_ERROR_SYSTEM, "cannot use the terminal: try --stdio");
@@ -162,7 +161,7 @@ struct ls_error *ls_terminal_open(SCREEN **screen)
     modes.c_cc[VINTR] = _POSIX_VDISABLE;
     tcsetattr(STDOUT_FILENO, TCSANOW, &modes);
     def_prog_mode();
-    return NULL;
+    return nullptr;
 }
 
 void ls_terminal_close(SCREEN **screen)
@@ -171,7 +170,7 @@ void ls_terminal_close(SCREEN **screen)
         return;
     endwin();
     release_signals();
-    sigaltstack(&rescue.former_stack, NULL);
+    sigaltstack(&rescue.former_stack, nullptr);
     delscreen(*screen);
     setlocale(LC_CTYPE, "C");
 }
@@ -192,7 +191,7 @@ static wchar_t take_character(const char **bytes, const char *end)
 {
     wchar_t character;
     size_t left = end - *bytes;
-    size_t length = mbrtowc(&character, *bytes, left, &(mbstate_t){0});
+    size_t length = mbrtowc(&character, *bytes, left, &(mbstate_t){});
     bool valid = length && length <= left;
     *bytes += valid ? length : 1;
     return valid && wcwidth(character) > 0 ? character : L'?';

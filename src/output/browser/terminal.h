@@ -21,8 +21,8 @@ enum ls_pair {
     LS_PAIR_WARM,
 };
 
-/* One at a time. `screen` starts NULL, and is closed also after a failure. */
-LS_MUST_USE struct ls_error *ls_terminal_open(SCREEN **screen);
+/* One at a time. `screen` starts nullptr, and is closed also after a failure. */
+[[nodiscard]] struct ls_error *ls_terminal_open(SCREEN **screen);
 void ls_terminal_close(SCREEN **screen);
 
 /* Waits for a byte or a KEY_ code. Enter is '\n'. ERR means that the terminal is gone. */

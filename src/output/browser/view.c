@@ -68,22 +68,20 @@ struct ls_error *ls_view_zoom(struct ls_view *view, size_t row, size_t column)
     if (ls_view_format(view, row, column).kind == LS_CELL_EMPTY)
         return ls_fail(LS_ERROR_USAGE, "This row has nothing in that column");
     LS_NEED(LS_PUSH(&view->zooms, (struct ls_view_zoom){column, view->cell}));
-    view->cell = (struct ls_text){0};
+    view->cell = (struct ls_text){};
     return ls_view_arrange(view);
 }
 
-struct ls_error *ls_view_close(struct ls_view *view, size_t row)
+struct ls_error *ls_view_close(struct ls_view *view, size_t)
 {
-    (void)row;
     view->closed = true;
-    return NULL;
+    return nullptr;
 }
 
-struct ls_error *ls_view_toggle_names(struct ls_view *view, size_t row)
+struct ls_error *ls_view_toggle_names(struct ls_view *view, size_t)
 {
-    (void)row;
     view->full_names = !view->full_names;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *back_out(struct ls_view *view)
@@ -92,7 +90,7 @@ static struct ls_error *back_out(struct ls_view *view)
         return drop_zoom(view, &view->zooms.items[view->zooms.count - 1]);
     view->closed = !view->filter.length;
     view->filter.length = 0;
-    return view->closed ? NULL : ls_view_arrange(view);
+    return view->closed ? nullptr : ls_view_arrange(view);
 }
 
 static struct ls_error *fold(struct ls_view *view, size_t first, size_t count, bool unfolded)
@@ -101,7 +99,7 @@ static struct ls_error *fold(struct ls_view *view, size_t first, size_t count, b
         return ls_fail(LS_ERROR_USAGE, "Nothing unfolds here: there are no call chains");
     memset(view->unfolded + first, unfolded, count);
     view->cursor.line = view->top.line = 0;
-    return view->depth ? ls_view_arrange(view) : NULL;
+    return view->depth ? ls_view_arrange(view) : nullptr;
 }
 
 struct ls_error *ls_view_toggle_row(struct ls_view *view, size_t row)
@@ -114,10 +112,10 @@ static struct ls_error *sort_by(struct ls_view *view, size_t column, bool descen
     view->sorted = column;
     view->descending = descending;
     LS_TRY(ls_view_arrange(view));
-    view->cursor = view->top = (struct ls_view_place){0};
+    view->cursor = view->top = (struct ls_view_place){};
     if (column != LS_VIEW_NONE)
         ls_view_reveal(view, column);
-    return NULL;
+    return nullptr;
 }
 
 /* The report's own order stands between the last column and the first. */
@@ -139,14 +137,14 @@ static void drop_character(struct ls_text *text)
 
 static struct ls_error *ask_for_filter(struct ls_view *view)
 {
-    LS_AUTO(ls_text_free) struct ls_text typed = {0};
+    LS_AUTO(ls_text_free) struct ls_text typed = {};
     for (int key = 0; key != '\n';) {
         ls_text_printf(&view->message, "Show rows with: %s_", ls_text_string(&typed));
         ls_view_draw(view);
         view->message.length = 0;
         key = ls_terminal_key();
         if (key == ERR || key == LS_KEY_ESCAPE || key == LS_KEY_INTERRUPT)
-            return NULL;
+            return nullptr;
         if (key == KEY_BACKSPACE || key == KEY_RUBOUT || key == '\b')
             drop_character(&typed);
         else if (key >= ' ' && key <= UINT8_MAX)
@@ -159,7 +157,7 @@ static struct ls_error *ask_for_filter(struct ls_view *view)
 
 static struct ls_error *show_help(const struct ls_view *view)
 {
-    LS_AUTO(ls_text_free) struct ls_text text = {0};
+    LS_AUTO(ls_text_free) struct ls_text text = {};
     for (const struct ls_view_key *key = view->kind->keys; key && key->key; key++)
         if (key->name)
             ls_text_printf(&text, "%-14s %s\n", key->name, key->help);
@@ -196,7 +194,7 @@ static bool move_about(struct ls_view *view, int key)
         return true;
     case KEY_HOME:
     case KEY_END:
-        view->cursor = (struct ls_view_place){0};
+        view->cursor = (struct ls_view_place){};
         if (key == KEY_END && ls_view_count(view))
             view->cursor.position = ls_view_count(view) - 1;
         return true;
@@ -245,7 +243,7 @@ static struct ls_error *act_on_table(struct ls_view *view, int key, size_t row)
         return ls_view_toggle_names(view, row);
     case 'H':
         view->hides_headings = !view->hides_headings;
-        return NULL;
+        return nullptr;
     default:
         return refuse(view, key);
     }
@@ -257,9 +255,9 @@ static struct ls_error *act(struct ls_view *view, int key)
     size_t row = has_row ? ls_view_row(view, view->cursor.position) : 0;
     for (const struct ls_view_key *own = view->kind->keys; own && own->key; own++)
         if (own->key == key)
-            return has_row || !own->needs_row ? own->act(view, row) : NULL;
+            return has_row || !own->needs_row ? own->act(view, row) : nullptr;
     if (move_about(view, key))
-        return NULL;
+        return nullptr;
     switch (key) {
     case ERR:
     case 'q':
@@ -276,7 +274,7 @@ static struct ls_error *act(struct ls_view *view, int key)
     case KEY_REDRAW:
     case KEY_RESIZE:
         clearok(curscr, true);
-        return NULL;
+        return nullptr;
     default:
         return view->kind->is_text ? refuse(view, key) : act_on_table(view, key, row);
     }
@@ -294,5 +292,5 @@ struct ls_error *ls_view_show(struct ls_view *view)
         if (error)
             ls_text_put(&view->message, error->message);
     }
-    return NULL;
+    return nullptr;
 }

@@ -19,7 +19,7 @@ typedef struct ls_error *ls_view_action(struct ls_view *view, size_t row);
 struct ls_view_key {
     int key;
     ls_view_action *act;
-    const char *name; /* NULL leaves it out of the help */
+    const char *name; /* nullptr leaves it out of the help */
     const char *help;
     bool needs_row;
 };
@@ -96,18 +96,19 @@ struct ls_view {
     struct ls_text cell;
 };
 
-/* The columns whose keys are in `leading`, which may be NULL and ends with NULL, come first. */
-LS_MUST_USE struct ls_error *ls_view_init(struct ls_view *view, const char *const *leading);
+/* The columns whose keys are in `leading`, which may be nullptr and ends with nullptr, come first.
+ */
+[[nodiscard]] struct ls_error *ls_view_init(struct ls_view *view, const char *const *leading);
 void ls_view_free(struct ls_view *view);
 /* Returns when the user leaves the view. It may be shown again. */
-LS_MUST_USE struct ls_error *ls_view_show(struct ls_view *view);
+[[nodiscard]] struct ls_error *ls_view_show(struct ls_view *view);
 
 /* The index in `columns` of the column with this key, or LS_VIEW_NONE. */
 size_t ls_view_find_column(const struct ls_view *view, const char *key);
 /* Scrolls sideways until a column is on the screen. */
 void ls_view_reveal(struct ls_view *view, size_t column);
 /* Keeps the rows that agree with this one in a column, or undoes that. */
-LS_MUST_USE struct ls_error *ls_view_zoom(struct ls_view *view, size_t row, size_t column);
+[[nodiscard]] struct ls_error *ls_view_zoom(struct ls_view *view, size_t row, size_t column);
 bool ls_view_can_unfold(const struct ls_view *view, size_t row);
 
 /* Common actions that a view may give other keys. */

@@ -24,7 +24,7 @@ static int first_y(const struct ls_view *view)
 {
     bool has_groups = false;
     for (size_t column = 0; column < view->columns.count; column++)
-        has_groups |= definition(view, column)->group != NULL;
+        has_groups |= definition(view, column)->group != nullptr;
     return has_headings(view) ? 2 + has_groups : 1;
 }
 

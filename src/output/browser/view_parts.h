@@ -7,7 +7,7 @@
 struct ls_cell ls_view_format(struct ls_view *view, size_t row, size_t column);
 
 /* Lists the rows anew, after a change of order, filter or folding. The cursor keeps to its row. */
-LS_MUST_USE struct ls_error *ls_view_arrange(struct ls_view *view);
+[[nodiscard]] struct ls_error *ls_view_arrange(struct ls_view *view);
 
 static inline size_t ls_view_count(const struct ls_view *view)
 {

@@ -130,14 +130,14 @@ static int compare_branches(const void *left, const void *right, void *context)
 static struct ls_error *sort_branches(struct ls_view *view, struct branch *branches, size_t count)
 {
     if (view->sorted == LS_VIEW_NONE || count < 2)
-        return NULL;
-    LS_AUTO(ls_text_free) struct ls_text texts = {0};
+        return nullptr;
+    LS_AUTO(ls_text_free) struct ls_text texts = {};
     for (size_t i = 0; i < count; i++)
         take_sort_key(view, &branches[i], &texts);
     LS_NEED(!texts.failed);
     qsort_r(branches, count, sizeof(*branches), compare_branches,
             &(struct sorter){texts, view->descending ? -1 : 1});
-    return NULL;
+    return nullptr;
 }
 
 static bool is_listed(struct ls_view *view, struct branch *branch)
@@ -153,7 +153,7 @@ static bool is_listed(struct ls_view *view, struct branch *branch)
 
 static struct ls_error *list_rows(struct ls_view *view, size_t first, size_t end, bool found)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct branch) branches = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct branch) branches = {};
     for (size_t row = first; row < end;) {
         struct branch branch = {row, .found = found};
         unsigned depth = ls_view_depth(view, row++);
@@ -169,14 +169,14 @@ static struct ls_error *list_rows(struct ls_view *view, size_t first, size_t end
         if (view->unfolded[branch->row])
             LS_TRY(list_rows(view, branch->row + 1, branch->end, branch->found));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_view_arrange(struct ls_view *view)
 {
     size_t row = ls_view_count(view) ? ls_view_row(view, view->cursor.position) : 0;
     size_t above = view->cursor.position - LS_MIN(view->top.position, view->cursor.position);
-    view->cursor = view->top = (struct ls_view_place){0};
+    view->cursor = view->top = (struct ls_view_place){};
     view->listed.count = 0;
     view->rearranged =
         view->depth || view->sorted != LS_VIEW_NONE || view->filter.length || view->zooms.count;
@@ -189,7 +189,7 @@ struct ls_error *ls_view_arrange(struct ls_view *view)
             break;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool ls_view_can_unfold(const struct ls_view *view, size_t row)

@@ -32,7 +32,7 @@ static const struct ls_column_form forms[] = {
     {"mean_rmt_peer", LS_FORM_LATENCY},
     {"mean_lcl_peer", LS_FORM_LATENCY},
     {"mean_load", LS_FORM_LATENCY},
-    {0},
+    {},
 };
 
 struct view {
@@ -61,13 +61,13 @@ static struct ls_error *put_json_line(const void *context, size_t line, struct l
 {
     const struct view *view = context;
     struct ls_json json = ls_json_item(&view->json, line, draft);
-    ls_json_object(&json, NULL);
+    ls_json_object(&json, nullptr);
     put_members(&view->fields[LINES], &view->tables[LINES], line, draft, &json);
     struct ls_c2c_table offsets;
     ls_c2c_bare_offset_table(view->c2c, line, &offsets);
     ls_json_array(&json, "offsets");
     for (size_t row = 0; row < offsets.table.row_count; row++) {
-        ls_json_object(&json, NULL);
+        ls_json_object(&json, nullptr);
         put_members(&view->fields[OFFSETS], &offsets, row, draft, &json);
         if (view->c2c->chains) {
             LS_TRY(ls_c2c_call_tree(view->c2c, draft->worker, line, row, &draft->tree));
@@ -77,7 +77,7 @@ static struct ls_error *put_json_line(const void *context, size_t line, struct l
     }
     ls_json_end_array(&json);
     ls_json_end_object(&json);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_drafting drafting_of(const struct view *view, ls_put_row_fn *put_line)
@@ -97,21 +97,21 @@ static void put_details(const struct ls_c2c *c2c, struct ls_json *json)
     };
     ls_json_array(json, "events");
     LS_FOR_EACH(channel, &c2c->session->source->channels)
-        ls_json_string(json, NULL, channel->name);
+        ls_json_string(json, nullptr, channel->name);
     ls_json_end_array(json);
     ls_json_string(json, "display", displays[c2c->options.display]);
     ls_json_string(json, "coalesce", c2c->options.coalesce);
     ls_json_unsigned(json, "line_size", LS_BIT(c2c->line_bits));
-    LS_AUTO(ls_text_free) struct ls_text reason = {0};
+    LS_AUTO(ls_text_free) struct ls_text reason = {};
     ls_c2c_explain_absence(c2c, &reason);
-    ls_json_string(json, "reason", reason.length ? ls_text_string(&reason) : NULL);
+    ls_json_string(json, "reason", reason.length ? ls_text_string(&reason) : nullptr);
 }
 
 static struct ls_error *write_json(struct view *view, struct ls_sink *sink)
 {
     struct ls_json *json = &view->json;
     *json = (struct ls_json){&sink->text, LINE_DEPTH};
-    ls_json_object(json, NULL);
+    ls_json_object(json, nullptr);
     ls_json_unsigned(json, "version", LS_DATA_VERSION);
     put_details(view->c2c, json);
     for (enum part part = TOTALS; part <= SHARED; part++) {
@@ -123,7 +123,7 @@ static struct ls_error *write_json(struct view *view, struct ls_sink *sink)
     if (!view->c2c->options.totals_only)
         LS_TRY(ls_json_write_items(json, "lines", &drafting, sink));
     ls_json_end_object(json);
-    return NULL;
+    return nullptr;
 }
 
 /* A row past the table's end gives empty fields. */
@@ -149,7 +149,7 @@ static struct ls_error *put_csv_line(const void *context, size_t line, struct ls
         put_fields(&view->fields[OFFSETS], &offsets, row, draft, &csv);
         ls_csv_end_row(&csv);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *write_csv(struct view *view, struct ls_sink *sink)
@@ -170,7 +170,7 @@ static struct ls_error *write_csv(struct view *view, struct ls_sink *sink)
     for (enum part part = TOTALS; part <= SHARED; part++)
         put_fields(&view->fields[part], &view->tables[part], 0, &view->draft, &csv);
     ls_csv_end_row(&csv);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_c2c_write_data(const struct ls_c2c *c2c, enum ls_syntax syntax,

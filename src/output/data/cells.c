@@ -56,10 +56,10 @@ static void put_branches(struct ls_json *json, const struct ls_call_tree *tree,
     ls_json_array(json, "calls");
     for (size_t child = 0; child < parent->child_count; child++) {
         const struct ls_call_node *node = &tree->nodes.items[parent->first_child + child];
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_array(json, "frames");
         for (size_t i = 0; i < node->label_count; i++)
-            ls_json_string(json, NULL, tree->labels.items[node->first_label + i]);
+            ls_json_string(json, nullptr, tree->labels.items[node->first_label + i]);
         ls_json_end_array(json);
         ls_json_real(json, "percent",
                      100 * (double)node->total.period / (double)tree->report_period);
@@ -85,5 +85,5 @@ struct ls_error *ls_json_write_items(struct ls_json *json, const char *key,
     LS_TRY(ls_drafts_write(drafting, sink));
     json->follows_value = drafting->row_count > 0;
     ls_json_end_array(json);
-    return NULL;
+    return nullptr;
 }

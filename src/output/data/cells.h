@@ -20,6 +20,6 @@ static inline struct ls_json ls_json_item(const struct ls_json *outer, size_t in
 }
 
 /* Writes an array whose items are made on all threads, by way of ls_json_item. */
-LS_MUST_USE struct ls_error *ls_json_write_items(struct ls_json *json, const char *key,
-                                                 const struct ls_drafting *drafting,
-                                                 struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_json_write_items(struct ls_json *json, const char *key,
+                                                   const struct ls_drafting *drafting,
+                                                   struct ls_sink *sink);

@@ -16,10 +16,11 @@ enum ls_syntax {
 };
 
 /* `threads` is no more than the report's session has. */
-LS_MUST_USE struct ls_error *ls_report_write_data(const struct ls_report *report, unsigned threads,
-                                                  enum ls_syntax syntax, struct ls_sink *sink);
-LS_MUST_USE struct ls_error *ls_c2c_write_data(const struct ls_c2c *c2c, enum ls_syntax syntax,
-                                               struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_report_write_data(const struct ls_report *report,
+                                                    unsigned threads, enum ls_syntax syntax,
+                                                    struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_c2c_write_data(const struct ls_c2c *c2c, enum ls_syntax syntax,
+                                                 struct ls_sink *sink);
 /* What `info` shows. */
 void ls_info_put_data(const struct ls_survey *survey, enum ls_syntax syntax, struct ls_text *text);
 /* What --stats shows. */

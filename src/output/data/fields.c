@@ -15,14 +15,14 @@ const struct ls_data_field *ls_data_fields_find(const struct ls_data_fields *fie
     LS_FOR_EACH(field, &fields->list)
         if (!strcmp(field->key, key))
             return field;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_field(struct ls_data_fields *fields, struct ls_data_field field)
 {
     if (field.form != LS_FORM_OMITTED && !ls_data_fields_find(fields, field.key))
         LS_NEED(LS_PUSH(&fields->list, field));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_data_fields_add(struct ls_data_fields *fields, const struct ls_table *table,
@@ -38,7 +38,7 @@ struct ls_error *ls_data_fields_add(struct ls_data_fields *fields, const struct 
         if (form->comm_key)
             LS_TRY(add_field(fields, (struct ls_data_field){form->comm_key, column, LS_FORM_COMM}));
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_data_fields_free(struct ls_data_fields *fields)

@@ -37,10 +37,10 @@ struct ls_data_fields {
 };
 
 /* Adds a field or two for each column whose key is new. */
-LS_MUST_USE struct ls_error *ls_data_fields_add(struct ls_data_fields *fields,
-                                                const struct ls_table *table,
-                                                const struct ls_column_form *forms);
-/* NULL if there is none. */
+[[nodiscard]] struct ls_error *ls_data_fields_add(struct ls_data_fields *fields,
+                                                  const struct ls_table *table,
+                                                  const struct ls_column_form *forms);
+/* nullptr if there is none. */
 const struct ls_data_field *ls_data_fields_find(const struct ls_data_fields *fields,
                                                 const char *key);
 void ls_data_fields_free(struct ls_data_fields *fields);

@@ -51,7 +51,7 @@ static const struct ls_column_form forms[] = {
     {"atomic", LS_FORM_WORDS},
     {"misaligned", LS_FORM_WORDS},
     {"direction", LS_FORM_WORDS},
-    {0},
+    {},
 };
 
 /* One table on its way out. */
@@ -61,7 +61,7 @@ struct view {
     struct ls_data_fields fields;
     const struct ls_json *json;
     const struct ls_data_field *
-        *header; /* for each column of the CSV; NULL if the table lacks it */
+        *header; /* for each column of the CSV; nullptr if the table lacks it */
     size_t header_count;
     struct ls_memo *memos; /* for each worker, for each field */
     /* In a hierarchy: */
@@ -84,7 +84,7 @@ static struct ls_error *view_init(struct view *view, unsigned threads)
     LS_TRY(ls_data_fields_add(&view->fields, &table->table, forms));
     LS_NEED(view->memos = calloc(threads * view->fields.list.count + 1, sizeof(*view->memos)));
     if (!view->report->levels)
-        return NULL;
+        return nullptr;
     view->parents = calloc(table->table.row_count + 1, sizeof(*view->parents));
     view->levels = calloc(table->table.column_count + 1, sizeof(*view->levels));
     ls_auto_free size_t *latest = calloc(view->report->levels + 1, sizeof(*latest));
@@ -98,7 +98,7 @@ static struct ls_error *view_init(struct view *view, unsigned threads)
         for (size_t i = 0; i < item->column_count; i++)
             view->levels[item->first_column + i] =
                 ls_item_is_key(item) ? item->level : view->report->levels;
-    return NULL;
+    return nullptr;
 }
 
 /* A nested row repeats the keys of those above it, so that it can be read alone. */
@@ -123,7 +123,7 @@ static struct ls_error *put_json_row(const void *context, size_t row, struct ls_
     const struct ls_report *report = view->report;
     struct ls_json json = ls_json_item(view->json, row, draft);
     ls_report_read_ahead(view->table, row);
-    ls_json_object(&json, NULL);
+    ls_json_object(&json, nullptr);
     unsigned depth = report->levels ? ls_report_depth(view->table, row) : 0;
     if (report->levels)
         ls_json_unsigned(&json, "depth", depth);
@@ -140,7 +140,7 @@ static struct ls_error *put_json_row(const void *context, size_t row, struct ls_
         ls_json_calls(&json, &draft->tree);
     }
     ls_json_end_object(&json);
-    return NULL;
+    return nullptr;
 }
 
 static const char *unit_of(const struct view *view)
@@ -159,7 +159,7 @@ static void put_columns(const struct view *view, struct ls_json *json)
         size_t length = strlen(title);
         while (length && title[length - 1] == ' ')
             length--;
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "key", field->key);
         ls_json_bytes(json, "title", title, length);
         ls_json_string(json, "group", column->group);
@@ -172,7 +172,7 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
                                    struct ls_sink *sink)
 {
     struct ls_json json = {&sink->text, LINE_DEPTH};
-    ls_json_object(&json, NULL);
+    ls_json_object(&json, nullptr);
     ls_json_unsigned(&json, "version", LS_DATA_VERSION);
     ls_json_unsigned(&json, "lost_samples", report->lost_samples);
     ls_json_unsigned(&json, "other_samples", report->other_samples);
@@ -185,7 +185,7 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
     LS_FOR_EACH(table, &report->tables) {
         LS_AUTO(view_free) struct view view = {report, table, .json = &json};
         LS_TRY(view_init(&view, threads));
-        ls_json_object(&json, NULL);
+        ls_json_object(&json, nullptr);
         ls_json_string(&json, "event", table->name);
         ls_json_unsigned(&json, "samples", table->samples);
         ls_json_unsigned(&json, "total", table->total);
@@ -199,7 +199,7 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
     }
     ls_json_end_array(&json);
     ls_json_end_object(&json);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *put_csv_row(const void *context, size_t row, struct ls_draft *draft)
@@ -220,14 +220,14 @@ static struct ls_error *put_csv_row(const void *context, size_t row, struct ls_d
         }
     }
     ls_csv_end_row(&csv);
-    return NULL;
+    return nullptr;
 }
 
 /* Tables can differ in their columns, so the header has those of all. */
 static struct ls_error *write_csv(const struct ls_report *report, unsigned threads,
                                   struct ls_sink *sink)
 {
-    LS_AUTO(ls_data_fields_free) struct ls_data_fields all = {0};
+    LS_AUTO(ls_data_fields_free) struct ls_data_fields all = {};
     LS_FOR_EACH(table, &report->tables)
         LS_TRY(ls_data_fields_add(&all, &table->table, forms));
     struct ls_csv csv = {&sink->text};
@@ -249,7 +249,7 @@ static struct ls_error *write_csv(const struct ls_report *report, unsigned threa
                                                      put_csv_row, &view},
                                sink));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_report_write_data(const struct ls_report *report, unsigned threads,

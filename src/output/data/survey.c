@@ -32,7 +32,7 @@ static struct facts begin(enum ls_syntax syntax, struct ls_text *text)
 {
     struct facts facts = {syntax, {text, LINE_DEPTH}, {text}, "section", "name"};
     if (in_json(&facts)) {
-        ls_json_object(&facts.json, NULL);
+        ls_json_object(&facts.json, nullptr);
         ls_json_unsigned(&facts.json, "version", LS_DATA_VERSION);
     } else {
         put_row(&facts, "key", ls_string_cell("value"));
@@ -43,7 +43,7 @@ static struct facts begin(enum ls_syntax syntax, struct ls_text *text)
 static void begin_section(struct facts *facts, const char *section)
 {
     facts->section = section;
-    facts->name = NULL;
+    facts->name = nullptr;
     if (in_json(facts))
         ls_json_object(&facts->json, section);
 }
@@ -60,7 +60,7 @@ static void begin_item(struct facts *facts, const char *name)
     facts->name = name;
     if (!in_json(facts))
         return;
-    ls_json_object(&facts->json, NULL);
+    ls_json_object(&facts->json, nullptr);
     ls_json_string(&facts->json, "name", name);
 }
 
@@ -97,7 +97,7 @@ static void put_if_known(struct facts *facts, const char *key, uint64_t value)
 
 static void put_text(struct facts *facts, const char *key, const char *text)
 {
-    put(facts, key, ls_string_cell(text && *text ? text : NULL));
+    put(facts, key, ls_string_cell(text && *text ? text : nullptr));
 }
 
 static void put_events(struct facts *facts, const struct ls_survey *survey)

@@ -9,25 +9,25 @@ void ls_finding_put_csv_header(struct ls_csv *csv)
 
 static void put_members(const struct ls_finding *finding, struct ls_csv *csv)
 {
-    LS_AUTO(ls_text_free) struct ls_text names = {0};
+    LS_AUTO(ls_text_free) struct ls_text names = {};
     for (size_t i = 0; i < finding->parts.count; i++) {
         const char *name = ls_new_part_name(finding, i, false);
         if (name)
             ls_text_printf(&names, "%s%s", names.length ? " " : "", name);
     }
-    ls_csv_string(csv, names.length ? ls_text_string(&names) : NULL);
+    ls_csv_string(csv, names.length ? ls_text_string(&names) : nullptr);
     csv->text->failed |= names.failed;
 }
 
 static struct ls_code_site costliest_site(const struct ls_finding *finding)
 {
-    const struct ls_accessor *best = NULL;
+    const struct ls_accessor *best = nullptr;
     LS_FOR_EACH(part, &finding->parts)
         LS_FOR_EACH(accessor, &part->accessors)
             if (!best || ls_cost_amount(accessor->cost, finding->unit) >
                              ls_cost_amount(best->cost, finding->unit))
                 best = accessor;
-    return best ? best->site : (struct ls_code_site){0};
+    return best ? best->site : (struct ls_code_site){};
 }
 
 void ls_finding_put_csv(const struct ls_finding *finding, struct ls_csv *csv)

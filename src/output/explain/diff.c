@@ -75,7 +75,7 @@ static void put_remarks(struct ls_text *words, const struct ls_change *change)
 static void put_change(struct ls_text *text, const struct ls_change *change, bool colour)
 {
     const struct ls_finding *subject = ls_change_subject(change);
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     ls_text_char(text, '\n');
     ls_text_printf(&words, "%s: ", statuses[change->status].title);
     ls_put_title(&words, subject, LS_SCREEN_WIDTH - words.length);
@@ -113,7 +113,7 @@ static void put_summary(struct ls_text *words, const struct ls_diff *diff)
 void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, bool colour,
                       struct ls_text *text)
 {
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
         const struct ls_explanation *explanation = diff->sides[side];
         ls_text_put(&words, side_titles[side]);
@@ -137,13 +137,13 @@ void ls_diff_put_text(const struct ls_diff *diff, const char *const *paths, bool
 static void put_change_json(const struct ls_change *change, struct ls_json *json)
 {
     const struct ls_finding *subject = ls_change_subject(change);
-    ls_json_object(json, NULL);
+    ls_json_object(json, nullptr);
     ls_json_string(json, "status", statuses[change->status].name);
     ls_json_string(json, "kind", ls_finding_kind_name(subject->kind));
     ls_json_string(json, "name", subject->name);
     bool is_pair = change->findings[LS_BEFORE] && change->findings[LS_AFTER];
     ls_json_string(json, "matched_by",
-                   !is_pair                   ? NULL
+                   !is_pair                   ? nullptr
                    : change->matched_by_place ? "place"
                                               : "name");
     if (change->factor > 0)
@@ -181,7 +181,7 @@ void ls_diff_put_object(const struct ls_diff *diff, const char *const *paths, co
 
 void ls_diff_put_json(const struct ls_diff *diff, const char *const *paths, struct ls_text *text)
 {
-    ls_diff_put_object(diff, paths, NULL, &(struct ls_json){text, LINE_DEPTH});
+    ls_diff_put_object(diff, paths, nullptr, &(struct ls_json){text, LINE_DEPTH});
 }
 
 void ls_diff_put_csv(const struct ls_diff *diff, struct ls_text *text)

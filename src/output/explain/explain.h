@@ -19,9 +19,10 @@ void ls_finding_put_json(const struct ls_finding *finding, const char *key, stru
 void ls_explanation_put_object(const struct ls_explanation *explanation, const char *path,
                                const char *key, struct ls_json *json);
 const char *ls_cost_unit_name(enum ls_cost_unit unit);
-/* What a finding is and where; then its cost, samples and share, which are empty for NULL. */
+/* What a finding is and where; then its cost, samples and share, which are empty for nullptr. */
 void ls_finding_put_csv_header(struct ls_csv *csv);
 void ls_finding_put_csv(const struct ls_finding *finding, struct ls_csv *csv);
 void ls_finding_put_csv_cost(const struct ls_finding *finding, struct ls_csv *csv);
-/* A part's name, in full or within its object. NULL if it has none, or an earlier part has it. */
+/* A part's name, in full or within its object. nullptr if it has none, or an earlier part has it.
+ */
 const char *ls_new_part_name(const struct ls_finding *finding, size_t part, bool full);

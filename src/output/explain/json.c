@@ -39,7 +39,7 @@ static void put_site(const struct ls_code_site *site, struct ls_json *json)
 static void put_accessor(const struct ls_finding *finding, const struct ls_part *part,
                          const struct ls_accessor *accessor, struct ls_json *json)
 {
-    ls_json_object(json, NULL);
+    ls_json_object(json, nullptr);
     ls_json_unsigned(json, "part", part - finding->parts.items);
     ls_json_string(json, "data", part->full_name);
     ls_json_string(json, "member", part->name);
@@ -55,7 +55,7 @@ static void put_accessor(const struct ls_finding *finding, const struct ls_part 
     put_site(&accessor->site, json);
     ls_json_array(json, "callers");
     for (size_t i = 0; i < accessor->caller_count; i++) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         put_site(&accessor->callers[i], json);
         ls_json_end_object(json);
     }
@@ -72,10 +72,10 @@ static void put_part(const struct ls_finding *finding, const struct ls_part *par
         reads += accessor->reads;
         writes += accessor->writes;
     }
-    ls_json_object(json, NULL);
+    ls_json_object(json, nullptr);
     ls_json_string(json, "name", part->full_name);
     ls_json_string(json, "member", part->name);
-    ls_json_string(json, "type", part->type ? part->type->name : NULL);
+    ls_json_string(json, "type", part->type ? part->type->name : nullptr);
     ls_json_unsigned(json, "object", part->object);
     ls_json_unsigned(json, "offset", part->offset);
     ls_json_unsigned(json, "size", part->size);
@@ -89,11 +89,11 @@ static void put_part(const struct ls_finding *finding, const struct ls_part *par
 
 static void put_object(const struct ls_object *object, struct ls_json *json)
 {
-    ls_json_object(json, NULL);
+    ls_json_object(json, nullptr);
     ls_json_string(json, "name", object->name);
     ls_json_bool(json, "named", object->is_named);
     ls_json_string(json, "storage", ls_storage_name(object->storage));
-    ls_json_string(json, "type", object->type ? object->type->name : NULL);
+    ls_json_string(json, "type", object->type ? object->type->name : nullptr);
     ls_json_unsigned(json, "size", object->size);
     ls_json_unsigned(json, "instances", object->instances);
     ls_json_string(json, "binary", object->file);
@@ -116,7 +116,7 @@ const char *ls_new_part_name(const struct ls_finding *finding, size_t part, bool
     bool is_new = name && *name;
     for (size_t j = part; is_new && j--;)
         is_new = !name_of(finding, j, full) || strcmp(name_of(finding, j, full), name) != 0;
-    return is_new ? name : NULL;
+    return is_new ? name : nullptr;
 }
 
 static void put_names(const struct ls_finding *finding, const char *key, bool full,
@@ -126,7 +126,7 @@ static void put_names(const struct ls_finding *finding, const char *key, bool fu
     for (size_t i = 0; i < finding->parts.count; i++) {
         const char *name = ls_new_part_name(finding, i, full);
         if (name)
-            ls_json_string(json, NULL, name);
+            ls_json_string(json, nullptr, name);
     }
     ls_json_end_array(json);
 }
@@ -134,7 +134,7 @@ static void put_names(const struct ls_finding *finding, const char *key, bool fu
 static void put_fix(const struct ls_advice *advice, const char *key, struct ls_json *json)
 {
     static const char *const remedies[] = {
-        [LS_REMEDY_NONE] = NULL,
+        [LS_REMEDY_NONE] = nullptr,
         [LS_REMEDY_ALIGN_MEMBERS] = "align-members",
         [LS_REMEDY_REORDER_MEMBERS] = "reorder-members",
         [LS_REMEDY_PAD_ELEMENTS] = "pad-elements",
@@ -153,7 +153,7 @@ static void put_fix(const struct ls_advice *advice, const char *key, struct ls_j
     ls_json_unsigned(json, "new_size", advice->new_size);
     ls_json_array(json, "layout");
     LS_FOR_EACH(placement, &advice->layout) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "name", placement->name);
         ls_json_unsigned(json, "offset", placement->offset);
         ls_json_unsigned(json, "size", placement->size);
@@ -185,7 +185,7 @@ static void put_aborts(const struct ls_finding *finding, struct ls_json *json)
 static void put_lines(const struct ls_finding *finding, struct ls_json *json)
 {
     static const char *const neighbours[] = {
-        [LS_NEIGHBOURS_UNKNOWN] = NULL,        [LS_NEIGHBOURS_MEMBERS] = "members",
+        [LS_NEIGHBOURS_UNKNOWN] = nullptr,     [LS_NEIGHBOURS_MEMBERS] = "members",
         [LS_NEIGHBOURS_ELEMENTS] = "elements", [LS_NEIGHBOURS_GLOBALS] = "globals",
         [LS_NEIGHBOURS_OBJECTS] = "objects",
     };
@@ -267,7 +267,7 @@ void ls_verdict_put_json(const struct ls_explanation *explanation, const char *p
     ls_json_string(json, "reason", explanation->reason);
     ls_json_array(json, "needed_binaries");
     LS_FOR_EACH(needed, &explanation->needed) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "path", needed->file->path);
         ls_json_string(json, "lacks", needed->is_at_hand ? "debug-info" : "file");
         ls_json_end_object(json);
@@ -284,7 +284,7 @@ void ls_explanation_put_object(const struct ls_explanation *explanation, const c
     ls_json_array(json, "findings");
     LS_FOR_EACH(finding, &explanation->findings.list)
         if (!ls_json_overflows(json))
-            ls_finding_put_json(finding, NULL, json);
+            ls_finding_put_json(finding, nullptr, json);
     ls_json_end_array(json);
     ls_json_end_object(json);
 }
@@ -292,5 +292,5 @@ void ls_explanation_put_object(const struct ls_explanation *explanation, const c
 void ls_explanation_put_json(const struct ls_explanation *explanation, const char *path,
                              struct ls_text *text)
 {
-    ls_explanation_put_object(explanation, path, NULL, &(struct ls_json){text, LINE_DEPTH});
+    ls_explanation_put_object(explanation, path, nullptr, &(struct ls_json){text, LINE_DEPTH});
 }

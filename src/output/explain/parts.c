@@ -53,7 +53,7 @@ static const struct ls_accessor *costliest(const struct ls_part *part, bool writ
     LS_FOR_EACH(accessor, &part->accessors)
         if (!!accessor->writes == writes)
             return accessor;
-    return NULL;
+    return nullptr;
 }
 
 static bool outweighs(const struct ls_part *a, const struct ls_part *b)

@@ -9,10 +9,10 @@ enum {
 
 static void put_heading(struct ls_text *text, const struct ls_finding *finding, size_t number)
 {
-    LS_AUTO(ls_text_free) struct ls_text cost = {0};
+    LS_AUTO(ls_text_free) struct ls_text cost = {};
     ls_put_share(&cost, ls_finding_share(finding));
     ls_text_printf(&cost, " of %s", ls_total_name(finding->unit));
-    LS_AUTO(ls_text_free) struct ls_text line = {0};
+    LS_AUTO(ls_text_free) struct ls_text line = {};
     ls_text_printf(&line, "%zu. ", number);
     size_t width = LS_SCREEN_WIDTH - 2 - cost.length;
     ls_put_title(&line, finding, width - line.length);
@@ -68,7 +68,7 @@ static void put_finding(struct ls_text *text, const struct ls_finding *finding, 
     put_heading(text, finding, number);
     ls_colour_since(text, start, colour ? LS_COLOUR_BOLD : LS_COLOUR_NONE);
     ls_put_parts(text, finding, all);
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     if (finding->measured.samples)
         put_measured(&words, finding);
     else
@@ -105,7 +105,7 @@ static size_t put_findings(struct ls_text *text, const struct ls_findings *findi
 void ls_explanation_put_text(const struct ls_explanation *explanation, const char *path, bool all,
                              bool colour, struct ls_text *text)
 {
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     ls_put_capture(&words, explanation, path);
     ls_put_paragraph(text, &words, 0, 2);
     size_t more =

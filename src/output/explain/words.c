@@ -80,7 +80,7 @@ static bool put_outline(struct ls_text *text, const char *name)
 
 void ls_put_name(struct ls_text *text, const char *name, size_t width)
 {
-    LS_AUTO(ls_text_free) struct ls_text outline = {0};
+    LS_AUTO(ls_text_free) struct ls_text outline = {};
     if (strlen(name) > width && put_outline(&outline, name))
         name = ls_text_string(&outline);
     text->failed |= outline.failed;
@@ -126,7 +126,7 @@ static void put_whereabouts(struct ls_text *text, const struct ls_finding *findi
 
 void ls_put_title(struct ls_text *text, const struct ls_finding *finding, size_t width)
 {
-    LS_AUTO(ls_text_free) struct ls_text whereabouts = {0};
+    LS_AUTO(ls_text_free) struct ls_text whereabouts = {};
     put_whereabouts(&whereabouts, finding);
     size_t start = text->length;
     ls_text_printf(text, "%s in ", ls_finding_kind_title(finding->kind));
@@ -151,7 +151,7 @@ void ls_put_paragraph(struct ls_text *text, struct ls_text *words, int first, in
     const char *rest = ls_text_string(words);
     for (int margin = first; *rest; margin = indent) {
         size_t length = strnlen(rest, LS_SCREEN_WIDTH - margin);
-        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : nullptr;
         length = space ? (size_t)(space - rest) : character_start(rest, length);
         ls_text_repeat(text, ' ', margin);
         ls_text_printable(text, rest, length);
@@ -165,7 +165,7 @@ void ls_put_paragraph(struct ls_text *text, struct ls_text *words, int first, in
 void ls_put_fix(struct ls_text *text, const struct ls_finding *finding, bool colour)
 {
     size_t start = text->length;
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     if (finding->advice.text)
         ls_text_printf(&words, "Fix: %s", finding->advice.text);
     ls_put_paragraph(text, &words, LS_FINDING_INDENT, LS_HANGING_INDENT);
@@ -202,7 +202,7 @@ static void put_needs(struct ls_text *words, const struct ls_explanation *explan
 
 void ls_put_needs(struct ls_text *text, const struct ls_explanation *explanation, int indent)
 {
-    LS_AUTO(ls_text_free) struct ls_text words = {0};
+    LS_AUTO(ls_text_free) struct ls_text words = {};
     for (int at_hand = 0; at_hand <= 1; at_hand++) {
         put_needs(&words, explanation, at_hand);
         ls_put_paragraph(text, &words, indent, indent);

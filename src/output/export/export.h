@@ -5,15 +5,15 @@
 #include "output/sink.h"
 
 struct ls_export_options {
-    const char *host; /* NULL when it is not known */
+    const char *host; /* nullptr when it is not known */
 };
 
 typedef struct ls_error *ls_export_fn(struct ls_session *session,
                                       const struct ls_export_options *options,
                                       struct ls_sink *sink);
 
-LS_MUST_USE ls_export_fn ls_export_parquet;
-LS_MUST_USE ls_export_fn ls_export_csv;
-LS_MUST_USE ls_export_fn ls_export_jsonl;
-LS_MUST_USE ls_export_fn ls_export_pprof;
-LS_MUST_USE ls_export_fn ls_export_folded;
+[[nodiscard]] ls_export_fn ls_export_parquet;
+[[nodiscard]] ls_export_fn ls_export_csv;
+[[nodiscard]] ls_export_fn ls_export_jsonl;
+[[nodiscard]] ls_export_fn ls_export_pprof;
+[[nodiscard]] ls_export_fn ls_export_folded;

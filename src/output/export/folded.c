@@ -58,7 +58,7 @@ static struct ls_error *name_sites(struct folder *folder, const struct ls_stacks
             put_frame(&folder->names, site->activations[i].function, &timeline->files.items[file]);
         LS_NEED(!folder->names.failed && LS_PUSH(&folder->ends, folder->names.length));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *fold(struct folder *folder, const struct ls_stack *stack, uint64_t weight)
@@ -74,7 +74,7 @@ static struct ls_error *fold(struct folder *folder, const struct ls_stack *stack
     if (id == folder->lines.count)
         LS_NEED(LS_PUSH(&folder->lines, (struct line){ls_interned(&folder->texts, id)->bytes}));
     folder->lines.items[id].weight += weight;
-    return NULL;
+    return nullptr;
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -84,7 +84,7 @@ static int compare_lines(const void *left, const void *right)
 
 struct ls_error *ls_folded_write(const struct ls_stacks *stacks, struct ls_sink *sink)
 {
-    LS_AUTO(free_folder) struct folder folder = {0};
+    LS_AUTO(free_folder) struct folder folder = {};
     LS_TRY(name_sites(&folder, stacks));
     LS_FOR_EACH(stack, &stacks->stacks)
         if (stack->values[stacks->weight])
@@ -97,5 +97,5 @@ struct ls_error *ls_folded_write(const struct ls_stacks *stacks, struct ls_sink 
         ls_text_char(&sink->text, '\n');
         LS_TRY(ls_sink_drain(sink));
     }
-    return NULL;
+    return nullptr;
 }

@@ -87,18 +87,18 @@ static void put_json_value(const struct ls_facets *facets, size_t column, uint64
     struct ls_json json = {text};
     enum ls_export_type type = ls_export_columns[column].type;
     if (cell == ls_export_columns[column].null) {
-        ls_json_null(&json, NULL);
+        ls_json_null(&json, nullptr);
     } else if (type == LS_EXPORT_TEXT) {
         const struct ls_interned *name = ls_facets_text(facets, cell);
-        ls_json_bytes(&json, NULL, name->bytes, name->length);
+        ls_json_bytes(&json, nullptr, name->bytes, name->length);
     } else if (type == LS_EXPORT_BOOLEAN) {
-        ls_json_bool(&json, NULL, cell);
+        ls_json_bool(&json, nullptr, cell);
     } else if (type == LS_EXPORT_INTEGER) {
-        ls_json_signed(&json, NULL, (int64_t)cell);
+        ls_json_signed(&json, nullptr, (int64_t)cell);
     } else if (type == LS_EXPORT_UNSIGNED) {
-        ls_json_unsigned(&json, NULL, cell);
+        ls_json_unsigned(&json, nullptr, cell);
     } else {
-        ls_json_address(&json, NULL, cell);
+        ls_json_address(&json, nullptr, cell);
     }
 }
 
@@ -117,7 +117,7 @@ static bool find_spans(struct writer *writer)
         size_t start = leads->length;
         writer->syntax->put_lead(first, leads);
         struct piece lead = {start, leads->length - start};
-        writer->syntax->put_value(NULL, first, ls_export_columns[first].null, leads);
+        writer->syntax->put_value(nullptr, first, ls_export_columns[first].null, leads);
         writer->spans[writer->span_count++] =
             (struct span){facet, first, end, lead, {start, leads->length - start}};
     }
@@ -130,7 +130,7 @@ static bool make_pieces(const struct writer *writer, struct worker *own, size_t 
     const struct span *span = &writer->spans[index];
     const struct ls_rows *rows = &own->rows;
     while (own->pieces[index].count < rows->facets.keys[span->facet].count)
-        if (!LS_PUSH(&own->pieces[index], (struct piece){0}))
+        if (!LS_PUSH(&own->pieces[index], (struct piece){}))
             return false;
     for (size_t row = 0; row < count; row++) {
         struct piece *piece = &own->pieces[index].items[rows->ids[span->facet][row]];

@@ -47,7 +47,7 @@ static struct ls_error *build_group(void *context, unsigned worker, size_t task)
     size_t end = LS_MIN((task + 1) * CHUNKS_PER_GROUP, writer->session->source->chunk_count);
     for (size_t chunk = task * CHUNKS_PER_GROUP; chunk < end; chunk++)
         LS_TRY(ls_session_scan_chunk(writer->session, &pass, worker, chunk));
-    return own->group.count ? ls_parquet_group_encode(&own->group, &own->rows.facets) : NULL;
+    return own->group.count ? ls_parquet_group_encode(&own->group, &own->rows.facets) : nullptr;
 }
 
 static struct ls_error *write_group(void *context, unsigned worker, size_t task)
@@ -58,7 +58,7 @@ static struct ls_error *write_group(void *context, unsigned worker, size_t task)
         progress->update(progress->context, "Writing rows", task + 1, writer->group_count);
     const struct ls_parquet_group *group = &writer->workers[worker].group;
     if (!group->count)
-        return NULL;
+        return nullptr;
     ls_parquet_add_group(&writer->footer, group->count, group->chunks);
     return ls_sink_write(writer->sink, &group->bytes);
 }
@@ -81,5 +81,5 @@ struct ls_error *ls_export_parquet(struct ls_session *session,
     LS_TRY(ls_parallel_ordered(session->threads, writer.group_count, build_group, write_group,
                                &writer));
     ls_parquet_put_footer(&sink->text, &writer.footer);
-    return NULL;
+    return nullptr;
 }

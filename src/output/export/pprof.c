@@ -59,7 +59,7 @@ static struct ls_error *drain(struct writer *writer, bool last)
 {
     LS_NEED(!writer->packed.failed);
     if (!last && writer->packed.length < BLOCK_SIZE)
-        return NULL;
+        return nullptr;
     z_stream *gzip = &writer->gzip;
     gzip->next_in = (Bytef *)writer->packed.bytes;
     gzip->avail_in = (uInt)writer->packed.length;
@@ -85,9 +85,9 @@ static void put_part(struct writer *writer, profile_message part)
 
 /* Writes a profile whose repeated `field` holds only `item`. */
 #define PUT_ONE(writer, field, item)                                                               \
-    put_part(writer, (profile_message){.n_##field = 1, .field = &(__typeof__(item)){item}})
+    put_part(writer, (profile_message){.n_##field = 1, .field = &(typeof(item)){item}})
 
-/* The string's index, which is 0 for NULL. pprof prints names as they are, and needs UTF-8. */
+/* The string's index, which is 0 for nullptr. pprof prints names as they are, and needs UTF-8. */
 static int64_t put_string(struct writer *writer, const char *raw)
 {
     struct ls_text *text = &writer->scratch;
@@ -145,8 +145,8 @@ static void put_mappings(struct writer *writer, bool of_kernel)
     bool has_functions = false, has_lines = false;
     LS_FOR_EACH(site, &stacks->sites) {
         const struct ls_activation *outermost = site->activations;
-        has_functions |= outermost->function != NULL;
-        has_lines |= outermost->line.path != NULL;
+        has_functions |= outermost->function != nullptr;
+        has_lines |= outermost->line.path != nullptr;
         if (site + 1 < stacks->sites.items + stacks->sites.count &&
             site[1].mapping == site->mapping)
             continue;

@@ -2,20 +2,18 @@
 
 #include "output/export/export.h"
 
-struct ls_error *ls_export_pprof(struct ls_session *session,
-                                 const struct ls_export_options *options, struct ls_sink *sink)
+struct ls_error *ls_export_pprof(struct ls_session *session, const struct ls_export_options *,
+                                 struct ls_sink *sink)
 {
-    (void)options;
-    LS_AUTO(ls_stacks_free) struct ls_stacks stacks = {0};
+    LS_AUTO(ls_stacks_free) struct ls_stacks stacks = {};
     LS_TRY(ls_stacks_gather(session, true, &stacks));
     return ls_pprof_write(&stacks, sink);
 }
 
-struct ls_error *ls_export_folded(struct ls_session *session,
-                                  const struct ls_export_options *options, struct ls_sink *sink)
+struct ls_error *ls_export_folded(struct ls_session *session, const struct ls_export_options *,
+                                  struct ls_sink *sink)
 {
-    (void)options;
-    LS_AUTO(ls_stacks_free) struct ls_stacks stacks = {0};
+    LS_AUTO(ls_stacks_free) struct ls_stacks stacks = {};
     LS_TRY(ls_stacks_gather(session, false, &stacks));
     if (stacks.measured[LS_STACK_TIME] && stacks.weight != LS_STACK_TIME)
         ls_warn(&session->log, "timer samples are left out, as the stacks are weighed in cycles");

@@ -6,6 +6,7 @@
 #include "output/sink.h"
 
 /* pprof's profile.proto, in gzip. */
-LS_MUST_USE struct ls_error *ls_pprof_write(const struct ls_stacks *stacks, struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_pprof_write(const struct ls_stacks *stacks, struct ls_sink *sink);
 /* A line "outer;inner WEIGHT" for each run of functions, in byte order, as flame graphs want. */
-LS_MUST_USE struct ls_error *ls_folded_write(const struct ls_stacks *stacks, struct ls_sink *sink);
+[[nodiscard]] struct ls_error *ls_folded_write(const struct ls_stacks *stacks,
+                                               struct ls_sink *sink);

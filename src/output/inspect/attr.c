@@ -36,10 +36,10 @@ static const struct bit_name sample_bits[] = {
     {22, "DATA_PAGE_SIZE"},
     {23, "CODE_PAGE_SIZE"},
     {24, "WEIGHT_STRUCT"},
-    {0},
+    {},
 };
 static const struct bit_name read_bits[] = {
-    {0, "TOTAL_TIME_ENABLED"}, {1, "TOTAL_TIME_RUNNING"}, {2, "ID"}, {3, "GROUP"}, {4, "LOST"}, {0},
+    {0, "TOTAL_TIME_ENABLED"}, {1, "TOTAL_TIME_RUNNING"}, {2, "ID"}, {3, "GROUP"}, {4, "LOST"}, {},
 };
 static const struct bit_name branch_bits[] = {
     {0, "USER"},       {1, "KERNEL"},     {2, "HV"},
@@ -48,7 +48,7 @@ static const struct bit_name branch_bits[] = {
     {9, "NO_TX"},      {10, "COND"},      {11, "CALL_STACK"},
     {12, "IND_JUMP"},  {13, "CALL"},      {14, "NO_FLAGS"},
     {15, "NO_CYCLES"}, {16, "TYPE_SAVE"}, {17, "HW_INDEX"},
-    {18, "PRIV_SAVE"}, {19, "COUNTERS"},  {0},
+    {18, "PRIV_SAVE"}, {19, "COUNTERS"},  {},
 };
 
 /* By bit. The one with no name is the upper half of precise_ip. */
@@ -69,7 +69,7 @@ static const char *const flags[] = {
     "task",
     "watermark",
     "precise_ip",
-    NULL,
+    nullptr,
     "mmap_data",
     "sample_id_all",
     "exclude_host",

@@ -25,7 +25,7 @@ static void end_topic(struct screen *screen, const char *label, int lines)
     const char *rest = ls_text_string(&screen->value);
     for (; lines && *rest; lines--, label = "") {
         int length = (int)strnlen(rest, VALUE_WIDTH);
-        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        const char *space = rest[length] ? memrchr(rest, ' ', length + 1) : nullptr;
         length = space ? (int)(space - rest) : length;
         ls_text_printf(screen->text, "%-*s", LABEL_WIDTH, label);
         ls_text_printable(screen->text, rest, length);

@@ -9,7 +9,7 @@ static const char *const table_names[LS_SUBJECTS] = {
 
 static void put_known_text(struct ls_json *json, const char *key, const char *text)
 {
-    ls_json_string(json, key, *text ? text : NULL);
+    ls_json_string(json, key, *text ? text : nullptr);
 }
 
 static void put_known_count(struct ls_json *json, const char *key, uint64_t count)
@@ -54,18 +54,18 @@ static void put_levels(const struct ls_overview *overview, struct ls_json *json)
 {
     ls_json_array(json, "latency_bounds");
     for (unsigned i = 0; i < LS_LATENCY_BUCKETS; i++)
-        ls_json_unsigned(json, NULL, ls_latency_bound(i));
+        ls_json_unsigned(json, nullptr, ls_latency_bound(i));
     ls_json_end_array(json);
     ls_json_array(json, "levels");
     LS_FOR_EACH(level, &overview->levels) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "name", level->name);
         ls_json_unsigned(json, "loads", level->loads);
         ls_json_unsigned(json, "timed", level->timed.samples);
         ls_json_unsigned(json, "latency", level->timed.weight);
         ls_json_array(json, "histogram");
         for (int i = 0; i < LS_LATENCY_BUCKETS; i++)
-            ls_json_unsigned(json, NULL, level->histogram[i]);
+            ls_json_unsigned(json, nullptr, level->histogram[i]);
         ls_json_end_array(json);
         ls_json_end_object(json);
     }
@@ -96,14 +96,14 @@ static void put_heat(const struct ls_heat_map *heat, struct ls_json *json)
     ls_json_end_object(json);
     ls_json_array(json, "rows");
     LS_FOR_EACH(row, &heat->rows) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "name", row->name);
         put_whereabouts(&row->where, "start", json);
         ls_json_unsigned(json, "size", heat->region_size);
         ls_json_unsigned(json, "samples", row->samples);
         ls_json_array(json, "cells");
         for (unsigned i = 0; i < heat->columns; i++)
-            ls_json_unsigned(json, NULL, row->cells[i]);
+            ls_json_unsigned(json, nullptr, row->cells[i]);
         ls_json_end_array(json);
         ls_json_end_object(json);
     }
@@ -115,7 +115,7 @@ static void put_findings(uint64_t set, size_t findings, struct ls_json *json)
 {
     ls_json_array(json, "findings");
     for (; set && (size_t)__builtin_ctzll(set) < findings; set &= set - 1)
-        ls_json_unsigned(json, NULL, __builtin_ctzll(set));
+        ls_json_unsigned(json, nullptr, __builtin_ctzll(set));
     ls_json_end_array(json);
 }
 
@@ -126,7 +126,7 @@ static void put_contention(const struct ls_contention *contention, size_t findin
     ls_json_string(json, "unit", ls_cost_unit_name(contention->unit));
     ls_json_array(json, "threads");
     LS_FOR_EACH(thread, &contention->threads) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "name", (*thread)->name);
         ls_json_signed(json, "pid", (*thread)->pid);
         ls_json_signed(json, "tid", (*thread)->tid);
@@ -140,7 +140,7 @@ static void put_contention(const struct ls_contention *contention, size_t findin
             const struct ls_contention_cell *cell = &contention->cells[writer][victim];
             if (!cell->cost)
                 continue;
-            ls_json_object(json, NULL);
+            ls_json_object(json, nullptr);
             ls_json_unsigned(json, "writer", writer);
             ls_json_unsigned(json, "victim", victim);
             ls_json_unsigned(json, "cost", cell->cost);
@@ -159,7 +159,7 @@ static void put_links(const struct ls_subject_row *row, enum ls_subject kind, st
             continue;
         ls_json_array(json, table_names[other]);
         for (size_t i = 0; i < row->links[other].count; i++)
-            ls_json_unsigned(json, NULL, row->links[other].rows[i]);
+            ls_json_unsigned(json, nullptr, row->links[other].rows[i]);
         ls_json_end_array(json);
     }
 }
@@ -174,7 +174,7 @@ static void put_table(const struct ls_overview *overview, enum ls_subject kind, 
         ls_json_unsigned(json, "size", overview->explanation->session->capture->machine.line_size);
     ls_json_array(json, "rows");
     LS_FOR_EACH(row, &table->rows) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         if (kind == LS_SUBJECT_LINE) {
             put_whereabouts(&row->where, "address", json);
         } else {
@@ -194,7 +194,7 @@ static void put_sources(const struct ls_overview *overview, struct ls_json *json
 {
     ls_json_array(json, "sources");
     LS_FOR_EACH(excerpt, &overview->excerpts) {
-        ls_json_object(json, NULL);
+        ls_json_object(json, nullptr);
         ls_json_string(json, "file", excerpt->place.path);
         ls_json_unsigned(json, "line", excerpt->place.line);
         ls_json_string(json, "text", excerpt->text);

@@ -30,7 +30,7 @@ enum {
 static void put_data(const struct ls_page *page, struct ls_json_limits limits, struct ls_text *text)
 {
     struct ls_json json = {text, .limits = &limits};
-    ls_json_object(&json, NULL);
+    ls_json_object(&json, nullptr);
     ls_explanation_put_object(page->overview->explanation, page->paths[LS_AFTER], "explain", &json);
     if (page->diff) {
         ls_diff_put_object(page->diff, page->paths, "diff", &json);

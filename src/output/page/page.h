@@ -10,7 +10,7 @@
 
 struct ls_page {
     const struct ls_overview *overview; /* for a diff, of the later capture */
-    const struct ls_diff *diff;         /* or NULL */
+    const struct ls_diff *diff;         /* or nullptr */
     const char *paths[LS_SIDES];        /* with no diff, only LS_AFTER's */
 };
 

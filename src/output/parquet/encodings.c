@@ -27,7 +27,7 @@ static inline void pack(struct packer *packer, uint64_t value, unsigned width)
     packer->used %= 8;
 }
 
-/* Adds `size` bytes to the page, for the packer to fill. `next` is NULL when memory runs out. */
+/* Adds `size` bytes to the page, for the packer to fill. `next` is nullptr when memory runs out. */
 static struct packer start_packing(struct ls_text *page, size_t size)
 {
     char *room = ls_text_extend(page, size + sizeof(uint64_t));

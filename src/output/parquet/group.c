@@ -33,7 +33,7 @@ static struct ls_error *add_values(struct ls_column_rows *column, const uint64_t
     column->present.count += count;
     if (is_all_null(values, count, null)) {
         memset(present, false, count);
-        return NULL;
+        return nullptr;
     }
     uint64_t *next = column->values.items + column->values.count;
     for (size_t row = 0; row < count; row++) {
@@ -43,7 +43,7 @@ static struct ls_error *add_values(struct ls_column_rows *column, const uint64_t
         next += value != null;
     }
     column->values.count = (size_t)(next - column->values.items);
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_parquet_group_add(struct ls_parquet_group *group, const struct ls_rows *rows,
@@ -60,7 +60,7 @@ struct ls_error *ls_parquet_group_add(struct ls_parquet_group *group, const stru
             LS_TRY(
                 add_values(&group->columns[i], rows->values[i], count, ls_export_columns[i].null));
     group->count += count;
-    return NULL;
+    return nullptr;
 }
 
 /* Compresses the page that was built, and moves it to the group's bytes. */
@@ -84,7 +84,7 @@ static struct ls_error *end_page(struct ls_parquet_group *group, struct ls_parqu
     ls_text_bytes(&group->bytes, room, page.compressed_size);
     chunk->data_start = start;
     chunk->end = group->bytes.length;
-    return NULL;
+    return nullptr;
 }
 
 /* Opens a data page with its definition levels. `present` is read only if some rows are null. */
@@ -137,7 +137,7 @@ static struct ls_error *index_cells(struct ls_parquet_group *group, const struct
             group->by_id.items[*id] = (uint32_t)ls_hash_index(&group->dictionary, entry);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *put_dictionary(struct ls_parquet_group *group,
@@ -215,7 +215,7 @@ static struct ls_error *encode_cells(struct ls_parquet_group *group, const struc
         else
             ls_parquet_put_packed(&group->page, group->indices.items, count, width);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *find_distinct(struct ls_parquet_group *group, struct ls_facet_rows *rows,
@@ -229,7 +229,7 @@ static struct ls_error *find_distinct(struct ls_parquet_group *group, struct ls_
             rows->distinct.items[rows->distinct.count++] = *id;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_parquet_group_encode(struct ls_parquet_group *group,
@@ -251,7 +251,7 @@ struct ls_error *ls_parquet_group_encode(struct ls_parquet_group *group,
             end_page(group, chunk, (struct ls_parquet_page){false, chunk->encoding, group->count}));
     }
     LS_NEED(!group->bytes.failed);
-    return NULL;
+    return nullptr;
 }
 
 void ls_parquet_group_free(struct ls_parquet_group *group)

@@ -32,9 +32,9 @@ struct ls_parquet_group {
 
 /* Empties a group, which may be zeroed, for its next rows. */
 void ls_parquet_group_start(struct ls_parquet_group *group);
-LS_MUST_USE struct ls_error *ls_parquet_group_add(struct ls_parquet_group *group,
-                                                  const struct ls_rows *rows, size_t count);
+[[nodiscard]] struct ls_error *ls_parquet_group_add(struct ls_parquet_group *group,
+                                                    const struct ls_rows *rows, size_t count);
 /* The group must have rows, and `facets` must be those that gave their ids. */
-LS_MUST_USE struct ls_error *ls_parquet_group_encode(struct ls_parquet_group *group,
-                                                     const struct ls_facets *facets);
+[[nodiscard]] struct ls_error *ls_parquet_group_encode(struct ls_parquet_group *group,
+                                                       const struct ls_facets *facets);
 void ls_parquet_group_free(struct ls_parquet_group *group);

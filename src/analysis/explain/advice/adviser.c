@@ -9,14 +9,14 @@ struct ls_advice *ls_adviser_change(struct ls_adviser *adviser, enum ls_remedy r
     if (adviser->last_change) {
         change = ls_arena_array(adviser->arena, 1, sizeof(*change));
         if (!change)
-            return NULL;
+            return nullptr;
         change->layout.items =
             ls_arena_array(adviser->arena, placements, sizeof(*change->layout.items));
         if (!change->layout.items)
-            return NULL;
+            return nullptr;
         adviser->last_change->also = change;
     } else if (!LS_RESERVE(&change->layout, placements)) {
-        return NULL;
+        return nullptr;
     }
     change->layout.count = placements;
     change->remedy = remedy;

@@ -21,14 +21,14 @@ struct ls_adviser {
     const char *specifier;  /* asks for that alignment, as "alignas(64)" does */
     const unsigned *groups; /* for each of the finding's parts; see layout.h */
     struct ls_text text;
-    struct ls_advice *last_change; /* NULL until there is one */
+    struct ls_advice *last_change; /* nullptr until there is one */
 };
 
 #define LS_SAY(adviser, ...) ls_text_printf(&(adviser)->text, __VA_ARGS__)
 
 /* adviser.c */
 
-/* Records a change, and yields it to be filled in. NULL when memory runs out. */
+/* Records a change, and yields it to be filled in. nullptr when memory runs out. */
 struct ls_advice *ls_adviser_change(struct ls_adviser *adviser, enum ls_remedy remedy,
                                     const char *subject, size_t placements);
 /* Appends "", ", " or " and ", to go before an item of a list. */
@@ -59,12 +59,12 @@ bool ls_group_parts(const struct ls_finding *finding, unsigned *groups);
 /* members.c */
 
 /* Adds nothing if no change to a type will help. */
-LS_MUST_USE struct ls_error *ls_advise_members(struct ls_adviser *adviser, size_t object);
+[[nodiscard]] struct ls_error *ls_advise_members(struct ls_adviser *adviser, size_t object);
 /* Aligns a whole struct. `what` stands for an instance of it, as "Each element" does. */
-LS_MUST_USE struct ls_error *ls_advise_whole_type(struct ls_adviser *adviser,
-                                                  const struct ls_type *type, enum ls_remedy remedy,
-                                                  const char *what);
+[[nodiscard]] struct ls_error *ls_advise_whole_type(struct ls_adviser *adviser,
+                                                    const struct ls_type *type,
+                                                    enum ls_remedy remedy, const char *what);
 
-LS_MUST_USE struct ls_error *ls_advise_false_sharing(struct ls_adviser *adviser);
+[[nodiscard]] struct ls_error *ls_advise_false_sharing(struct ls_adviser *adviser);
 void ls_advise_true_sharing(struct ls_adviser *adviser);
 void ls_advise_stalls(struct ls_adviser *adviser);

@@ -17,7 +17,7 @@ static const struct ls_type *shared_element(const struct ls_adviser *adviser,
     /* Through a pointer, the object's type is already the element's. */
     const struct ls_type *element = adviser->finding->objects.items[part->object].type;
     if (!element)
-        return NULL;
+        return nullptr;
     struct ls_path path;
     ls_type_path(element, part->offset, 0, &path);
     for (const struct ls_step *step = path.steps; step < path.steps + path.count; step++) {
@@ -34,7 +34,7 @@ static const struct ls_type *shared_element(const struct ls_adviser *adviser,
 /* The costliest part that lies in an array, else the first. */
 static const struct ls_part *example_element(const struct ls_finding *finding)
 {
-    const struct ls_part *example = NULL;
+    const struct ls_part *example = nullptr;
     LS_FOR_EACH(part, &finding->parts)
         if (part->full_name && strstr(part->full_name, "[]") &&
             (!example || part->cost.weight > example->cost.weight))
@@ -68,14 +68,14 @@ static struct ls_error *wrap(struct ls_adviser *adviser, const char *subject,
     say_wrapper(adviser, type);
     LS_SAY(adviser, ". ");
     ls_say_growth(adviser, "Each", change, true);
-    return NULL;
+    return nullptr;
 }
 
 /* "counts", or "pool.counts" for an array that is a member. */
 static const char *array_name(struct ls_adviser *adviser, const struct ls_part *part)
 {
     const struct ls_object *object = &adviser->finding->objects.items[part->object];
-    const char *bracket = part->full_name ? strstr(part->full_name, "[]") : NULL;
+    const char *bracket = part->full_name ? strstr(part->full_name, "[]") : nullptr;
     if (bracket)
         return ls_arena_copy(adviser->arena, part->full_name, (size_t)(bracket - part->full_name));
     return object->reached_by ? object->reached_by : object->name;
@@ -87,7 +87,7 @@ static struct ls_error *pad_elements(struct ls_adviser *adviser)
     const struct ls_part *part = example_element(finding);
     const struct ls_type *element = shared_element(adviser, part);
     if (!element || !element->size)
-        return NULL;
+        return nullptr;
     if (ls_type_is_editable(element)) {
         LS_TRY(ls_advise_whole_type(adviser, element, LS_REMEDY_PAD_ELEMENTS, "Each element"));
     } else {
@@ -98,7 +98,7 @@ static struct ls_error *pad_elements(struct ls_adviser *adviser)
         LS_SAY(adviser, "Or have each thread work in a local, and store its result once. ");
     }
     ls_say_allocation(adviser, &finding->objects.items[part->object]);
-    return NULL;
+    return nullptr;
 }
 
 /* Two globals that each start a line cannot share one, in whatever order they are linked. */
@@ -109,8 +109,8 @@ static struct ls_error *align_globals(struct ls_adviser *adviser)
     LS_FOR_EACH(object, &finding->objects)
         count += object->is_named;
     if (!count)
-        return NULL;
-    struct ls_advice *change = ls_adviser_change(adviser, LS_REMEDY_ALIGN_GLOBALS, NULL, count);
+        return nullptr;
+    struct ls_advice *change = ls_adviser_change(adviser, LS_REMEDY_ALIGN_GLOBALS, nullptr, count);
     LS_NEED(change);
     bool in_rust = adviser->dialect == LS_DIALECT_RUST;
     LS_SAY(adviser, in_rust ? "Wrap " : "Declare ");
@@ -128,7 +128,7 @@ static struct ls_error *align_globals(struct ls_adviser *adviser)
     change->subject = change->layout.items[0].name;
     if (in_rust) {
         LS_SAY(adviser, " in `%s struct Padded<T>(T);`. ", adviser->specifier);
-        return NULL;
+        return nullptr;
     }
     bool in_section =
         adviser->dialect == LS_DIALECT_KERNEL && adviser->alignment == adviser->line_size;
@@ -139,12 +139,12 @@ static struct ls_error *align_globals(struct ls_adviser *adviser)
     else
         LS_SAY(adviser, "Pad it to a multiple of %u bytes too, so that nothing follows it. ",
                adviser->alignment);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *align_objects(struct ls_adviser *adviser)
 {
-    const struct ls_object *example = NULL;
+    const struct ls_object *example = nullptr;
     LS_FOR_EACH(object, &adviser->finding->objects) {
         const struct ls_type *type = object->type;
         if (!type || !type->size)
@@ -161,7 +161,7 @@ static struct ls_error *align_objects(struct ls_adviser *adviser)
     }
     if (example)
         ls_say_allocation(adviser, example);
-    return NULL;
+    return nullptr;
 }
 
 static void say_ranges(struct ls_adviser *adviser)
@@ -190,7 +190,7 @@ static void say_ranges(struct ls_adviser *adviser)
 static void advise_by_offsets(struct ls_adviser *adviser)
 {
     const struct ls_finding *finding = adviser->finding;
-    const struct ls_part *slot = NULL;
+    const struct ls_part *slot = nullptr;
     LS_FOR_EACH(part, &finding->parts)
         if (part->is_slot && !slot)
             slot = part;
@@ -229,20 +229,20 @@ static struct ls_error *change_layout(struct ls_adviser *adviser)
             LS_TRY(ls_advise_members(adviser, i));
         if (adviser->last_change)
             ls_say_allocation(adviser, finding->objects.items);
-        return NULL;
+        return nullptr;
     case LS_NEIGHBOURS_ELEMENTS:
         return pad_elements(adviser);
     case LS_NEIGHBOURS_GLOBALS:
         LS_TRY(align_globals(adviser));
         for (size_t i = 0; i < finding->objects.count; i++)
             LS_TRY(ls_advise_members(adviser, i));
-        return NULL;
+        return nullptr;
     case LS_NEIGHBOURS_OBJECTS:
         return align_objects(adviser);
     case LS_NEIGHBOURS_UNKNOWN:
         break;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_advise_false_sharing(struct ls_adviser *adviser)
@@ -260,5 +260,5 @@ struct ls_error *ls_advise_false_sharing(struct ls_adviser *adviser)
         advise_by_offsets(adviser);
     else if (adviser->dialect == LS_DIALECT_C && strstr(ls_text_string(&adviser->text), "alignas"))
         LS_SAY(adviser, "Include <stdalign.h>. ");
-    return NULL;
+    return nullptr;
 }

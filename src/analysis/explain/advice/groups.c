@@ -22,7 +22,7 @@ static struct ls_crowd crowd_of(const struct ls_part *part, bool writers_only)
         summed |= accessor->thread_count > 1;
     }
     if (least > most)
-        return (struct ls_crowd){0};
+        return (struct ls_crowd){};
     return (struct ls_crowd){summed || least != most ? 2 : 1, ls_hash_mix(least, most)};
 }
 

@@ -143,7 +143,7 @@ static uint64_t rank_in_rust(const struct ls_layout *layout, const struct ls_slo
 static bool sort_slots(struct ls_layout *layout,
                        uint64_t (*rank)(const struct ls_layout *, const struct ls_slot *))
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct ranked_slot) ranked = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ranked_slot) ranked = {};
     LS_FOR_EACH(slot, &layout->slots)
         if (!LS_PUSH(&ranked, (struct ranked_slot){rank(layout, slot), *slot}))
             return false;

@@ -30,7 +30,7 @@ static struct ls_advice *record(struct ls_adviser *adviser, const struct ls_layo
     struct ls_advice *change =
         ls_adviser_change(adviser, remedy, layout->type->name, layout->slots.count);
     if (!change)
-        return NULL;
+        return nullptr;
     change->old_size = layout->type->size;
     change->new_size = layout->size;
     for (size_t i = 0; i < layout->slots.count; i++) {
@@ -81,7 +81,7 @@ static void say_aligned(struct ls_adviser *adviser, const struct ls_layout *layo
 struct ls_error *ls_advise_whole_type(struct ls_adviser *adviser, const struct ls_type *type,
                                       enum ls_remedy remedy, const char *what)
 {
-    LS_AUTO(ls_layout_free) struct ls_layout layout = {0};
+    LS_AUTO(ls_layout_free) struct ls_layout layout = {};
     LS_NEED(ls_layout_init(&layout, type, adviser->alignment));
     LS_FOR_EACH(slot, &layout.slots)
         slot->offset = slot->member->offset;
@@ -107,7 +107,7 @@ struct ls_error *ls_advise_whole_type(struct ls_adviser *adviser, const struct l
             LS_SAY(adviser, " with %s. ", adviser->specifier);
     }
     ls_say_growth(adviser, what, change, true);
-    return NULL;
+    return nullptr;
 }
 
 /* A member that follows padding was set apart on purpose, and must not slide into a busy line. */
@@ -132,7 +132,7 @@ static struct ls_error *fill_slot(struct ls_adviser *adviser, struct ls_slot *sl
 {
     const struct ls_member *member = slot->member;
     bool is_flexible = !member->size && member->type && member->type->kind == LS_TYPE_ARRAY;
-    LS_AUTO(ls_vector_free) use_list inner = {0};
+    LS_AUTO(ls_vector_free) use_list inner = {};
     LS_FOR_EACH(use, uses) {
         uint64_t offset = use->offset - member->offset;
         if (use->offset < member->offset || (offset >= member->size && !is_flexible))
@@ -144,13 +144,13 @@ static struct ls_error *fill_slot(struct ls_adviser *adviser, struct ls_slot *sl
     LS_TRY(separate(adviser, member->type, &inner, depth + 1, &new_size));
     slot->fills_lines = new_size != 0;
     slot->size = LS_MAX(new_size, slot->size);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *separate_members(struct ls_adviser *adviser, const struct ls_type *type,
                                          const use_list *uses, unsigned depth, uint64_t *new_size)
 {
-    LS_AUTO(ls_layout_free) struct ls_layout layout = {0};
+    LS_AUTO(ls_layout_free) struct ls_layout layout = {};
     LS_NEED(ls_layout_init(&layout, type, adviser->alignment));
     bool inner_changed = false;
     size_t used = 0;
@@ -160,13 +160,13 @@ static struct ls_error *separate_members(struct ls_adviser *adviser, const struc
         used += slot->group != LS_GROUP_COLD;
     }
     if (used < 2 && !inner_changed)
-        return NULL;
+        return nullptr;
     keep_padded_apart(&layout, LS_GROUP_FIRST_OWNED + (unsigned)adviser->finding->parts.count);
     LS_NEED(ls_layout_solve(&layout));
     *new_size = layout.size;
     if (!ls_layout_aligned(&layout))
         return inner_changed
-                   ? NULL
+                   ? nullptr
                    : ls_advise_whole_type(adviser, type, LS_REMEDY_ALIGN_MEMBERS, "The struct");
 
     const struct ls_advice *change =
@@ -182,7 +182,7 @@ static struct ls_error *separate_members(struct ls_adviser *adviser, const struc
     if (layout.is_reordered)
         LS_SAY(adviser, "Check initialisers that go by the order. ");
     ls_say_growth(adviser, "The struct", change, layout.is_exact);
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *separate_in_elements(struct ls_adviser *adviser, const struct ls_type *type,
@@ -190,14 +190,14 @@ static struct ls_error *separate_in_elements(struct ls_adviser *adviser, const s
                                              uint64_t *new_size)
 {
     if (!type->element || !type->element->size)
-        return NULL;
-    LS_AUTO(ls_vector_free) use_list inner = {0};
+        return nullptr;
+    LS_AUTO(ls_vector_free) use_list inner = {};
     LS_NEED(LS_APPEND(&inner, uses));
     LS_FOR_EACH(use, &inner)
         use->offset %= type->element->size;
     LS_TRY(separate(adviser, type->element, &inner, depth + 1, new_size));
     *new_size *= LS_MAX(type->element_count, 1);
-    return NULL;
+    return nullptr;
 }
 
 /* Only within one alternative can anything be parted. */
@@ -210,7 +210,7 @@ static struct ls_error *separate_in_union(struct ls_adviser *adviser, const stru
         LS_TRY(separate(adviser, path.steps[0].type, uses, depth + 1, new_size));
     if (*new_size)
         *new_size = LS_MAX(*new_size, ls_round_up(type->size, adviser->alignment));
-    return NULL;
+    return nullptr;
 }
 
 /* Leaves `new_size` at 0 unless the type changes. */
@@ -221,19 +221,19 @@ static struct ls_error *separate(struct ls_adviser *adviser, const struct ls_typ
     LS_FOR_EACH(use, uses)
         differ |= use->group != uses->items[0].group;
     if (!differ || !type || type->is_opaque || depth >= LS_MAX_TYPE_DEPTH)
-        return NULL;
+        return nullptr;
     if (type->kind == LS_TYPE_ARRAY)
         return separate_in_elements(adviser, type, uses, depth, new_size);
     if (type->kind == LS_TYPE_UNION)
         return separate_in_union(adviser, type, uses, depth, new_size);
     return ls_type_is_editable(type) ? separate_members(adviser, type, uses, depth, new_size)
-                                     : NULL;
+                                     : nullptr;
 }
 
 struct ls_error *ls_advise_members(struct ls_adviser *adviser, size_t object)
 {
     const struct ls_finding *finding = adviser->finding;
-    LS_AUTO(ls_vector_free) use_list uses = {0};
+    LS_AUTO(ls_vector_free) use_list uses = {};
     bool is_written = false, other_is_written = false;
     for (size_t i = 0; i < finding->parts.count; i++) {
         const struct ls_part *part = &finding->parts.items[i];
@@ -243,7 +243,7 @@ struct ls_error *ls_advise_members(struct ls_adviser *adviser, size_t object)
     }
     /* A neighbour that is only read has nothing to keep apart. */
     if (other_is_written && !is_written)
-        return NULL;
+        return nullptr;
     uint64_t new_size = 0;
     return separate(adviser, finding->objects.items[object].type, &uses, 0, &new_size);
 }

@@ -64,7 +64,7 @@ static void advise_tlb(struct ls_adviser *adviser)
 
 static void advise_split(struct ls_adviser *adviser)
 {
-    const struct ls_part *worst = NULL;
+    const struct ls_part *worst = nullptr;
     bool locked = false;
     LS_FOR_EACH(part, &adviser->finding->parts) {
         bool atomic = ls_part_is_atomic(part);

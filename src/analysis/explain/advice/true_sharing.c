@@ -27,7 +27,7 @@ static bool goes_with_lock(const struct ls_finding *finding, const struct ls_par
 static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
 {
     static const char *const own_copies[LS_DIALECTS] = {
-        [LS_DIALECT_C] = "each thread its own (a local, or _Thread_local)",
+        [LS_DIALECT_C] = "each thread its own (a local, or thread_local)",
         [LS_DIALECT_CPP] = "each thread its own (a local, or thread_local)",
         [LS_DIALECT_RUST] = "each thread its own (a local, or thread_local!)",
         [LS_DIALECT_KERNEL] = "each CPU its own (percpu_counter, or DEFINE_PER_CPU)",
@@ -72,7 +72,7 @@ void ls_advise_true_sharing(struct ls_adviser *adviser)
                         "for longer, with stores and with all processes, to see the writer. ");
         return;
     }
-    const struct ls_part *worst = NULL;
+    const struct ls_part *worst = nullptr;
     LS_FOR_EACH(part, &adviser->finding->parts)
         if (part->truly_shared && (!worst || part->cost.weight > worst->cost.weight))
             worst = part;
@@ -81,5 +81,5 @@ void ls_advise_true_sharing(struct ls_adviser *adviser)
                worst->full_name);
     else
         LS_SAY(adviser, "Padding will not help where the threads use the same bytes. ");
-    say_remedy(adviser, worst ? worst : &(struct ls_part){0});
+    say_remedy(adviser, worst ? worst : &(struct ls_part){});
 }

@@ -40,7 +40,7 @@ static struct ls_error *list_instances(const struct ls_line *line, instance_list
         if (at == instances->count && at - first < MOST_INSTANCES)
             LS_NEED(LS_PUSH(instances, (struct instance){line->place, start, datum}));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool covers(const struct instance *instance, uint64_t position)
@@ -56,17 +56,17 @@ static bool is_part_of(const struct instance *part, const struct instance *whole
            ls_type_holds(whole->datum->type, part->start - whole->start, type);
 }
 
-/* NULL also if objects disagree, as they do where memory was freed and used again. */
+/* nullptr also if objects disagree, as they do where memory was freed and used again. */
 static const struct instance *outermost_at(const struct instance *from, const struct instance *to,
                                            uint64_t position)
 {
-    const struct instance *whole = NULL;
+    const struct instance *whole = nullptr;
     for (const struct instance *each = from; each < to; each++)
         if (covers(each, position) && (!whole || each->datum->size > whole->datum->size))
             whole = each;
     for (const struct instance *each = from; whole && each < to; each++)
         if (each != whole && covers(each, position) && !is_part_of(each, whole))
-            return NULL;
+            return nullptr;
     return whole;
 }
 
@@ -87,7 +87,7 @@ static struct ls_error *adopt_line(struct ls_sharing *sharing, struct ls_line *l
         datum.width = use->tally.touch.width;
         LS_NEED(use->tally.label = ls_label_of(sharing->describer, &datum));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool lies_far_before(struct ls_place a, struct ls_place b)
@@ -96,9 +96,8 @@ static bool lies_far_before(struct ls_place a, struct ls_place b)
                                 : a.offset < b.offset && b.offset - a.offset > REACH;
 }
 
-static struct ls_error *label_uses(void *context, unsigned worker, size_t namer)
+static struct ls_error *label_uses(void *context, unsigned, size_t namer)
 {
-    (void)worker;
     const struct ls_sharing *sharing = context;
     LS_FOR_EACH(line, &sharing->lines) {
         LS_FOR_EACH_USE(use, line)
@@ -108,13 +107,13 @@ static struct ls_error *label_uses(void *context, unsigned worker, size_t namer)
                 LS_TRY(ls_label_tally(sharing->describer, &use->tally));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
 {
     LS_TRY(ls_run_namers(sharing->describer, label_uses, sharing));
-    LS_AUTO(ls_vector_free) instance_list instances = {0};
+    LS_AUTO(ls_vector_free) instance_list instances = {};
     LS_FOR_EACH(line, &sharing->lines)
         LS_TRY(list_instances(line, &instances));
     size_t from = 0, to = 0;
@@ -126,5 +125,5 @@ struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
         if (from < to)
             LS_TRY(adopt_line(sharing, line, instances.items + from, instances.items + to));
     }
-    return NULL;
+    return nullptr;
 }

@@ -49,7 +49,7 @@ static struct card card_of(struct ls_gathered *entry)
                          entry};
 }
 
-/* Zeroed, and never empty. NULL when memory runs out. */
+/* Zeroed, and never empty. nullptr when memory runs out. */
 static void *allocate_table(size_t count, size_t size)
 {
     void *table = calloc(count + 1, size);
@@ -77,14 +77,14 @@ static struct ls_error *allocate(struct filling *filling)
     LS_NEED(filling->cards = allocate_table(entries, sizeof(*filling->cards)));
     LS_NEED(sharing->uses = allocate_table(entries, sizeof(*sharing->uses)));
     LS_NEED(sharing->moments = allocate_table(moments, sizeof(*sharing->moments)));
-    return NULL;
+    return nullptr;
 }
 
 /* Gives each line its room, and each worker its own part of that. */
 static void lay_out(const struct filling *filling)
 {
     struct ls_sharing *sharing = filling->sharing;
-    struct ls_portion next = {0};
+    struct ls_portion next = {};
     for (size_t i = 0; i < sharing->lines.count; i++) {
         struct ls_line *line = &sharing->lines.items[i];
         line->uses = sharing->uses + next.entries;
@@ -102,16 +102,15 @@ static void lay_out(const struct filling *filling)
     }
 }
 
-static struct ls_error *deal_entries(void *context, unsigned worker, size_t task)
+static struct ls_error *deal_entries(void *context, unsigned, size_t task)
 {
-    (void)worker;
     const struct filling *filling = context;
     const struct ls_harvest *harvest = &filling->harvests[task];
     for (size_t i = 0; i < harvest->entries.count; i++) {
         struct ls_gathered *entry = ls_hash_at(&harvest->entries, i);
         filling->cards[harvest->portions[entry->key.line].entries++] = card_of(entry);
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_use use_of(const struct ls_gathered *entry, size_t thread)
@@ -135,9 +134,8 @@ static struct ls_use use_of(const struct ls_gathered *entry, size_t thread)
 }
 
 /* Entries of several workers may make one use, which leaves some of the line's room empty. */
-static struct ls_error *make_uses(void *context, unsigned worker, struct ls_line *line)
+static struct ls_error *make_uses(void *context, unsigned, struct ls_line *line)
 {
-    (void)worker;
     const struct filling *filling = context;
     size_t first = (size_t)(line->uses - filling->sharing->uses), count = line->use_count;
     const struct card *cards = filling->cards + first;
@@ -158,12 +156,11 @@ static struct ls_error *make_uses(void *context, unsigned worker, struct ls_line
         line->samples += sum.cost.samples;
         line->signs[sum.key.sign] += sum.cost.samples;
     }
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *deal_moments(void *context, unsigned worker, size_t task)
+static struct ls_error *deal_moments(void *context, unsigned, size_t task)
 {
-    (void)worker;
     const struct filling *filling = context;
     const struct ls_harvest *harvest = &filling->harvests[task];
     LS_FOR_EACH(moment, &harvest->moments) {
@@ -171,12 +168,11 @@ static struct ls_error *deal_moments(void *context, unsigned worker, size_t task
         filling->sharing->moments[harvest->portions[entry->key.line].moments++] =
             (struct ls_moment){moment->when, entry->use, moment->cpu};
     }
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *order_moments(void *context, unsigned worker, struct ls_line *line)
+static struct ls_error *order_moments(void *context, unsigned, struct ls_line *line)
 {
-    (void)worker;
     const struct filling *filling = context;
     size_t kept = 0;
     for (size_t i = 0; i < line->moment_count; i++) {
@@ -196,7 +192,7 @@ static struct ls_error *run_task(void *context, unsigned worker, size_t task)
     size_t end = LS_MIN((task + 1) * LINES_IN_TASK, job->sharing->lines.count);
     for (size_t i = task * LINES_IN_TASK; i < end; i++)
         LS_TRY(job->visit(job->context, worker, &job->sharing->lines.items[i]));
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit, void *context)

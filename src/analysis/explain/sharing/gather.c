@@ -28,7 +28,7 @@ struct known_chain {
 };
 
 struct gatherer {
-    _Alignas(128) struct ls_harvest *harvest;
+    alignas(128) struct ls_harvest *harvest;
     LS_VECTOR(struct access) pending; /* of one batch, so that their cache misses overlap */
     struct ls_hash chains;
     ls_frames frames;
@@ -78,7 +78,7 @@ static struct ls_error *find_callers(const struct ls_timeline *timeline, struct 
     while (count + 1 < own->frames.count && is_code(timeline, &own->frames.items[count + 1]))
         count++;
     if (!count)
-        return NULL;
+        return nullptr;
     const struct ls_frame *frames = own->frames.items + 1;
     uint64_t digest = 0;
     for (size_t i = 0; i < count; i++)
@@ -96,7 +96,7 @@ static struct ls_error *find_callers(const struct ls_timeline *timeline, struct 
         known->callers = callers;
     }
     *found = known->callers;
-    return NULL;
+    return nullptr;
 }
 
 /* The number of accesses that one stands for, which is 0 if it is passed over. */
@@ -119,8 +119,8 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
     bool may_thin = sharing->reports_snoops || sharing->lines.items[line].is_busy;
     uint64_t multiple = may_thin ? multiple_of(sharing, batch, row) : 1;
     if (!multiple)
-        return NULL;
-    const struct ls_callers *callers = NULL;
+        return nullptr;
+    const struct ls_callers *callers = nullptr;
     if (batch->columns & LS_COLUMN(CALLCHAIN))
         LS_TRY(find_callers(sharing->session->timeline, own, batch, row, &callers));
 
@@ -152,7 +152,7 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
     uint64_t hash = ls_hash_key(&own->harvest->entries, &entry);
     ls_hash_prefetch(&own->harvest->entries, hash);
     LS_NEED(LS_PUSH(&own->pending, (struct access){entry, hash, batch->cpu[row]}));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_access(struct ls_harvest *harvest, const struct access *access)
@@ -166,11 +166,11 @@ static struct ls_error *add_access(struct ls_harvest *harvest, const struct acce
     }
     ls_gathered_add(sum, &access->entry);
     if (!ls_is_kept(access->entry.when, sum->cost.samples))
-        return NULL;
+        return nullptr;
     portion->moments++;
     uint32_t index = (uint32_t)ls_hash_index(&harvest->entries, sum);
     LS_NEED(LS_PUSH(&harvest->moments, (struct ls_moment){access->entry.when, index, access->cpu}));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_pending(struct gatherer *own)
@@ -180,7 +180,7 @@ static struct ls_error *add_pending(struct gatherer *own)
     LS_FOR_EACH(access, &own->pending)
         LS_TRY(add_access(own->harvest, access));
     own->pending.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
@@ -203,9 +203,9 @@ static struct ls_error *prepare(struct gathering *gathering)
 {
     unsigned threads = gathering->sharing->session->threads;
     LS_NEED(gathering->harvests =
-                aligned_alloc(_Alignof(struct ls_harvest), threads * sizeof(struct ls_harvest)));
+                aligned_alloc(alignof(struct ls_harvest), threads * sizeof(struct ls_harvest)));
     LS_NEED(gathering->gatherers =
-                aligned_alloc(_Alignof(struct gatherer), threads * sizeof(struct gatherer)));
+                aligned_alloc(alignof(struct gatherer), threads * sizeof(struct gatherer)));
     for (unsigned i = 0; i < threads; i++) {
         gathering->harvests[i] = (struct ls_harvest){
             .entries = ls_hash_of(sizeof(struct ls_gathered_key), sizeof(struct ls_gathered)),

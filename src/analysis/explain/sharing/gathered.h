@@ -22,7 +22,7 @@ struct ls_gathered_key {
     unsigned unused : 2;
 };
 
-_Static_assert(sizeof(struct ls_gathered_key) == 32, "a key has no padding");
+static_assert(sizeof(struct ls_gathered_key) == 32, "a key has no padding");
 
 struct ls_gathered {
     struct ls_gathered_key key;
@@ -45,7 +45,7 @@ struct ls_portion {
 };
 
 struct ls_harvest {
-    _Alignas(128) struct ls_hash entries;
+    alignas(128) struct ls_hash entries;
     LS_VECTOR(struct ls_moment) moments; /* their uses are indices of entries */
     struct ls_hash actors;
     struct ls_portion *portions; /* for each line */
@@ -68,5 +68,5 @@ static inline void ls_gathered_add(struct ls_gathered *sum, const struct ls_gath
 }
 
 /* Makes the lines' uses and moments from one harvest for each worker. */
-LS_MUST_USE struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing,
-                                                   struct ls_harvest *harvests);
+[[nodiscard]] struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing,
+                                                     struct ls_harvest *harvests);

@@ -41,7 +41,7 @@ static struct ls_error *join(struct ls_sharing *sharing, struct ls_hash *firsts,
     if (!first->number)
         first->number = index + 1;
     ls_join_groups(sharing, (uint32_t)first->number - 1, index);
-    return NULL;
+    return nullptr;
 }
 
 /* A number or a lock that is known only by its type could be any. */
@@ -71,7 +71,7 @@ static struct ls_error *count_parts(const struct ls_line *line, enum tie tie, st
         LS_NEED(part);
         part->samples += use->all.samples;
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *join_line(struct ls_sharing *sharing, uint32_t index,
@@ -87,7 +87,7 @@ static struct ls_error *join_line(struct ls_sharing *sharing, uint32_t index,
         if (part->samples * MINOR >= line->samples)
             LS_TRY(join(sharing, firsts, part->key, index));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sharing_group(struct ls_sharing *sharing)
@@ -98,7 +98,7 @@ struct ls_error *ls_sharing_group(struct ls_sharing *sharing)
         sharing->lines.items[i].group = i;
         LS_TRY(join_line(sharing, i, &firsts));
     }
-    return NULL;
+    return nullptr;
 }
 
 void ls_join_groups(struct ls_sharing *sharing, uint32_t one, uint32_t other)
@@ -122,7 +122,7 @@ struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint64_t states, 
             LS_NEED(LS_PUSH(lines, line));
     }
     LS_SORT(lines, compare_groups);
-    return NULL;
+    return nullptr;
 }
 
 size_t ls_group_length(const ls_line_list *lines, size_t first)

@@ -124,7 +124,7 @@ static struct ls_error *judge_alone(void *context, unsigned worker, struct ls_li
         if (has_concurrent_write(line))
             charge(line, LS_LINE_SHARED, suffering_signs(sharing, line));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool have_thread_in_common(struct ls_sharing *sharing, struct ls_line *const *pair)
@@ -155,23 +155,23 @@ static struct ls_error *judge_pair(struct ls_sharing *sharing, struct ls_line *f
     if (pair[0]->state == LS_LINE_SHARED || pair[1]->state == LS_LINE_SHARED ||
         pair[0]->samples + pair[1]->samples < LS_DENSE_SAMPLES ||
         !(is_disturbed(pair[0]) || is_disturbed(pair[1])))
-        return NULL;
+        return nullptr;
     LS_TRY(ls_find_overlap(sharing, 0, pair, 2));
     for (size_t i = 0; i < 2; i++) {
         bool in_use = false;
         LS_FOR_EACH_USE(use, pair[i])
         in_use |= is_concurrent(use);
         if (!in_use)
-            return NULL;
+            return nullptr;
     }
     if (!(has_concurrent_write(pair[0]) || has_concurrent_write(pair[1])) ||
         have_thread_in_common(sharing, pair))
-        return NULL;
+        return nullptr;
     uint64_t signs = LS_BIT(LS_SIGN_SLOW) | LS_BIT(LS_SIGN_PEER) | LS_BIT(LS_SIGN_HITM);
     for (size_t i = 0; i < 2; i++)
         charge(pair[i], LS_LINE_ADJACENT, is_disturbed(pair[i]) ? signs : 0);
     ls_join_groups(sharing, pair[0]->group, pair[1]->group);
-    return NULL;
+    return nullptr;
 }
 
 /* A few samples say little about time, so the sparse lines of a group are laid over each other. */
@@ -194,7 +194,7 @@ static struct ls_error *judge_sparse(struct ls_sharing *sharing, struct ls_line 
         if (line->state == LS_LINE_UNSHARED && ls_line_snoops(line))
             charge(line, LS_LINE_FOLLOWS, LS_BIT(LS_SIGN_PEER) | LS_BIT(LS_SIGN_HITM));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_sharing_judge(struct ls_sharing *sharing)
@@ -208,11 +208,11 @@ struct ls_error *ls_sharing_judge(struct ls_sharing *sharing)
         if (line->state == LS_LINE_UNSHARED)
             charge_unseen(line);
 
-    LS_AUTO(ls_vector_free) ls_line_list sparse = {0};
+    LS_AUTO(ls_vector_free) ls_line_list sparse = {};
     LS_TRY(ls_lines_by_group(sharing, LS_BIT(LS_LINE_SPARSE), &sparse));
     for (size_t first = 0, count; first < sparse.count; first += count) {
         count = ls_group_length(&sparse, first);
         LS_TRY(judge_sparse(sharing, sparse.items + first, count));
     }
-    return NULL;
+    return nullptr;
 }

@@ -72,7 +72,7 @@ static struct ls_error *list_spots(const struct ls_line *line, unsigned line_bit
         spot->bytes |= bytes_of(use, line_bits);
         spot->is_lock |= tally->label->is_lock || (tally->atomic && !tally->label->size);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Loads and stores may be sampled at different rates, so a rare write is weighed among writes. */
@@ -165,7 +165,7 @@ static struct ls_error *vote_on_line(const struct ls_line *line, unsigned line_b
     LS_TRY(list_spots(line, line_bits, spots));
     drop_strays(spots);
     if (!spots->count || spots->items[0].thread == spots->items[spots->count - 1].thread)
-        return NULL;
+        return nullptr;
     struct line_bytes bytes = find_shared_bytes(spots);
     find_slots(spots, bytes);
     for (size_t from = 0, to = 0; from < spots->count; from = to) {
@@ -173,7 +173,7 @@ static struct ls_error *vote_on_line(const struct ls_line *line, unsigned line_b
             to++;
         cast_votes(spots->items + from, spots->items + to, bytes);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct part_votes {
@@ -215,7 +215,7 @@ static struct ls_error *settle_sparse(struct ls_line *const *lines, size_t count
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 struct votes {
@@ -244,12 +244,12 @@ static bool matters(struct votes one, struct votes other)
 struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing, struct ls_line *const *lines,
                                  size_t count, enum ls_finding_kind *kind)
 {
-    LS_AUTO(ls_vector_free) spot_list spots = {0};
+    LS_AUTO(ls_vector_free) spot_list spots = {};
     for (size_t i = 0; i < count; i++)
         LS_TRY(vote_on_line(lines[i], sharing->line_bits, &spots));
     LS_TRY(settle_sparse(lines, count));
 
-    struct votes truly = {0}, falsely = {0};
+    struct votes truly = {}, falsely = {};
     for (size_t i = 0; i < count; i++) {
         LS_FOR_EACH_USE(use, lines[i])
         {
@@ -266,5 +266,5 @@ struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing, struct ls_lin
     for (size_t i = 0; *kind == LS_FALSE_SHARING && i < count; i++)
         LS_FOR_EACH_USE(use, lines[i])
     use->tally.truly_shared = false;
-    return NULL;
+    return nullptr;
 }

@@ -15,7 +15,7 @@ static uint64_t position_of(struct side side)
 /* With no `writer`, it finds the writer. */
 static struct side find_busiest(struct ls_line *const *lines, size_t count, struct side writer)
 {
-    struct side best = {0};
+    struct side best = {};
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
         LS_FOR_EACH_USE(use, lines[i])
@@ -77,7 +77,7 @@ static bool has_abutting_objects(struct ls_line *const *lines, size_t count, str
 
 enum ls_neighbours ls_find_neighbours(struct ls_line *const *lines, size_t count)
 {
-    struct side writer = find_busiest(lines, count, (struct side){0});
+    struct side writer = find_busiest(lines, count, (struct side){});
     struct side other = writer.use ? find_busiest(lines, count, writer) : writer;
     if (!other.use)
         return LS_NEIGHBOURS_UNKNOWN;

@@ -45,7 +45,7 @@ static inline int compare_moments(const void *left, const void *right)
 struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count)
 {
     LS_NEED(ls_sort(moments, count, sizeof(*moments), compare_moments));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_use *use_at(const struct sequence *sequence, size_t index)
@@ -106,7 +106,7 @@ static void mark_company(const struct sequence *sequence, enum mark mark)
         present += presence->open;
     }
     for (size_t i = 0; i < sequence->count; i++)
-        *presence_at(sequence, i) = (struct ls_presence){0};
+        *presence_at(sequence, i) = (struct ls_presence){};
 }
 
 static bool is_on_one_cpu(const struct sequence *sequence)
@@ -121,7 +121,7 @@ static struct ls_error *count_overlap(struct sequence sequence)
 {
     /* Time slices of one CPU interleave too, and only a timer cannot see that they cost nothing. */
     if (sequence.sharing->by_timer && is_on_one_cpu(&sequence))
-        return NULL;
+        return nullptr;
     ls_auto_free struct step *steps = sequence.steps = calloc(sequence.count + 1, sizeof(*steps));
     LS_NEED(steps);
     bool timed = sequence.sharing->session->capture->timed;
@@ -140,7 +140,7 @@ static struct ls_error *count_overlap(struct sequence sequence)
         use->concurrent += (marks & (AMONG_USERS | AMONG_WRITERS)) != 0;
         use->contended += marks & AMONG_WRITERS || (marks & AMONG_USERS && steps[i].writes);
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
@@ -151,15 +151,15 @@ struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
     use->concurrent = use->contended = 0;
     struct ls_presence *presences = sharing->presences + worker * sharing->thread_count;
     if (count == 1)
-        return count_overlap(
-            (struct sequence){sharing, presences, lines[0]->moments, lines[0]->moment_count, NULL});
+        return count_overlap((struct sequence){sharing, presences, lines[0]->moments,
+                                               lines[0]->moment_count, nullptr});
 
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_moment) all = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_moment) all = {};
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < lines[i]->moment_count; j++)
             LS_NEED(LS_PUSH(&all, lines[i]->moments[j]));
     LS_TRY(ls_sort_moments(all.items, all.count));
-    return count_overlap((struct sequence){sharing, presences, all.items, all.count, NULL});
+    return count_overlap((struct sequence){sharing, presences, all.items, all.count, nullptr});
 }
 
 /* A turn is a thread's coming back to a line that another has used since. */

@@ -33,7 +33,7 @@ struct known_word {
 };
 
 struct picker {
-    _Alignas(128) struct ls_hash lines;
+    alignas(128) struct ls_hash lines;
     struct ls_cost totals[2]; /* of hardware samples, and of timer samples */
     uint64_t snoops;
     struct known_word
@@ -63,7 +63,7 @@ static struct ls_error *add_seen(struct ls_hash *lines, const struct seen_line *
     line->samples = add_counts(line->samples, part->samples);
     line->snoops = add_counts(line->snoops, part->snoops);
     line->slow = add_counts(line->slow, part->slow);
-    return NULL;
+    return nullptr;
 }
 
 /* In stages, so that the cache misses overlap. */
@@ -79,7 +79,7 @@ static struct ls_error *add_all_seen(struct ls_hash *lines, const struct seen_li
         for (size_t i = from; i < to; i++)
             LS_TRY(add_seen(lines, &parts[i]));
     }
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *note_rows(const struct picking *picking, struct picker *picker,
@@ -127,7 +127,7 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     const struct ls_source *source = picking->sharing->session->source;
     enum ls_sign least = reports_snoops ? LS_SIGN_REMOTE : LS_SIGN_QUIET;
     uint16_t rows[LS_BATCH_ROWS];
-    uint8_t signs[LS_BATCH_ROWS] = {0};
+    uint8_t signs[LS_BATCH_ROWS] = {};
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         bool is_timer = ls_event_weighs_time(source, batch->event[row]);
@@ -157,7 +157,7 @@ static unsigned promise_of(const struct ls_sharing *sharing, const struct seen_l
 
 static unsigned least_promise(const struct ls_sharing *sharing, const struct ls_hash *seen)
 {
-    size_t counts[2 * MOST_COUNTED + 1] = {0};
+    size_t counts[2 * MOST_COUNTED + 1] = {};
     for (size_t i = 0; i < seen->count; i++)
         counts[promise_of(sharing, ls_hash_at(seen, i))]++;
     unsigned least = LS_COUNT(counts);
@@ -175,7 +175,7 @@ static int compare_places(const void *left, const void *right)
 
 static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash *seen)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_place) places = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_place) places = {};
     unsigned least = least_promise(sharing, seen);
     uint64_t size = LS_BIT(sharing->line_bits);
     for (size_t i = 0; i < seen->count; i++) {
@@ -196,7 +196,7 @@ static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash 
             ls_hash_find_hashed(seen, &line->place, ls_hash_place(line->place));
         line->is_busy = known && known->samples == MOST_COUNTED;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Cycles and time do not add up, so timer samples count only where there are no others. */
@@ -226,7 +226,7 @@ struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pas
 {
     unsigned threads = sharing->session->threads;
     ls_auto_free struct picker *pickers =
-        aligned_alloc(_Alignof(struct picker), threads * sizeof(*pickers));
+        aligned_alloc(alignof(struct picker), threads * sizeof(*pickers));
     LS_NEED(pickers);
     for (unsigned i = 0; i < threads; i++)
         pickers[i] =

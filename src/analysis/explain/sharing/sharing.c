@@ -43,7 +43,7 @@ static struct suspect suspect_of(struct ls_line *const *lines, size_t count)
     struct suspect suspect = {.lines = lines, .count = count};
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
-        struct ls_cost cost = {0};
+        struct ls_cost cost = {};
         LS_FOR_EACH_USE(use, lines[i])
         {
             ls_cost_add(&cost, use->tally.cost);
@@ -85,12 +85,11 @@ static struct ls_error *list_tallies(const struct ls_line *line, ls_tally_list *
     LS_FOR_EACH_USE(use, line)
     if (use->live)
         LS_NEED(LS_PUSH(tallies, &use->tally));
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *make_finding(void *context, unsigned worker, size_t task)
+static struct ls_error *make_finding(void *context, unsigned, size_t task)
 {
-    (void)worker;
     const struct telling *telling = context;
     const struct ls_sharing *sharing = telling->sharing;
     const struct suspect *suspect = &telling->suspects[task];
@@ -112,7 +111,7 @@ static struct ls_error *make_finding(void *context, unsigned worker, size_t task
     finding->example_line = example[0]->uses->tally.touch.addr - example[0]->uses->offset;
     finding->neighbours = ls_find_neighbours(example, span);
 
-    LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
+    LS_AUTO(ls_vector_free) ls_tally_list tallies = {};
     for (size_t i = 0; i < suspect->count; i++)
         LS_TRY(list_tallies(suspect->lines[(first + i) % suspect->count], &tallies));
     return ls_describe(sharing->describer, &tallies, finding);
@@ -120,19 +119,18 @@ static struct ls_error *make_finding(void *context, unsigned worker, size_t task
 
 static struct ls_error *add_findings(struct ls_sharing *sharing, uint64_t states)
 {
-    LS_AUTO(ls_vector_free) ls_line_list lines = {0};
+    LS_AUTO(ls_vector_free) ls_line_list lines = {};
     LS_TRY(ls_lines_by_group(sharing, states, &lines));
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct suspect) suspects = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct suspect) suspects = {};
     struct ls_findings *findings = sharing->describer->findings;
     for (size_t first = 0, count; first < lines.count; first += count) {
         count = ls_group_length(&lines, first);
         struct suspect suspect = suspect_of(lines.items + first, count);
         if (is_worth_telling(sharing, &suspect))
-            LS_NEED(LS_PUSH(&suspects, suspect) &&
-                    LS_PUSH(&findings->list, (struct ls_finding){0}));
+            LS_NEED(LS_PUSH(&suspects, suspect) && LS_PUSH(&findings->list, (struct ls_finding){}));
     }
     if (!suspects.count)
-        return NULL;
+        return nullptr;
     struct telling telling = {sharing, suspects.items,
                               findings->list.items + findings->list.count - suspects.count};
     return ls_parallel_for(sharing->session->threads, suspects.count, make_finding, &telling);
@@ -150,7 +148,7 @@ struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls
     };
     LS_TRY(ls_sharing_pick(&sharing, rider));
     if (!sharing.lines.count)
-        return NULL;
+        return nullptr;
     LS_TRY(ls_sharing_gather(&sharing));
     LS_TRY(ls_sharing_label(&sharing));
     LS_TRY(ls_sharing_group(&sharing));

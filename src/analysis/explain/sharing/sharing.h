@@ -11,5 +11,5 @@
  * is another analysis's pass, which is made together with the first of this one's two. Its visitor
  * gets whole batches, without auxiliary events, and must not change them.
  */
-LS_MUST_USE struct ls_error *ls_find_sharing(struct ls_describer *describer,
-                                             const struct ls_pass *rider);
+[[nodiscard]] struct ls_error *ls_find_sharing(struct ls_describer *describer,
+                                               const struct ls_pass *rider);

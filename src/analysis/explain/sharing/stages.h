@@ -99,39 +99,39 @@ static inline bool ls_are_paired(const struct ls_sharing *sharing, const struct 
 }
 
 /* The first pass: the totals, and the places of the candidate lines. */
-LS_MUST_USE struct ls_error *ls_sharing_pick(struct ls_sharing *sharing,
-                                             const struct ls_pass *rider);
+[[nodiscard]] struct ls_error *ls_sharing_pick(struct ls_sharing *sharing,
+                                               const struct ls_pass *rider);
 /* The second pass: their uses and moments. */
-LS_MUST_USE struct ls_error *ls_sharing_gather(struct ls_sharing *sharing);
+[[nodiscard]] struct ls_error *ls_sharing_gather(struct ls_sharing *sharing);
 /* Labels the uses. */
-LS_MUST_USE struct ls_error *ls_sharing_label(struct ls_sharing *sharing);
+[[nodiscard]] struct ls_error *ls_sharing_label(struct ls_sharing *sharing);
 /* Gives lines that hold the same data the same group. */
-LS_MUST_USE struct ls_error *ls_sharing_group(struct ls_sharing *sharing);
+[[nodiscard]] struct ls_error *ls_sharing_group(struct ls_sharing *sharing);
 /* Sets the lines' states, and which uses are live and what they cost. */
-LS_MUST_USE struct ls_error *ls_sharing_judge(struct ls_sharing *sharing);
+[[nodiscard]] struct ls_error *ls_sharing_judge(struct ls_sharing *sharing);
 
 typedef struct ls_error *ls_line_fn(void *context, unsigned worker, struct ls_line *line);
 /* Visits every line, in parallel. */
-LS_MUST_USE struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit,
-                                            void *context);
+[[nodiscard]] struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit,
+                                              void *context);
 
 void ls_join_groups(struct ls_sharing *sharing, uint32_t one, uint32_t other);
 /* The lines that are in any of `states`, a set of bits, in order of group and then of place. */
-LS_MUST_USE struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint64_t states,
-                                               ls_line_list *lines);
+[[nodiscard]] struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint64_t states,
+                                                 ls_line_list *lines);
 /* The number of lines from `first` on that are in its group. */
 size_t ls_group_length(const ls_line_list *lines, size_t first);
 
-LS_MUST_USE struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count);
+[[nodiscard]] struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count);
 /* Takes the lines as one, and counts their uses' concurrent and contended moments anew. */
-LS_MUST_USE struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
-                                             struct ls_line *const *lines, size_t count);
+[[nodiscard]] struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
+                                               struct ls_line *const *lines, size_t count);
 /* Whether sparse lines pass from thread to thread far less often than chance would have it. */
 bool ls_used_in_turns(const struct ls_sharing *sharing, struct ls_line *const *lines, size_t count);
 
 /* Tells true from false sharing on a group's lines, and marks the truly shared tallies. */
-LS_MUST_USE struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing,
-                                             struct ls_line *const *lines, size_t count,
-                                             enum ls_finding_kind *kind);
+[[nodiscard]] struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing,
+                                               struct ls_line *const *lines, size_t count,
+                                               enum ls_finding_kind *kind);
 /* Goes by one shared line, or by the two of an adjacent pair. */
 enum ls_neighbours ls_find_neighbours(struct ls_line *const *lines, size_t count);

@@ -65,7 +65,7 @@ static struct ls_error *merge_sites(struct search *search, const struct ls_stall
         ls_stall_site_add(site, part);
         LS_NEED(LS_PUSH(&search->merged, (uint32_t)ls_hash_index(&search->sites, site)));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A line of source, else an instruction. */
@@ -90,7 +90,7 @@ static struct ls_error *list_contended(struct search *search)
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_split(const struct ls_stall_key *key, unsigned width)
@@ -121,14 +121,14 @@ static struct ls_error *add_to_group(struct search *search, struct site *site)
         ls_cost_add(&finding->aborts[key->cause], cost);
     if (key->kind == LS_SPLIT_ACCESSES && site->tally.atomic)
         group->split_locks += cost.samples;
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *name_site(struct search *search, struct site *site)
 {
     const struct ls_stall_key *key = &site->tallied.key;
     if (!search->kinds[key->kind][key->unit].matters)
-        return NULL;
+        return nullptr;
     bool is_store = key->flags & LS_STALL_STORE;
     struct ls_tally tally = {
         .touch = {key->ip, site->tallied.lowest_addr, key->code_map, key->data_map, key->width,
@@ -140,17 +140,16 @@ static struct ls_error *name_site(struct search *search, struct site *site)
     };
     LS_TRY(ls_label_tally(search->describer, &tally));
     if (key->room && !is_split(key, tally.touch.width))
-        return NULL;
+        return nullptr;
     if (key->flags & LS_STALL_MAY_CONTEND &&
         ls_hash_find(&search->contended, &(uint64_t){place_of(tally.code->site.line, key->ip)}))
-        return NULL;
+        return nullptr;
     site->tally = tally;
-    return NULL;
+    return nullptr;
 }
 
-static struct ls_error *name_sites(void *context, unsigned worker, size_t namer)
+static struct ls_error *name_sites(void *context, unsigned, size_t namer)
 {
-    (void)worker;
     struct search *search = context;
     for (size_t i = 0; i < search->sites.count; i++) {
         struct site *site = ls_hash_at(&search->sites, i);
@@ -158,7 +157,7 @@ static struct ls_error *name_sites(void *context, unsigned worker, size_t namer)
         if (ls_namer_of(search->describer, key->code_map, key->ip) == namer)
             LS_TRY(name_site(search, site));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void judge(const struct ls_stalls *stalls, struct group *group)
@@ -193,12 +192,12 @@ static void judge_kinds(struct search *search)
 static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker,
                                         size_t first)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(const struct site *) wanted = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(const struct site *) wanted = {};
     for (size_t i = 0; i < worker->sites.count; i++) {
         const struct site *site = ls_hash_at(&search->sites, search->merged.items[first + i]);
         const struct group *group =
-            site->tally.label ? ls_hash_at(&search->groups, site->group) : NULL;
-        LS_NEED(LS_PUSH(&wanted, group && group->matters ? site : NULL));
+            site->tally.label ? ls_hash_at(&search->groups, site->group) : nullptr;
+        LS_NEED(LS_PUSH(&wanted, group && group->matters ? site : nullptr));
     }
     for (size_t i = 0; wanted.count && i < worker->threads.count; i++) {
         const struct ls_stall_thread *thread = ls_hash_at(&worker->threads, i);
@@ -215,7 +214,7 @@ static struct ls_error *collect_threads(struct search *search, const struct ls_s
         struct group *group = ls_hash_at(&search->groups, site->group);
         LS_NEED(LS_PUSH(&group->tallies, tally));
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Tallies that tie differ only in what is summed. */
@@ -248,7 +247,7 @@ static int by_key(const void *left, const void *right)
 
 static struct ls_error *add_findings(struct search *search)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct group *) chosen = {0};
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct group *) chosen = {};
     for (size_t i = 0; i < search->groups.count; i++) {
         struct group *group = ls_hash_at(&search->groups, i);
         LS_NEED(!group->matters || LS_PUSH(&chosen, group));
@@ -258,7 +257,7 @@ static struct ls_error *add_findings(struct search *search)
     for (size_t i = 0; i < chosen.count; i++) {
         struct group *group = chosen.items[i];
         LS_SORT(&group->tallies, by_place);
-        LS_AUTO(ls_vector_free) ls_tally_list tallies = {0};
+        LS_AUTO(ls_vector_free) ls_tally_list tallies = {};
         LS_FOR_EACH(tally, &group->tallies)
             LS_NEED(LS_PUSH(&tallies, tally));
         LS_NEED(LS_PUSH(&findings->list, group->finding));
@@ -269,7 +268,7 @@ static struct ls_error *add_findings(struct search *search)
             if (object->storage != LS_STORAGE_GLOBAL)
                 object->instances = 0;
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_describer *describer)

@@ -25,9 +25,9 @@ enum meaning {
 struct ls_stalls *ls_stalls_create(struct ls_session *session)
 {
     size_t size = sizeof(struct ls_stalls) + session->threads * sizeof(struct ls_stall_worker);
-    struct ls_stalls *stalls = aligned_alloc(_Alignof(struct ls_stalls), size);
+    struct ls_stalls *stalls = aligned_alloc(alignof(struct ls_stalls), size);
     if (!stalls)
-        return NULL;
+        return nullptr;
     memset(stalls, 0, size);
     stalls->session = session;
     const struct ls_machine *machine = &session->capture->machine;
@@ -127,7 +127,7 @@ static struct ls_error *count(const struct access *access, struct ls_stall_key k
                     (struct ls_pending_stall){{key, addr, {1, weight}},
                                               {0, task->comm, batch->pid[row], batch->tid[row]},
                                               hash}));
-    return NULL;
+    return nullptr;
 }
 
 static struct ls_error *add_pending(struct ls_stall_worker *worker)
@@ -153,7 +153,7 @@ static struct ls_error *add_pending(struct ls_stall_worker *worker)
         ls_cost_add(&thread->cost, stall->site.cost);
     }
     worker->pending.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 static bool is_on_other_node(const struct access *access)
@@ -210,7 +210,7 @@ static struct ls_error *count_stall(const struct access *access, unsigned meanin
 
     bool from_outside = meaning & (FROM_MEMORY | MISSED_LAST_CACHE | FROM_AFAR);
     if (meaning & FROM_PEER && !from_outside)
-        return NULL;
+        return nullptr;
     uint32_t translation = batch->translation_latency[row];
     if (meaning & MISSED_TLB && (translation || !from_outside)) {
         uint64_t walk = translation ? LS_MIN(translation & (LS_MEASURED - 1), weight) : weight;
@@ -221,7 +221,7 @@ static struct ls_error *count_stall(const struct access *access, unsigned meanin
         weight -= walk;
     }
     if (!from_outside)
-        return NULL;
+        return nullptr;
     key.kind = meaning & FROM_AFAR || is_on_other_node(access) ? LS_NUMA_STALLS : LS_DRAM_STALLS;
     key.flags |= (meaning & MISSED_LAST_CACHE ? 0 : LS_STALL_MEASURED) |
                  (meaning & FROM_PEER ? LS_STALL_MAY_CONTEND : 0);
@@ -256,7 +256,7 @@ static struct ls_error *count_aborts(struct access access)
         };
         LS_TRY(count(&access, key, cost));
     }
-    return NULL;
+    return nullptr;
 }
 
 struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
@@ -267,7 +267,7 @@ struct ls_error *ls_stalls_add(struct ls_stalls *stalls, unsigned worker,
     bool has_aborts = stalls->has_aborts;
     uint16_t rows[LS_BATCH_ROWS];
     size_t found = 0;
-    struct ls_cost cycles = {0};
+    struct ls_cost cycles = {};
     for (size_t row = 0; row < batch->count; row++) {
         unsigned meaning = recall_meaning(own, batch->data_src[row]);
         bool is_access =

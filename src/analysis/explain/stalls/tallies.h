@@ -57,7 +57,7 @@ struct ls_pending_stall {
 };
 
 struct ls_stall_worker {
-    _Alignas(128) struct ls_hash sites;
+    alignas(128) struct ls_hash sites;
     struct ls_hash threads;
     LS_VECTOR(struct ls_pending_stall) pending;
     struct ls_cost totals[LS_STALL_UNITS];
