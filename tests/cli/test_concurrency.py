@@ -1,9 +1,10 @@
 """A timer capture says nothing about sharing unless its threads ran at the same time."""
 
-import json
 import subprocess
 
 import pytest
+
+from known_answers import run_json
 
 ASSEMBLY = """
 .irp name, left, right, far
@@ -46,21 +47,17 @@ def record(encode, tmp_path_factory):
     return record
 
 
-def run(linesight, *args):
-    return json.loads(linesight(*args, "--format", "json").stdout)
-
-
 @pytest.mark.parametrize("delay, verdict", [
     (0, "no-contention"), (SAMPLES // 2, "no-contention"), (SAMPLES - 10, "cannot-tell")])
 def test_calm_needs_threads_that_ran_together(linesight, record, delay, verdict):
-    report = run(linesight, "explain", "-i", record("far", delay))
+    report = run_json(linesight, "explain", "-i", record("far", delay))
     assert report["verdict"] == verdict
     assert ("at the same time" in report["reason"]) == (verdict == "cannot-tell")
 
 
 def test_taking_turns_is_no_fix(linesight, record):
     def statuses(*captures):
-        return [change["status"] for change in run(linesight, "diff", *captures)["changes"]]
+        return [change["status"] for change in run_json(linesight, "diff", *captures)["changes"]]
 
     contended = record("right")
     assert statuses(contended, record("far")) == ["fixed"]

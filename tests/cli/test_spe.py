@@ -5,6 +5,8 @@ import struct
 
 import pytest
 
+from spe_script import assert_same, script
+
 FIELDS = "comm,pid,tid,cpu,time,period,event,addr,data_src,weight,ip"
 THREADS = """
 comm pid=10 name=ten time=0
@@ -19,18 +21,6 @@ LAYOUTS = [
     "op,pad:3,context:1,address:5,events:8,lat,source:4,+pc,va,address:17,target,counter:30,ts",
     "pc,align:4,context,op,events,align:8,lat,va,target,source,ts,pad:5",
 ]
-
-
-def script(tool, path, fields, *options, itrace="M"):
-    itrace = [f"--itrace={itrace}"] if itrace else []
-    output = tool("script", "-i", path, "-F", fields, "--ns", *itrace, *options).stdout
-    return [" ".join(line.split()) for line in output.splitlines()]
-
-
-def assert_same(ours, theirs):
-    """Names the first difference; pytest's own account of two long lists takes minutes."""
-    assert next((pair for pair in zip(ours, theirs) if pair[0] != pair[1]), None) is None
-    assert len(ours) == len(theirs)
 
 
 def test_thread_is_the_context_then_the_switch_then_the_last_context(linesight, encode):

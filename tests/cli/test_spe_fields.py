@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from test_spe import assert_same, script
+from spe_script import assert_same, script
 
 FACTS = "issue_lat,xlat_lat,el,atomic,misaligned,vector_len"
 LOAD = bytes.fromhex("b0 0010000000000080 4900 4206 4309 01")  # from a peer core, on Neoverse

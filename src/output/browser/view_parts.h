@@ -6,6 +6,9 @@
 /* Fills `view->cell` with a cell's text, and returns the cell. */
 struct ls_cell ls_view_format(struct ls_view *view, size_t row, size_t column);
 
+/* Undoes the last zoom, or else the filter, or else closes the view. */
+[[nodiscard]] struct ls_error *ls_view_back_out(struct ls_view *view);
+
 /* Lists the rows anew, after a change of order, filter or folding. The cursor keeps to its row. */
 [[nodiscard]] struct ls_error *ls_view_arrange(struct ls_view *view);
 
