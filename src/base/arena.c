@@ -44,8 +44,7 @@ static void *allocate(struct ls_arena *arena, size_t size, size_t alignment)
 void *ls_arena_array(struct ls_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
-    return __builtin_mul_overflow(count, size, &bytes) ? nullptr
-                                                       : allocate(arena, bytes, ALIGNMENT);
+    return ckd_mul(&bytes, count, size) ? nullptr : allocate(arena, bytes, ALIGNMENT);
 }
 
 char *ls_arena_copy(struct ls_arena *arena, const void *bytes, size_t length)

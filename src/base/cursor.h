@@ -53,8 +53,7 @@ static inline const uint8_t *ls_cursor_take_array(struct ls_cursor *cursor, uint
                                                   uint64_t size)
 {
     uint64_t bytes;
-    if (LS_UNLIKELY(__builtin_mul_overflow(count, size, &bytes) ||
-                    bytes > ls_cursor_left(cursor))) {
+    if (LS_UNLIKELY(ckd_mul(&bytes, count, size) || bytes > ls_cursor_left(cursor))) {
         cursor->overrun = true;
         cursor->at = cursor->end;
         return nullptr;

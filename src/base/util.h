@@ -1,6 +1,7 @@
 /* Small helpers that every module uses, and scope-exit cleanup. */
 #pragma once
 
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>

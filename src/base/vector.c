@@ -5,7 +5,7 @@
 bool ls_vector_grow(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size)
 {
     size_t needed;
-    if (__builtin_add_overflow(count, extra, &needed))
+    if (ckd_add(&needed, count, extra))
         return false;
     size_t doubled = *capacity ? *capacity * 2 : 4;
     size_t wanted = LS_MAX(needed, doubled);

@@ -44,7 +44,7 @@ static struct ls_error *parse_time_quantum(void *quantum, const char *value)
     bool valid = isdigit((unsigned char)*value) && count && !errno;
     for (size_t i = 0; valid && i < LS_COUNT(units); i++)
         if (strcmp(end + strspn(end, " "), units[i].name) == 0 &&
-            !__builtin_mul_overflow(count, units[i].nanoseconds, (uint64_t *)quantum))
+            !ckd_mul((uint64_t *)quantum, count, units[i].nanoseconds))
             return nullptr;
     return ls_fail(LS_ERROR_USAGE, "--time-quantum takes a time such as 10ms, not '%s'", value);
 }

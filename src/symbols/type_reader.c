@@ -121,7 +121,7 @@ static const struct ls_type *read_array(struct ls_type_reader *reader, Dwarf_Die
             .element = element,
             .element_count = counts[rank],
         };
-        if (__builtin_mul_overflow(element->size, type.element_count, &type.size))
+        if (ckd_mul(&type.size, element->size, type.element_count))
             return nullptr;
         if (dwarf_hasattr(die, DW_AT_GNU_vector))
             type.alignment = type.size;

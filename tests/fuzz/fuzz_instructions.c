@@ -69,7 +69,7 @@ struct ls_error *fuzz(struct ls_cursor input)
     uint16_t first_size = ls_cursor_u16(&input);
     uint16_t second_size = ls_cursor_u16(&input);
     binary.bytes = input;
-    if (__builtin_add_overflow(binary.start, ls_cursor_left(&input), &binary.end))
+    if (ckd_add(&binary.end, binary.start, ls_cursor_left(&input)))
         return nullptr;
     uint64_t split = binary.start + LS_MIN(first_size, binary.end - binary.start);
     binary.functions[0] = (struct ls_code_range){binary.start, split};

@@ -232,8 +232,7 @@ static struct ls_value evaluate_multiple(const struct ls_state *state,
     for (unsigned i = 0; i < LS_COUNT(multiple->factors); i++) {
         uint32_t product;
         if (multiple->factors[i] < LS_REGISTERS &&
-            !__builtin_mul_overflow(
-                stride, ls_value_divisor(&state->registers[multiple->factors[i]]), &product))
+            !ckd_mul(&product, stride, ls_value_divisor(&state->registers[multiple->factors[i]])))
             stride = product;
     }
     return ls_value_add(multiple->addend < LS_REGISTERS ? state->registers[multiple->addend]
