@@ -44,7 +44,7 @@ static struct ls_error *read_capture(struct ls_capture *capture,
     struct ls_extent file;
     const char *path;
     LS_TRY(ls_find_header_file(capture, &path));
-    LS_TRY(ls_input_add_path(&capture->input, path, &file));
+    LS_TRY(ls_input_add_path(&capture->input, path, options->threads, &file));
     if (capture->raw)
         return ls_raw_describe(capture, file);
     struct ls_header header;

@@ -8,5 +8,5 @@
  * extent. A record may straddle two pieces. Damage ends the stream early, and sets `damaged`.
  */
 [[nodiscard]] struct ls_error *ls_decompress(struct ls_input *input, const struct ls_extent *pieces,
-                                             size_t count, struct ls_extent *records,
-                                             bool *damaged);
+                                             size_t count, unsigned threads,
+                                             struct ls_extent *records, bool *damaged);

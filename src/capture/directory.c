@@ -59,7 +59,7 @@ struct ls_error *ls_directory_read(struct ls_capture *capture, unsigned threads,
         if (!has_type(path, S_IFREG))
             return ls_fail(LS_ERROR_INPUT, "%s is not a regular file", path);
         struct ls_extent part;
-        LS_TRY(ls_input_add_path(&capture->input, path, &part));
+        LS_TRY(ls_input_add_path(&capture->input, path, threads, &part));
         bool whole_before = !shortfall->ending;
         LS_TRY(ls_index_records(capture, part, threads, shortfall));
         if (whole_before && shortfall->ending) {

@@ -119,7 +119,7 @@ struct ls_error *ls_index_records(struct ls_capture *capture, struct ls_extent d
 
     LS_AUTO(indexer_free) struct indexer inner = {capture, .threads = threads};
     bool damaged;
-    LS_TRY(ls_decompress(&capture->input, outer.compressed.items, outer.compressed.count,
+    LS_TRY(ls_decompress(&capture->input, outer.compressed.items, outer.compressed.count, threads,
                          &inner.data, &damaged));
     LS_TRY(run(&inner));
     if (!shortfall->ending)

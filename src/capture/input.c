@@ -1,53 +1,9 @@
 #include "capture/input.h"
 
-#include "base/signals.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-    COPY_SIZE = 256 << 10,
-};
-
-static const char *spool_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
-static struct ls_error *open_spool(struct ls_spool *spool)
-{
-    if (spool->is_open)
-        return nullptr;
-    ls_auto_free char *path = nullptr;
-    LS_NEED(asprintf(&path, "%s/linesight-XXXXXX", spool_folder()) >= 0);
-    sigset_t before = ls_hold_signals();
-    spool->fd = mkostemp(path, O_CLOEXEC);
-    spool->is_open = spool->fd >= 0;
-    if (spool->is_open)
-        unlink(path);
-    ls_release_signals(&before);
-    return spool->is_open ? nullptr
-                          : ls_fail_errno("cannot create a temporary file in %s", spool_folder());
-}
-
-struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes, size_t size)
-{
-    struct ls_spool *spool = &input->spool;
-    LS_TRY(open_spool(spool));
-    for (size_t done = 0; done < size;) {
-        ssize_t written =
-            TEMP_FAILURE_RETRY(write(spool->fd, (const char *)bytes + done, size - done));
-        if (written < 0)
-            return ls_fail_errno("cannot write a temporary file in %s", spool_folder());
-        done += written;
-    }
-    spool->size += size;
-    return nullptr;
-}
 
 static struct ls_error *add_file(struct ls_input *input, struct ls_input_file file,
                                  struct ls_extent *extent)
@@ -59,13 +15,14 @@ static struct ls_error *add_file(struct ls_input *input, struct ls_input_file fi
     return nullptr;
 }
 
-struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_extent *extent)
+struct ls_error *ls_input_add_spooled(struct ls_input *input, struct ls_producer producer,
+                                      unsigned threads, struct ls_extent *extent)
 {
     struct ls_spool *spool = &input->spool;
-    LS_TRY(open_spool(spool));
-    struct ls_input_file file = {spool->fd, spool->added, {.size = spool->size - spool->added}};
-    spool->added = spool->size;
-    return add_file(input, file, extent);
+    uint64_t start = spool->size;
+    LS_TRY(ls_spool_append(spool, producer, threads));
+    return add_file(input, (struct ls_input_file){spool->fd, start, {.size = spool->size - start}},
+                    extent);
 }
 
 struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_extent *extent)
@@ -79,21 +36,26 @@ struct ls_error *ls_input_add_fd(struct ls_input *input, int fd, struct ls_exten
     return nullptr;
 }
 
-static struct ls_error *copy_to_spool(struct ls_input *input, int from)
+struct stream {
+    const char *name;
+    int fd;
+};
+
+static struct ls_error *read_block(void *context, struct ls_spool_block *block)
 {
-    ls_auto_free char *buffer = malloc(COPY_SIZE);
-    LS_NEED(buffer);
-    for (;;) {
-        ssize_t size = TEMP_FAILURE_RETRY(read(from, buffer, COPY_SIZE));
+    const struct stream *stream = context;
+    while (block->size < LS_SPOOL_BLOCK && !block->is_last) {
+        ssize_t size = TEMP_FAILURE_RETRY(
+            read(stream->fd, block->bytes + block->size, LS_SPOOL_BLOCK - block->size));
         if (size < 0)
-            return ls_fail_errno("cannot read %s", input->name);
-        if (!size)
-            return nullptr;
-        LS_TRY(ls_input_spool(input, buffer, size));
+            return ls_fail_errno("cannot read %s", stream->name);
+        block->size += size;
+        block->is_last = !size;
     }
+    return nullptr;
 }
 
-struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
+struct ls_error *ls_input_add_path(struct ls_input *input, const char *path, unsigned threads,
                                    struct ls_extent *extent)
 {
     ls_auto_close int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY)
@@ -106,8 +68,9 @@ struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
     if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode))
         return ls_fail(LS_ERROR_INPUT, "%s is neither a file nor a pipe", input->name);
 
-    LS_TRY(copy_to_spool(input, fd));
-    return ls_input_add_spooled(input, extent);
+    (void)fcntl(fd, F_SETPIPE_SZ, LS_SPOOL_BLOCK); /* so that the writer seldom has to wait */
+    struct stream stream = {input->name, fd};
+    return ls_input_add_spooled(input, (struct ls_producer){read_block, &stream}, threads, extent);
 }
 
 static const struct ls_input_file *file_at(const struct ls_input *input, uint64_t position)
@@ -159,8 +122,6 @@ void ls_input_close(struct ls_input *input)
     LS_FOR_EACH(file, &input->files)
         if (!input->spool.is_open || file->fd != input->spool.fd)
             close(file->fd);
-    if (input->spool.is_open)
-        close(input->spool.fd);
-    input->spool = (struct ls_spool){};
+    ls_spool_close(&input->spool);
     ls_vector_free(&input->files);
 }

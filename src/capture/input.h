@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "capture/spool.h"
 
 struct ls_extent {
     uint64_t position; /* for a capture in one plain file, the file offset */
@@ -20,14 +21,6 @@ struct ls_input_file {
     struct ls_extent extent;
 };
 
-/* One unlinked temporary file, for all that was piped in or unpacked. */
-struct ls_spool {
-    bool is_open;
-    int fd;
-    uint64_t size;
-    uint64_t added; /* how much of it is among the files */
-};
-
 struct ls_input {
     const char *name; /* for messages */
     LS_VECTOR(struct ls_input_file) files;
@@ -38,10 +31,14 @@ struct ls_input {
 
 /* Adds a file, or standard input for "-". What cannot seek is first copied to a spool. */
 [[nodiscard]] struct ls_error *ls_input_add_path(struct ls_input *input, const char *path,
-                                                 struct ls_extent *extent);
+                                                 unsigned threads, struct ls_extent *extent);
 /* Adds an open file, and owns it even on failure. */
 [[nodiscard]] struct ls_error *ls_input_add_fd(struct ls_input *input, int fd,
                                                struct ls_extent *extent);
+/* Adds, as one file, all that a producer gives. */
+[[nodiscard]] struct ls_error *ls_input_add_spooled(struct ls_input *input,
+                                                    struct ls_producer producer, unsigned threads,
+                                                    struct ls_extent *extent);
 /* Reads all of an extent, which must lie in one file. */
 [[nodiscard]] struct ls_error *ls_input_read(const struct ls_input *input, struct ls_extent extent,
                                              void *buffer);
@@ -52,13 +49,6 @@ void ls_input_close(struct ls_input *input);
 /* The refusal of an input that has more than `limit` of some things. See docs/limits.md. */
 LS_RETURNS_ERROR struct ls_error *ls_past_limit(const struct ls_input *input, int limit,
                                                 const char *things);
-
-/* Keeps bytes that have to be read more than once. */
-[[nodiscard]] struct ls_error *ls_input_spool(struct ls_input *input, const void *bytes,
-                                              size_t size);
-/* Adds, as one file, the bytes that were spooled since the last call. */
-[[nodiscard]] struct ls_error *ls_input_add_spooled(struct ls_input *input,
-                                                    struct ls_extent *extent);
 
 static inline uint64_t ls_extent_end(struct ls_extent extent)
 {

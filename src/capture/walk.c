@@ -59,8 +59,11 @@ static struct ls_extent skip_samples(const struct walker *walker, uint64_t stop)
         if (header.type != LS_RECORD_SAMPLE || header.size < LS_RECORD_HEADER_SIZE ||
             header.size > left - done)
             break;
-        done += header.size;
-        count++;
+        do {
+            done += header.size;
+            count++;
+        } while (done < most && left - done >= header.size &&
+                 ls_is_sample_of_size(first + done, header.size, swap));
     }
     walk->record_counts[LS_RECORD_SAMPLE] += count;
     walk->end += done;

@@ -9,7 +9,7 @@ static struct ls_error *compare_paths(const char *path, struct ls_cursor bytes, 
 {
     LS_AUTO(ls_input_close) struct ls_input input = {.name = path};
     struct ls_extent extent;
-    LS_TRY(ls_input_add_path(&input, path, &extent));
+    LS_TRY(ls_input_add_path(&input, path, 1, &extent));
     LS_AUTO(ls_spe_reader_cleanup) struct ls_spe_reader *reader = ls_spe_reader_create(&input, way);
     LS_NEED(reader);
     set_test_sieve(&reader->block);
