@@ -1,5 +1,6 @@
 #include "decode/samples/counters.h"
 
+#include "base/pool.h"
 #include "capture/record_header.h"
 
 static void skip_times(struct ls_readings *readings)
@@ -46,11 +47,27 @@ struct surveyor {
     const struct ls_capture *capture;
     const struct ls_sample_layout *layouts;
     struct ls_counter_survey *survey;
-    struct ls_hash *counters;
-    size_t chunk;
+    size_t buffer_size;
+    unsigned threads;
+    struct ls_hash counters; /* as they stand after the chunks that have been joined */
+    struct survey_worker {
+        alignas(128) struct ls_hash counters; /* those of its chunk, at their last values */
+        uint8_t *bytes;
+    } *workers;
 };
 
-static struct ls_error *survey_sample(const struct surveyor *surveyor, struct ls_cursor body)
+static void surveyor_free(struct surveyor *surveyor)
+{
+    for (unsigned i = 0; surveyor->workers && i < surveyor->threads; i++) {
+        ls_hash_free(&surveyor->workers[i].counters);
+        free(surveyor->workers[i].bytes);
+    }
+    free(surveyor->workers);
+    ls_hash_free(&surveyor->counters);
+}
+
+static struct ls_error *survey_sample(const struct surveyor *surveyor, struct ls_cursor body,
+                                      struct ls_hash *counters)
 {
     const struct ls_field_place *id = &surveyor->layouts[0].fields[LS_FIELD_ID];
     int event = ls_capture_event_of(surveyor->capture, ls_sample_field(id, body.at, body.swap));
@@ -63,32 +80,55 @@ static struct ls_error *survey_sample(const struct surveyor *surveyor, struct ls
         ls_readings_of(&surveyor->layouts[event], body.at, body.end, body.swap);
     for (uint64_t i = 0; i < readings.count; i++) {
         struct ls_counter reading = ls_readings_next(&readings);
-        struct ls_counter *counter = ls_hash_put(surveyor->counters, &reading);
+        struct ls_counter *counter = ls_hash_put(counters, &reading);
         LS_NEED(counter);
-        if (counter->chunks_seen <= surveyor->chunk)
-            LS_NEED(LS_PUSH(&surveyor->survey->starts, *counter));
-        counter->chunks_seen = surveyor->chunk + 1;
         counter->value = reading.value;
     }
     return nullptr;
 }
 
-static struct ls_error *survey_chunk(const struct surveyor *surveyor, struct ls_cursor records)
+static struct ls_error *survey_chunk(void *context, unsigned worker, size_t chunk)
 {
+    const struct surveyor *surveyor = context;
+    const struct ls_capture *capture = surveyor->capture;
+    struct survey_worker *own = &surveyor->workers[worker];
+    if (!own->bytes)
+        own->bytes = calloc(surveyor->buffer_size, 1);
+    LS_NEED(own->bytes);
+    LS_TRY(ls_input_read(&capture->input, capture->chunks.items[chunk], own->bytes));
+
+    ls_hash_clear(&own->counters);
+    struct ls_cursor records =
+        ls_cursor_over(own->bytes, capture->chunks.items[chunk].size, capture->swap);
     for (const uint8_t *bytes; (bytes = ls_cursor_take(&records, LS_RECORD_HEADER_SIZE));) {
         struct ls_record_header header = ls_record_header_at(bytes, records.swap);
         struct ls_cursor body =
             ls_cursor_slice(&records, (uint64_t)header.size - LS_RECORD_HEADER_SIZE);
         if (header.type == LS_RECORD_SAMPLE && !body.overrun)
-            LS_TRY(survey_sample(surveyor, body));
+            LS_TRY(survey_sample(surveyor, body, &own->counters));
     }
     return nullptr;
 }
 
 /* A counter writes to one ring buffer, so its samples are in the file in order of time. */
+static struct ls_error *join_chunk(void *context, unsigned worker, size_t chunk)
+{
+    struct surveyor *surveyor = context;
+    struct ls_counter_survey *survey = surveyor->survey;
+    const struct ls_hash *counters = &surveyor->workers[worker].counters;
+    for (size_t i = 0; i < counters->count; i++) {
+        const struct ls_counter *last = ls_hash_at(counters, i);
+        struct ls_counter *counter = ls_hash_put(&surveyor->counters, last);
+        LS_NEED(counter && LS_PUSH(&survey->starts, *counter));
+        counter->value = last->value;
+    }
+    survey->first_start[chunk + 1] = survey->starts.count;
+    return nullptr;
+}
+
 struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
                                        const struct ls_sample_layout *layouts, size_t buffer_size,
-                                       struct ls_counter_survey *survey)
+                                       unsigned threads, struct ls_counter_survey *survey)
 {
     bool needed = false;
     LS_FOR_EACH(event, &capture->events)
@@ -96,17 +136,14 @@ struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
     if (!needed)
         return nullptr;
 
-    survey->first_start = calloc(capture->chunks.count + 1, sizeof(*survey->first_start));
-    ls_auto_free uint8_t *bytes = calloc(buffer_size, 1);
-    LS_NEED(survey->first_start && bytes);
-    LS_AUTO(ls_hash_free) struct ls_hash counters = counter_table();
-    struct surveyor surveyor = {capture, layouts, survey, &counters, 0};
-    LS_FOR_EACH(chunk, &capture->chunks) {
-        LS_TRY(ls_input_read(&capture->input, *chunk, bytes));
-        LS_TRY(survey_chunk(&surveyor, ls_cursor_over(bytes, chunk->size, capture->swap)));
-        survey->first_start[++surveyor.chunk] = survey->starts.count;
-    }
-    return nullptr;
+    LS_AUTO(surveyor_free)
+    struct surveyor surveyor = {capture, layouts, survey, buffer_size, threads, counter_table()};
+    LS_NEED(survey->first_start = calloc(capture->chunks.count + 1, sizeof(*survey->first_start)));
+    LS_NEED(surveyor.workers =
+                aligned_alloc(alignof(struct survey_worker), threads * sizeof(*surveyor.workers)));
+    for (unsigned i = 0; i < threads; i++)
+        surveyor.workers[i] = (struct survey_worker){counter_table()};
+    return ls_parallel_ordered(threads, capture->chunks.count, survey_chunk, join_chunk, &surveyor);
 }
 
 void ls_counter_survey_free(struct ls_counter_survey *survey)

@@ -13,7 +13,6 @@ struct ls_counter {
     uint64_t id;
     uint64_t tid;
     uint64_t value;
-    size_t chunks_seen; /* in the survey: one more than the last chunk that had it */
 };
 
 struct ls_counter_survey {
@@ -44,7 +43,7 @@ struct ls_counter ls_readings_next(struct ls_readings *readings);
 /* Reads every chunk, if any event has counters. */
 [[nodiscard]] struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
                                                      const struct ls_sample_layout *layouts,
-                                                     size_t buffer_size,
+                                                     size_t buffer_size, unsigned threads,
                                                      struct ls_counter_survey *survey);
 void ls_counter_survey_free(struct ls_counter_survey *survey);
 /* Makes a table, which may be zeroed, hold a chunk's counters as they stood before it. */

@@ -2,13 +2,34 @@
 
 #include "capture/record_header.h"
 
-/* A zeroed cache entry is true as it stands: id 0 belongs to the first event. */
-static int event_of(struct cursor *cursor, uint64_t id)
+void ls_samples_start(struct cursor *cursor, const struct samples *samples)
 {
-    auto cached = &cursor->id_cache[id % ID_CACHE_SIZE];
+    cursor->samples = samples;
+    cursor->id_cache[0].id = 1; /* no slot now holds an id that belongs in it */
+}
+
+static void meet_event(struct cursor *cursor, int event)
+{
+    const struct ls_sample_layout *layout = &cursor->samples->layouts[event];
+    if (!cursor->first_layout) {
+        cursor->first_layout = layout;
+        cursor->fixed_size = layout->fixed_size;
+    }
+    if (cursor->fixed_size != layout->fixed_size)
+        cursor->fixed_size = 0;
+    for (int field = 0; field < LS_FIELDS; field++)
+        cursor->places_differ[field] |=
+            memcmp(&layout->fields[field], &cursor->first_layout->fields[field],
+                   sizeof(struct ls_field_place)) != 0;
+}
+
+static inline int event_of(struct cursor *cursor, uint64_t id)
+{
+    struct cached_id *cached = &cursor->id_cache[id % ID_CACHE_SIZE];
     if (LS_UNLIKELY(cached->id != id)) {
-        cached->id = id;
-        cached->event = ls_capture_event_of(cursor->samples->capture, id);
+        *cached = (struct cached_id){id, ls_capture_event_of(cursor->samples->capture, id)};
+        if (cached->event >= 0)
+            meet_event(cursor, cached->event);
     }
     return cached->event;
 }
@@ -42,14 +63,8 @@ static struct ls_branch_stack copy_branches(struct cursor *cursor, struct ls_cur
 static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layout *layout,
                              uint32_t body, uint32_t size, struct ls_batch *batch, size_t row)
 {
-    if (layout->fixed_size) {
+    if (layout->fixed_size && !(batch->columns & (LS_COLUMN(CALLCHAIN) | LS_COLUMN(BRANCHES)))) {
         cursor->runs[LS_RUN_HEAD][row] = body;
-        cursor->runs[LS_RUN_WEIGHTS][row] = body += layout->run_sizes[LS_RUN_HEAD];
-        cursor->runs[LS_RUN_PAGES][row] = body + layout->run_sizes[LS_RUN_WEIGHTS];
-        if (batch->columns & LS_COLUMN(CALLCHAIN))
-            batch->callchain[row] = (struct ls_callchain){};
-        if (batch->columns & LS_COLUMN(BRANCHES))
-            batch->branches[row] = (struct ls_branch_stack){};
         return size >= layout->fixed_size;
     }
 
@@ -92,6 +107,37 @@ static size_t add_members(struct cursor *cursor, struct ls_readings readings, ui
     return row;
 }
 
+/*
+ * The hot loop: takes the samples from `*at` on that have the common fixed size and a known id.
+ * Returns the row after them.
+ */
+static size_t take_fixed(struct cursor *cursor, size_t *at, size_t end, struct ls_batch *batch,
+                         size_t first)
+{
+    const struct ls_field_place id_place = cursor->samples->layouts[0].fields[LS_FIELD_ID];
+    const uint16_t size = cursor->fixed_size + LS_RECORD_HEADER_SIZE;
+    const uint8_t *bytes = cursor->bytes;
+    size_t last = LS_MIN(first + (end - *at) / size, LS_BATCH_ROWS);
+    size_t row = first;
+    for (size_t next = *at; row < last && ls_is_sample_of_size(bytes + next, size, false);
+         row++, next += size) {
+        size_t body = next + LS_RECORD_HEADER_SIZE;
+        uint64_t id = ls_sample_field(&id_place, bytes + body, false);
+        const struct cached_id *cached = &cursor->id_cache[id % ID_CACHE_SIZE];
+        if (cached->id != id || cached->event < 0)
+            break;
+        batch->event[row] = (uint16_t)cached->event;
+        batch->mode[row] = ls_record_header_at(bytes + next, false).misc & LS_MODE_MASK;
+        cursor->runs[LS_RUN_HEAD][row] = (uint32_t)body;
+    }
+    *at += (row - first) * size;
+    if (batch->columns & LS_COLUMN(CALLCHAIN))
+        memset(batch->callchain + first, 0, (row - first) * sizeof(*batch->callchain));
+    if (batch->columns & LS_COLUMN(BRANCHES))
+        memset(batch->branches + first, 0, (row - first) * sizeof(*batch->branches));
+    return row;
+}
+
 struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch)
 {
     const struct ls_capture *capture = cursor->samples->capture;
@@ -124,6 +170,8 @@ struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch)
         batch->event[row] = (uint16_t)event;
         if (!LS_UNLIKELY(has_counters) || !ls_has_counters(layouts[event].attr)) {
             batch->mode[row++] = header.misc & LS_MODE_MASK;
+            if (cursor->fixed_size && !swap)
+                row = take_fixed(cursor, &at, end, batch, row);
             continue;
         }
         struct ls_readings readings =

@@ -16,7 +16,6 @@ enum {
 struct samples {
     const struct ls_capture *capture;
     struct ls_sample_layout *layouts; /* for each event */
-    bool same_place[LS_FIELDS];       /* in all events */
     struct ls_channel *channels;
     struct ls_ibs_event *ibs; /* for each event */
     bool has_ibs_ops;
@@ -47,13 +46,19 @@ struct cursor {
         uint16_t index; /* within its sample */
     } members[LS_BATCH_ROWS];
     size_t member_count;
-    struct {
+    struct cached_id {
         uint64_t id;
         int event;
     } id_cache[ID_CACHE_SIZE];
+    /* What the events that were met so far have in common. Those with no samples do not count. */
+    const struct ls_sample_layout *first_layout;
+    bool places_differ[LS_FIELDS];
+    uint16_t fixed_size;                   /* see ls_sample_layout */
     uint32_t runs[LS_RUNS][LS_BATCH_ROWS]; /* offsets into `bytes` */
 };
 
+/* The cursor must be zeroed. */
+void ls_samples_start(struct cursor *cursor, const struct samples *samples);
 /*
  * Finds the parts of the chunk's next samples, and sets the batch's count. Fills the event and mode
  * columns too, whether or not they were asked for.

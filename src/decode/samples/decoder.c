@@ -8,6 +8,15 @@
 #include "decode/samples/deferred.h"
 #include "decode/samples/layout.h"
 
+enum {
+    TILE_ROWS = 128, /* their samples stay in the L1 cache from one column to the next */
+};
+
+struct rows {
+    size_t first;
+    size_t end;
+};
+
 static size_t buffer_size(const struct samples *samples)
 {
     return samples->largest_chunk + SLACK + LS_FIELDS * sizeof(uint64_t);
@@ -29,7 +38,7 @@ static void *create_cursor(const void *state)
     struct cursor *cursor = calloc(1, sizeof(*cursor));
     if (!cursor)
         return nullptr;
-    cursor->samples = state;
+    ls_samples_start(cursor, state);
     cursor->timer = ls_timer_cache_of(cursor->samples->code);
     cursor->bytes = calloc(buffer_size(cursor->samples), 1);
     cursor->words = malloc(cursor->samples->largest_chunk + SLACK);
@@ -52,30 +61,62 @@ static struct ls_error *seek(void *opaque, size_t chunk)
 }
 
 /* Inlined, so that each column's loop stores a constant size. The host is little-endian. */
-__attribute__((always_inline)) static inline void gather(const struct cursor *cursor,
-                                                         const struct ls_batch *batch,
-                                                         enum ls_sample_field field, void *column,
-                                                         size_t size)
+__attribute__((always_inline)) static inline void
+gather(const struct cursor *cursor, const struct ls_batch *batch, struct rows rows,
+       enum ls_sample_field field, void *column, size_t size)
 {
     const struct samples *samples = cursor->samples;
     const uint8_t *bytes = cursor->bytes;
-    size_t count = batch->count;
 
-    if (samples->same_place[field] && !samples->capture->swap) {
-        const struct ls_field_place place = samples->layouts[0].fields[field];
+    if (!cursor->places_differ[field] && !samples->capture->swap) {
+        const struct ls_field_place place = cursor->first_layout->fields[field];
         const uint32_t *runs = cursor->runs[place.run];
-        for (size_t row = 0; row < count; row++) {
+        if (place.mask == UINT64_MAX >> (64 - 8 * size)) { /* the field fills its cell */
+            bytes += place.offset + place.shift / 8;
+#pragma GCC unroll 4
+            for (size_t row = rows.first; row < rows.end; row++)
+                memcpy((uint8_t *)column + row * size, bytes + runs[row], size);
+            return;
+        }
+        for (size_t row = rows.first; row < rows.end; row++) {
             uint64_t value = ls_sample_field(&place, bytes + runs[row], false);
             memcpy((uint8_t *)column + row * size, &value, size);
         }
         return;
     }
-    for (size_t row = 0; row < count; row++) {
+    for (size_t row = rows.first; row < rows.end; row++) {
         const struct ls_field_place *place = &samples->layouts[batch->event[row]].fields[field];
         uint64_t value =
             ls_sample_field(place, bytes + cursor->runs[place->run][row], samples->capture->swap);
         memcpy((uint8_t *)column + row * size, &value, size);
     }
+}
+
+static void gather_columns(const struct cursor *cursor, struct ls_batch *batch, struct rows rows)
+{
+#define GATHER(member, NAME)                                                                       \
+    if (batch->columns & LS_COLUMN(NAME))                                                          \
+    gather(cursor, batch, rows, LS_FIELD_##NAME, batch->member, sizeof(*batch->member))
+    GATHER(time, TIME);
+    GATHER(cpu, CPU);
+    GATHER(pid, PID);
+    GATHER(tid, TID);
+    GATHER(ip, IP);
+    GATHER(addr, ADDR);
+    GATHER(phys_addr, PHYS_ADDR);
+    GATHER(data_src, DATA_SRC);
+    GATHER(period, PERIOD);
+    GATHER(weight, WEIGHT);
+    GATHER(weight2, WEIGHT2);
+    GATHER(weight3, WEIGHT3);
+    GATHER(transaction, TRANSACTION);
+    GATHER(data_page_size, DATA_PAGE_SIZE);
+    GATHER(code_page_size, CODE_PAGE_SIZE);
+#undef GATHER
+    if (batch->columns & LS_COLUMN(ABORT_COST))
+        gather(cursor, batch, rows, LS_FIELD_WEIGHT, batch->abort_cost, sizeof(*batch->abort_cost));
+    if (batch->columns & LS_COLUMN(WHEN) && cursor->samples->capture->timed)
+        gather(cursor, batch, rows, LS_FIELD_TIME, batch->when, sizeof(*batch->when));
 }
 
 static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *column)
@@ -124,7 +165,6 @@ static void fill_aborts(const struct cursor *cursor, struct ls_batch *batch)
         batch->weight_is_abort[row] = channels[batch->event[row]].weighs_aborts;
     if (!(batch->columns & LS_COLUMN(ABORT_COST)))
         return;
-    gather(cursor, batch, LS_FIELD_WEIGHT, batch->abort_cost, sizeof(*batch->abort_cost));
     for (size_t row = 0, count = batch->count; row < count; row++)
         batch->abort_cost[row] *= batch->weight_is_abort[row];
 }
@@ -162,25 +202,8 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     if (!batch->count)
         cursor->samples->dropped[cursor->chunk] = cursor->dropped;
 
-#define GATHER(member, NAME)                                                                       \
-    if (batch->columns & LS_COLUMN(NAME))                                                          \
-    gather(cursor, batch, LS_FIELD_##NAME, batch->member, sizeof(*batch->member))
-    GATHER(time, TIME);
-    GATHER(cpu, CPU);
-    GATHER(pid, PID);
-    GATHER(tid, TID);
-    GATHER(ip, IP);
-    GATHER(addr, ADDR);
-    GATHER(phys_addr, PHYS_ADDR);
-    GATHER(data_src, DATA_SRC);
-    GATHER(period, PERIOD);
-    GATHER(weight, WEIGHT);
-    GATHER(weight2, WEIGHT2);
-    GATHER(weight3, WEIGHT3);
-    GATHER(transaction, TRANSACTION);
-    GATHER(data_page_size, DATA_PAGE_SIZE);
-    GATHER(code_page_size, CODE_PAGE_SIZE);
-#undef GATHER
+    for (size_t row = 0; row < batch->count; row += TILE_ROWS)
+        gather_columns(cursor, batch, (struct rows){row, LS_MIN(row + TILE_ROWS, batch->count)});
     ls_batch_clear(batch, batch->columns & LS_IBS_COLUMNS);
     ls_batch_clear(batch, batch->columns & LS_TIMER_COLUMNS);
     if (cursor->samples->has_ibs_ops)
@@ -188,9 +211,7 @@ static struct ls_error *fill(void *opaque, struct ls_batch *batch)
     if (batch->columns & (LS_COLUMN(WEIGHT_IS_ABORT) | LS_COLUMN(ABORT_COST)))
         fill_aborts(cursor, batch);
 
-    if (batch->columns & LS_COLUMN(WHEN) && cursor->samples->capture->timed)
-        gather(cursor, batch, LS_FIELD_TIME, batch->when, sizeof(*batch->when));
-    else if (batch->columns & LS_COLUMN(WHEN))
+    if (batch->columns & LS_COLUMN(WHEN) && !cursor->samples->capture->timed)
         fill_positions(cursor, batch->count, batch->when);
     if (batch->columns & LS_COLUMN(ORDER))
         fill_positions(cursor, batch->count, batch->order);
@@ -235,7 +256,6 @@ static const struct ls_decoder_ops ops = {
 static void describe_events(struct samples *samples)
 {
     const struct ls_capture *capture = samples->capture;
-    memset(samples->same_place, true, sizeof(samples->same_place));
     for (size_t i = 0; i < capture->events.count; i++) {
         const struct ls_event *event = &capture->events.items[i];
         samples->channels[i] = (struct ls_channel){
@@ -257,10 +277,6 @@ static void describe_events(struct samples *samples)
             samples->channels[i].sample_type |= LS_SAMPLE_ADDR | LS_SAMPLE_DATA_SRC;
         }
         samples->layouts[i] = ls_sample_layout_of(&event->attr, capture->swap);
-        for (int field = 0; field < LS_FIELDS; field++)
-            samples->same_place[field] &=
-                !memcmp(&samples->layouts[i].fields[field], &samples->layouts[0].fields[field],
-                        sizeof(struct ls_field_place));
     }
 }
 
@@ -287,8 +303,8 @@ struct ls_error *ls_sample_decoder_open(const struct ls_capture *capture,
     describe_events(samples);
     LS_FOR_EACH(chunk, &capture->chunks)
         samples->largest_chunk = LS_MAX(samples->largest_chunk, chunk->size);
-    LS_TRY(
-        ls_counter_survey_run(capture, samples->layouts, buffer_size(samples), &samples->survey));
+    LS_TRY(ls_counter_survey_run(capture, samples->layouts, buffer_size(samples), options->threads,
+                                 &samples->survey));
     LS_TRY(ls_deferred_index(capture, &samples->deferred));
     *decoder = (struct ls_decoder){
         .ops = &ops,

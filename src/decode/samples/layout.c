@@ -64,20 +64,20 @@ struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swa
     layout.fields[LS_FIELD_PERIOD].absent = attr->period;
     layout.fields[LS_FIELD_DATA_SRC].absent = LS_SRC_NONE;
 
-    uint16_t size = 0;
+    bool varies = attr->sample_type & VARYING_PARTS;
     for (size_t i = 0; i < LS_COUNT(words); i++) {
         if (!(attr->sample_type & words[i].bits))
             continue;
-        uint16_t *run_size = &layout.run_sizes[words[i].run];
+        uint16_t run = varies ? words[i].run : LS_RUN_HEAD;
+        uint16_t *run_size = &layout.run_sizes[run];
         /* IDENTIFIER comes before ID, and is the one that all events keep in the same place. */
         if (words[i].field != NO_FIELD && !layout.fields[words[i].field].mask)
             layout.fields[words[i].field] =
-                (struct ls_field_place){UINT64_MAX, .run = words[i].run, .offset = *run_size};
+                (struct ls_field_place){UINT64_MAX, .run = run, .offset = *run_size};
         *run_size += WORD;
-        size += WORD;
     }
     split_words(layout.fields, attr->sample_type, swap);
-    layout.fixed_size = attr->sample_type & VARYING_PARTS ? 0 : size;
+    layout.fixed_size = varies ? 0 : layout.run_sizes[LS_RUN_HEAD];
     return layout;
 }
 

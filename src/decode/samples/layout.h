@@ -1,6 +1,7 @@
 /*
  * Where the samples of one event keep each field. A sample is three runs of fixed fields with parts
- * of varying size between them, so a field is an offset into one of the runs.
+ * of varying size between them, so a field is an offset into one of the runs. With no such parts,
+ * all fields are in the first run.
  */
 #pragma once
 
