@@ -6,6 +6,12 @@ enum {
     MOST_WIDTH = 24,
 };
 
+/* Lines of other memory at the same offset pass too, but the offset alone is quick to find. */
+static inline uint64_t bit_of(const struct ls_line_filter *filter, uint64_t offset)
+{
+    return ls_hash_mix(0, offset) >> filter->shift;
+}
+
 struct ls_error *ls_line_filter_init(struct ls_line_filter *filter, const struct ls_hash *lines,
                                      unsigned line_bits)
 {
@@ -16,7 +22,7 @@ struct ls_error *ls_line_filter_init(struct ls_line_filter *filter, const struct
     LS_NEED(filter->bits = calloc(LS_BIT(width) / 64, sizeof(*filter->bits)));
     for (size_t i = 0; i < lines->count; i++) {
         const struct ls_place *line = ls_hash_at(lines, i);
-        uint64_t bit = ls_hash_place(*line) >> filter->shift;
+        uint64_t bit = bit_of(filter, line->offset);
         filter->bits[bit / 64] |= LS_BIT(bit % 64);
     }
     return nullptr;
@@ -35,25 +41,31 @@ size_t ls_line_filter_match(const struct ls_line_filter *filter, const struct ls
     struct ls_hash lines = *own.lines;
     lines.key_words = sizeof(struct ls_place) / sizeof(uint64_t);
 
-    struct candidate {
-        struct ls_place line;
-        uint64_t hash;
-        size_t row;
-    } candidates[LS_BATCH_ROWS], *end = candidates;
-    for (size_t row = 0, count = batch->count; row < count; row++) {
-        struct ls_place line = ls_line_of(batch, row, own.line_bits);
-        uint64_t hash = ls_hash_place(line), bit = hash >> own.shift;
-        *end = (struct candidate){line, hash, row};
-        end += own.bits[bit / 64] >> bit % 64 & 1;
+    /* Loads wait for earlier stores whose address is unknown, so each step has its own loop. */
+    bool passes[LS_BATCH_ROWS];
+    size_t row_count = batch->count;
+    for (size_t row = 0; row < row_count; row++) {
+        uint64_t bit = bit_of(&own, ls_batch_line(batch, row, own.line_bits).offset);
+        passes[row] = own.bits[bit / 64] >> bit % 64 & 1;
+    }
+    size_t passed = 0;
+    for (size_t row = 0; row < row_count; row++) {
+        matches[passed].row = (uint32_t)row;
+        passed += passes[row];
     }
 
-    for (const struct candidate *access = candidates; access < end; access++)
-        ls_hash_prefetch(&lines, access->hash);
+    struct ls_place places[LS_BATCH_ROWS];
+    for (size_t i = 0; i < passed; i++) {
+        places[i] = ls_line_of(batch, matches[i].row, own.line_bits);
+        ls_hash_prefetch(&lines, ls_hash_place(places[i]));
+    }
+    for (size_t i = 0; i < passed; i++)
+        ls_hash_prefetch_entry(&lines, ls_hash_place(places[i]));
     size_t count = 0;
-    for (const struct candidate *access = candidates; access < end; access++) {
-        uint32_t number = (uint32_t)*ls_hash_probe(&lines, &access->line, access->hash);
-        matches[count] = (struct ls_line_match){(uint32_t)access->row, number - 1};
-        count += number != 0;
+    for (size_t i = 0; i < passed; i++) {
+        uint32_t number = (uint32_t)*ls_hash_probe(&lines, &places[i], ls_hash_place(places[i]));
+        if (number)
+            matches[count++] = (struct ls_line_match){matches[i].row, number - 1};
     }
     return count;
 }

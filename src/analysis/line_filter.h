@@ -1,5 +1,5 @@
 /*
- * Picks out the accesses to a chosen set of cache lines. A bit for each line's hash stays in the
+ * Picks out the accesses to a chosen set of cache lines. A bit for each line's offset stays in the
  * cache, and spares most other accesses a look-up. Any thread may use a filter.
  */
 #pragma once
@@ -9,7 +9,7 @@
 struct ls_line_filter {
     const struct ls_hash *lines;
     unsigned line_bits;
-    unsigned shift; /* hash >> shift is a line's bit */
+    unsigned shift; /* from a hash to the number of a bit */
     uint64_t *bits;
 };
 
@@ -23,7 +23,7 @@ static inline struct ls_place ls_line_of(const struct ls_batch *batch, size_t ro
                                          unsigned line_bits)
 {
     struct ls_place line = ls_batch_line(batch, row, line_bits);
-    return (struct ls_place){line.memory & -(uint64_t)(batch->addr[row] != 0), line.offset};
+    return (struct ls_place){ls_select(batch->addr[row], line.memory, 0), line.offset};
 }
 
 /* `lines` is keyed on ls_place, hashed by ls_hash_place, and must outlast the filter unchanged. */

@@ -54,3 +54,9 @@ static inline uint64_t ls_bits(uint64_t value, unsigned low, unsigned width)
 {
     return (value >> low) & (LS_BIT(width) - 1);
 }
+
+/* As `condition ? one : other`, but with no branch, for a condition that cannot be predicted. */
+static inline uint64_t ls_select(bool condition, uint64_t one, uint64_t other)
+{
+    return other ^ ((one ^ other) & -(uint64_t)condition);
+}

@@ -133,7 +133,8 @@ static inline uint32_t ls_batch_data_map_in_mode(const struct ls_batch *batch, s
 {
     uint32_t id = batch->data_map[row];
     bool kernel = batch->locator->timeline->mappings.items[id].kernel;
-    return batch->mode[row] == (kernel ? LS_MODE_KERNEL : LS_MODE_USER) ? id : 0;
+    return (uint32_t)ls_select(batch->mode[row] == ls_select(kernel, LS_MODE_KERNEL, LS_MODE_USER),
+                               id, 0);
 }
 
 /* What ls_batch_place and ls_batch_line need. */

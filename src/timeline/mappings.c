@@ -69,6 +69,7 @@ static struct ls_error *put_mapping(struct ls_timeline_builder *builder, struct 
                                     uint32_t object)
 {
     piece.mapping = (uint32_t)builder->timeline->mappings.count;
+    mapping.place_shift = mapping.shared ? mapping.file_offset - mapping.start : 0;
     LS_NEED(LS_PUSH(&builder->timeline->mappings, mapping) && LS_PUSH(&builder->backing, object));
     uint32_t *maps = &process->words[LS_PROCESS_MAPS];
     *maps = ls_map_tree_put(&builder->history->forest, *maps, piece);

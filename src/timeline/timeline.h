@@ -37,6 +37,7 @@ struct ls_mapping {
     uint64_t start;
     uint64_t end;
     uint64_t file_offset; /* of `start` */
+    uint64_t place_shift; /* from an address to its place's offset; 0 unless it is shared */
     uint32_t file;
     /* For anonymous memory that may be a .bss: the file's mapping just below it. Otherwise 0. */
     uint32_t image;
@@ -119,11 +120,12 @@ static inline struct ls_place ls_place_of(const struct ls_timeline *timeline, ui
                                           uint32_t mapping_id, uint64_t address)
 {
     const struct ls_mapping *mapping = &timeline->mappings.items[mapping_id];
-    if (mapping->shared)
-        return (struct ls_place){mapping->memory, address - mapping->start + mapping->file_offset};
-    if (mapping->kernel || address >= timeline->kernel_start)
-        return (struct ls_place){0, address};
-    return (struct ls_place){(uint64_t)space << 32 | mapping->memory, address};
+    bool global = mapping->kernel | (address >= timeline->kernel_start);
+    uint64_t owned = ls_select(global, 0, (uint64_t)space << 32 | mapping->memory);
+    return (struct ls_place){
+        ls_select(mapping->shared, mapping->memory, owned),
+        address + mapping->place_shift,
+    };
 }
 
 static inline uint64_t ls_hash_place(struct ls_place place)

@@ -156,6 +156,8 @@ static struct ls_error *follow_up(const struct gathering *gathering, unsigned wo
         shown[shown_count].row = access->row;
         ls_hash_prefetch(&own->tallies, shown[shown_count++].hash);
     }
+    for (size_t i = 0; i < shown_count; i++)
+        ls_hash_prefetch_entry(&own->tallies, shown[i].hash);
     struct ls_call_chains *chains = gathering->c2c->chains;
     struct ls_call_access chained[LS_BATCH_ROWS];
     size_t chained_count = 0;
