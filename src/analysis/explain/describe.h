@@ -124,7 +124,7 @@ uint64_t ls_address_in_file(const struct ls_describer *describer, uint32_t mappi
                             uint64_t address);
 
 /* Cached. nullptr when memory runs out. */
-const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum);
+const struct ls_label *ls_label_of(struct ls_namer *namer, const struct ls_datum *datum);
 /* Names data and code, and adds what the instruction tells of width, direction and atomicity. */
 [[nodiscard]] struct ls_error *ls_label_tally(struct ls_describer *describer,
                                               struct ls_tally *tally);

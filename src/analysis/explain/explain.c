@@ -6,30 +6,32 @@
 
 #include <inttypes.h>
 
-struct riders {
+struct first_riders {
     struct ls_stalls *stalls;
     const struct ls_pass *guest; /* or nullptr */
 };
 
 static struct ls_error *visit_riders(void *context, unsigned worker, struct ls_batch *batch)
 {
-    const struct riders *riders = context;
+    const struct first_riders *riders = context;
     LS_TRY(ls_stalls_add(riders->stalls, worker, batch));
     return riders->guest ? riders->guest->visit(riders->guest->context, worker, batch) : nullptr;
 }
 
-static struct ls_error *find(struct ls_session *session, const struct ls_pass *guest,
+static struct ls_error *find(struct ls_session *session, const struct ls_riders *guests,
                              struct ls_findings *findings)
 {
     LS_AUTO(ls_stalls_cleanup) struct ls_stalls *stalls = ls_stalls_create(session);
     LS_NEED(stalls);
-    struct ls_pass rider = {
+    const struct ls_pass *guest = guests ? &guests->first : nullptr;
+    struct ls_riders riders = guests ? *guests : (struct ls_riders){};
+    riders.first = (struct ls_pass){
         .columns = ls_stalls_columns(stalls) | (guest ? guest->columns : 0),
         .visit = visit_riders,
-        .context = &(struct riders){stalls, guest},
+        .context = &(struct first_riders){stalls, guest},
     };
     LS_AUTO(ls_describer_free) struct ls_describer describer = ls_describer_of(session, findings);
-    LS_TRY(ls_find_sharing(&describer, &rider));
+    LS_TRY(ls_find_sharing(&describer, &riders));
     return ls_find_stalls(stalls, &describer);
 }
 
@@ -118,11 +120,12 @@ static struct ls_error *explain_absence(struct ls_explanation *explanation)
     return nullptr;
 }
 
-struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *explanation)
+struct ls_error *ls_explain_with(struct ls_session *session, const struct ls_riders *guests,
+                                 struct ls_explanation *explanation)
 {
     explanation->session = session;
     struct ls_findings *findings = &explanation->findings;
-    LS_TRY(find(session, explanation->rider, findings));
+    LS_TRY(find(session, guests, findings));
     if (!findings->list.count)
         return explain_absence(explanation);
     rank(findings);
@@ -133,6 +136,11 @@ struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *e
         LS_TRY(note_needs(explanation, finding));
     }
     return nullptr;
+}
+
+struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *explanation)
+{
+    return ls_explain_with(session, nullptr, explanation);
 }
 
 struct ls_error *ls_explanation_survey(struct ls_explanation *explanation)

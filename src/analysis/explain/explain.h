@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/explain/finding.h"
+#include "analysis/explain/riders.h"
 #include "analysis/survey.h"
 
 enum ls_outcome {
@@ -18,8 +19,6 @@ struct ls_needed_binary {
 
 struct ls_explanation {
     struct ls_session *session;
-    /* May be set beforehand: it sees each batch of the first pass, unlocated, and changes none. */
-    const struct ls_pass *rider;
     const char *source;          /* what made the samples, in words */
     uint64_t samples;            /* the accesses that were weighed */
     struct ls_findings findings; /* costliest first */
@@ -32,6 +31,10 @@ struct ls_explanation {
 /* Fills in a zeroed explanation. Free it even after a failure, and before the session. */
 [[nodiscard]] struct ls_error *ls_explain(struct ls_session *session,
                                           struct ls_explanation *explanation);
+/* The same, with the passes of another analysis, which may be nullptr. */
+[[nodiscard]] struct ls_error *ls_explain_with(struct ls_session *session,
+                                               const struct ls_riders *guests,
+                                               struct ls_explanation *explanation);
 /* Takes the survey, which costs a pass, unless that is done. */
 [[nodiscard]] struct ls_error *ls_explanation_survey(struct ls_explanation *explanation);
 /* Whether it names a binary that was not found, which makes warnings of the same needless. */

@@ -145,7 +145,7 @@ static struct ls_error *fill_label(struct ls_namer *namer, struct ls_label *labe
     return nullptr;
 }
 
-static const struct ls_label *find_label(struct ls_namer *namer, const struct ls_datum *datum)
+const struct ls_label *ls_label_of(struct ls_namer *namer, const struct ls_datum *datum)
 {
     struct label_key key = {.file = datum->file, .storage = (uint8_t)datum->storage};
     if (datum->variable || datum->type)
@@ -176,16 +176,11 @@ static const struct ls_label *find_label(struct ls_namer *namer, const struct ls
     return error ? nullptr : (known->label = label);
 }
 
-const struct ls_label *ls_label_of(struct ls_describer *describer, const struct ls_datum *datum)
-{
-    return find_label(describer->namers, datum);
-}
-
 struct ls_error *ls_label_tally(struct ls_describer *describer, struct ls_tally *tally)
 {
     unsigned worker = ls_namer_of(describer, tally->touch.code_map, tally->touch.ip);
     struct ls_datum datum = ls_data_find(describer->session->data, worker, tally->touch);
-    LS_NEED(tally->label = find_label(&describer->namers[worker], &datum));
+    LS_NEED(tally->label = ls_label_of(&describer->namers[worker], &datum));
     LS_NEED(tally->code = ls_site_of(describer, tally->touch.code_map, tally->touch.ip));
     tally->touch.width = LS_MAX(tally->touch.width, datum.width);
     tally->atomic |= datum.atomic;

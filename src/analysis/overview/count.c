@@ -1,10 +1,11 @@
-/* The overview's one pass. It counts on integers, and makes no text. */
+/* The overview's pass. It counts on integers, and makes no text. */
 #include "analysis/overview/stages.h"
+#include "base/hash_batch.h"
 
 #include <sys/mman.h>
 
 enum {
-    AWAITED_ROWS = 128,
+    AWAITED_ROWS = LS_PUT_AT_ONCE,
     SMALL_GLOBAL = 4096, /* bytes; up to here, its members are told apart */
 };
 
@@ -64,30 +65,10 @@ static struct ls_origin_key origin_of(const struct ls_session *session, unsigned
     return key;
 }
 
-/* Puts up to AWAITED_ROWS keys, and gives their indices. Its stages let cache misses overlap. */
 static inline bool put_all(struct ls_hash *table, const void *keys, size_t key_size, size_t count,
                            uint32_t *indices)
 {
-    if (!ls_hash_reserve(table, table->count + count))
-        return false;
-    /* In a copy the size of a key is a constant, and the loops over its words go away. */
-    struct ls_hash copy = *table;
-    copy.key_words = (uint32_t)(key_size / 8);
-    uint64_t hashes[AWAITED_ROWS];
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = ls_hash_key(&copy, (const char *)keys + i * key_size);
-        ls_hash_prefetch(&copy, hashes[i]);
-    }
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(&copy, hashes[i]);
-    for (size_t i = 0; i < count; i++) {
-        const char *key = (const char *)keys + i * key_size;
-        uint64_t *slot = ls_hash_probe(&copy, key, hashes[i]);
-        if (!*slot && !ls_hash_put_hashed(table, key, hashes[i]))
-            return false;
-        indices[i] = (uint32_t)*slot - 1;
-    }
-    return true;
+    return ls_hash_put_all(table, keys, key_size, key_size, count, indices);
 }
 
 /* Some rows of a batch, on their way through the tables. */
@@ -304,11 +285,11 @@ static bool weighs_time(const struct ls_source *source)
     return source->has_timers;
 }
 
-struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_scout *scout,
-                                   struct ls_overview_counts *counts)
+struct ls_error *ls_overview_plan_count(void *context, struct ls_pass *pass)
 {
-    counts->session = session;
-    counts->scout = scout;
+    struct ls_overview_counts *counts = context;
+    const struct ls_session *session = counts->session;
+    LS_TRY(ls_scout_pick(counts->scout));
     counts->weighs_time = weighs_time(session->source);
     counts->grid = ls_grid_empty();
     struct ls_overview_worker idle = {
@@ -322,7 +303,7 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
     };
     while (counts->workers.count < session->threads)
         LS_NEED(LS_PUSH(&counts->workers, idle));
-    struct ls_pass pass = {
+    *pass = (struct ls_pass){
         .stage = "Taking an overview",
         .columns = LS_TOUCH_COLUMNS | LS_TASK_COLUMNS | LS_COLUMN(SPACE) | LS_COLUMN(TIME) |
                    LS_COLUMN(EVENT) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT),
@@ -330,10 +311,6 @@ struct ls_error *ls_overview_count(struct ls_session *session, const struct ls_s
         .context = counts,
         .skips_auxiliary = true,
     };
-    LS_TRY(ls_session_scan(session, &pass));
-
-    LS_FOR_EACH(worker, &counts->workers)
-        LS_TRY(ls_grid_merge(&counts->grid, &worker->grid));
     return nullptr;
 }
 

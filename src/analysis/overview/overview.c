@@ -97,13 +97,14 @@ struct ls_error *ls_overview_take(struct ls_session *session, struct ls_explanat
                                   struct ls_overview *overview)
 {
     overview->explanation = explanation;
-    LS_TRY(ls_scout_start(session, &overview->scout, &overview->rider));
-    explanation->rider = &overview->rider;
-    LS_TRY(ls_explain(session, explanation));
-    LS_TRY(ls_scout_pick(&overview->scout));
+    LS_AUTO(ls_overview_counts_free)
+    struct ls_overview_counts counts = {session, &overview->scout};
+    struct ls_riders riders = {.plan_second = ls_overview_plan_count, .context = &counts};
+    LS_TRY(ls_scout_start(session, &overview->scout, &riders.first));
+    LS_TRY(ls_explain_with(session, &riders, explanation));
 
-    LS_AUTO(ls_overview_counts_free) struct ls_overview_counts counts = {};
-    LS_TRY(ls_overview_count(session, &overview->scout, &counts));
+    LS_FOR_EACH(worker, &counts.workers)
+        LS_TRY(ls_grid_merge(&counts.grid, &worker->grid));
     LS_TRY(sum_up(&counts, overview));
     LS_TRY(read_command(session->capture, overview));
     LS_TRY(list_levels(&counts, overview));

@@ -123,11 +123,10 @@ struct ls_overview {
     uint64_t excerpts_left_out;
     struct ls_interner names;
     struct ls_scout scout;
-    struct ls_pass rider;
 };
 
 /*
- * Does ls_explain, and with one more pass fills in a zeroed overview. Free it even after a failure.
+ * Does ls_explain, and in its passes fills in a zeroed overview. Free it even after a failure.
  */
 [[nodiscard]] struct ls_error *ls_overview_take(struct ls_session *session,
                                                 struct ls_explanation *explanation,

@@ -81,16 +81,17 @@ struct ls_overview_worker {
 
 struct ls_overview_counts {
     struct ls_session *session;
-    const struct ls_scout *scout;
+    struct ls_scout *scout;
     bool weighs_time;
     LS_VECTOR(struct ls_overview_worker) workers;
     struct ls_grid grid; /* all the workers' */
 };
 
-/* Fills in zeroed counts, which must be freed even after a failure. */
-[[nodiscard]] struct ls_error *ls_overview_count(struct ls_session *session,
-                                                 const struct ls_scout *scout,
-                                                 struct ls_overview_counts *counts);
+/*
+ * After the scout's pass: gives the pass that fills in `context`, counts that have only a session
+ * and a scout. They must be freed even after a failure.
+ */
+[[nodiscard]] struct ls_error *ls_overview_plan_count(void *context, struct ls_pass *pass);
 void ls_overview_counts_free(struct ls_overview_counts *counts);
 
 /* The tables of data and functions. Sets each origin's rows and findings. */

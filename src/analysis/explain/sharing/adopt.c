@@ -19,6 +19,25 @@ struct instance {
 
 typedef LS_VECTOR(struct instance) instance_list;
 
+/* Each namer takes one stretch of the lines. */
+struct adoption {
+    struct ls_sharing *sharing;
+    instance_list found[LS_MOST_NAMERS];
+    instance_list instances; /* all, in the lines' order */
+};
+
+static void free_adoption(struct adoption *adoption)
+{
+    for (size_t i = 0; i < LS_MOST_NAMERS; i++)
+        ls_vector_free(&adoption->found[i]);
+    ls_vector_free(&adoption->instances);
+}
+
+static struct ls_line *start_of_stretch(const struct ls_sharing *sharing, size_t namer)
+{
+    return sharing->lines.items + sharing->lines.count * namer / sharing->describer->namer_count;
+}
+
 static bool gives_instance(const struct ls_datum *datum)
 {
     return datum->type && !datum->variable && !datum->index_unknown;
@@ -70,7 +89,7 @@ static const struct instance *outermost_at(const struct instance *from, const st
     return whole;
 }
 
-static struct ls_error *adopt_line(struct ls_sharing *sharing, struct ls_line *line,
+static struct ls_error *adopt_line(struct ls_namer *namer, struct ls_line *line,
                                    const struct instance *from, const struct instance *to)
 {
     LS_FOR_EACH_USE(use, line)
@@ -85,7 +104,7 @@ static struct ls_error *adopt_line(struct ls_sharing *sharing, struct ls_line *l
         struct ls_datum datum = *whole->datum;
         datum.offset = position - whole->start;
         datum.width = use->tally.touch.width;
-        LS_NEED(use->tally.label = ls_label_of(sharing->describer, &datum));
+        LS_NEED(use->tally.label = ls_label_of(namer, &datum));
     }
     return nullptr;
 }
@@ -110,20 +129,40 @@ static struct ls_error *label_uses(void *context, unsigned, size_t namer)
     return nullptr;
 }
 
+static struct ls_error *search_stretch(void *context, unsigned, size_t namer)
+{
+    struct adoption *adoption = context;
+    const struct ls_line *end = start_of_stretch(adoption->sharing, namer + 1);
+    for (const struct ls_line *line = start_of_stretch(adoption->sharing, namer); line < end;
+         line++)
+        LS_TRY(list_instances(line, &adoption->found[namer]));
+    return nullptr;
+}
+
+static struct ls_error *adopt_stretch(void *context, unsigned, size_t namer)
+{
+    const struct adoption *adoption = context;
+    const struct ls_sharing *sharing = adoption->sharing;
+    const struct instance *all = adoption->instances.items;
+    size_t count = adoption->instances.count, from = 0, to = 0;
+    const struct ls_line *end = start_of_stretch(sharing, namer + 1);
+    for (struct ls_line *line = start_of_stretch(sharing, namer); line < end; line++) {
+        while (from < count && lies_far_before(all[from].line, line->place))
+            from++;
+        while (to < count && !lies_far_before(line->place, all[to].line))
+            to++;
+        if (from < to)
+            LS_TRY(adopt_line(&sharing->describer->namers[namer], line, all + from, all + to));
+    }
+    return nullptr;
+}
+
 struct ls_error *ls_sharing_label(struct ls_sharing *sharing)
 {
     LS_TRY(ls_run_namers(sharing->describer, label_uses, sharing));
-    LS_AUTO(ls_vector_free) instance_list instances = {};
-    LS_FOR_EACH(line, &sharing->lines)
-        LS_TRY(list_instances(line, &instances));
-    size_t from = 0, to = 0;
-    LS_FOR_EACH(line, &sharing->lines) {
-        while (from < instances.count && lies_far_before(instances.items[from].line, line->place))
-            from++;
-        while (to < instances.count && !lies_far_before(line->place, instances.items[to].line))
-            to++;
-        if (from < to)
-            LS_TRY(adopt_line(sharing, line, instances.items + from, instances.items + to));
-    }
-    return nullptr;
+    LS_AUTO(free_adoption) struct adoption adoption = {sharing};
+    LS_TRY(ls_run_namers(sharing->describer, search_stretch, &adoption));
+    for (size_t i = 0; i < LS_MOST_NAMERS; i++)
+        LS_NEED(LS_APPEND(&adoption.instances, &adoption.found[i]));
+    return ls_run_namers(sharing->describer, adopt_stretch, &adoption);
 }

@@ -1,11 +1,10 @@
-/* Deals the workers' entries and moments out to their lines, then sorts each line. */
+/*
+ * Makes the lines' uses and moments, a shard at a time. A shard's work stays in the cache, and the
+ * memory of its sheaves serves the next.
+ */
 #include "analysis/explain/sharing/gathered.h"
 #include "base/pool.h"
 #include "base/sort.h"
-
-enum {
-    LINES_IN_TASK = 64,
-};
 
 /* An entry, with enough of its key to settle nearly every comparison. */
 struct card {
@@ -17,19 +16,29 @@ struct filling {
     struct ls_sharing *sharing;
     struct ls_harvest *harvests;
     struct ls_hash actors;
-    struct card *cards; /* in step with the room for uses */
 };
 
-struct line_visit {
-    const struct ls_sharing *sharing;
-    ls_line_fn *visit;
-    void *context;
+struct shard {
+    const struct filling *filling;
+    size_t number;
+    struct card *cards; /* by line */
+    size_t entry_count;
 };
 
-static void free_filling(struct filling *filling)
+#define FOR_EACH_LINE(line, shard)                                                                 \
+    for (struct ls_line * (line) = &(shard)->filling->sharing->lines.items[(shard)->number];       \
+         (line); (line) = next_line(shard, line))
+
+static struct ls_line *next_line(const struct shard *shard, struct ls_line *line)
 {
-    ls_hash_free(&filling->actors);
-    free(filling->cards);
+    const struct ls_sharing *sharing = shard->filling->sharing;
+    size_t next = (size_t)(line - sharing->lines.items) + LS_LINE_SHARDS;
+    return next < sharing->lines.count ? &sharing->lines.items[next] : nullptr;
+}
+
+static struct ls_sheaf *sheaf_of(const struct shard *shard, unsigned worker)
+{
+    return &shard->filling->harvests[worker].sheaves[shard->number];
 }
 
 static inline int compare_cards(const void *left, const void *right)
@@ -49,66 +58,28 @@ static struct card card_of(struct ls_gathered *entry)
                          entry};
 }
 
-/* Zeroed, and never empty. nullptr when memory runs out. */
-static void *allocate_table(size_t count, size_t size)
+/* Afterwards, `ends` has for each of the shard's lines where its cards end. */
+static struct ls_error *deal_cards(struct shard *shard, size_t *ends, size_t line_count)
 {
-    void *table = calloc(count + 1, size);
-    if (table)
-        ls_prefer_huge_pages(table, count * size);
-    return table;
-}
-
-static struct ls_error *allocate(struct filling *filling)
-{
-    struct ls_sharing *sharing = filling->sharing;
-    unsigned threads = sharing->session->threads;
-    size_t entries = 0, moments = 0;
+    unsigned threads = shard->filling->sharing->session->threads;
     for (unsigned worker = 0; worker < threads; worker++) {
-        const struct ls_harvest *harvest = &filling->harvests[worker];
-        for (size_t i = 0; i < harvest->actors.count; i++)
-            LS_NEED(ls_hash_put(&filling->actors, ls_hash_at(&harvest->actors, i)));
-        entries += harvest->entries.count;
-        moments += harvest->moments.count;
+        const struct ls_hash *entries = &sheaf_of(shard, worker)->entries;
+        for (size_t i = 0; i < entries->count; i++)
+            ends[((struct ls_gathered *)ls_hash_at(entries, i))->key.line / LS_LINE_SHARDS]++;
     }
-    LS_NEED(LS_MAX(entries, moments) <= UINT32_MAX);
-    sharing->thread_count = filling->actors.count;
-    LS_NEED(sharing->presences =
-                calloc(sharing->thread_count * threads + 1, sizeof(*sharing->presences)));
-    LS_NEED(filling->cards = allocate_table(entries, sizeof(*filling->cards)));
-    LS_NEED(sharing->uses = allocate_table(entries, sizeof(*sharing->uses)));
-    LS_NEED(sharing->moments = allocate_table(moments, sizeof(*sharing->moments)));
-    return nullptr;
-}
-
-/* Gives each line its room, and each worker its own part of that. */
-static void lay_out(const struct filling *filling)
-{
-    struct ls_sharing *sharing = filling->sharing;
-    struct ls_portion next = {};
-    for (size_t i = 0; i < sharing->lines.count; i++) {
-        struct ls_line *line = &sharing->lines.items[i];
-        line->uses = sharing->uses + next.entries;
-        line->moments = sharing->moments + next.moments;
-        for (unsigned worker = 0; worker < sharing->session->threads; worker++) {
-            struct ls_portion *portion = &filling->harvests[worker].portions[i], size = *portion;
-            if (!size.entries)
-                continue;
-            *portion = next;
-            next.entries += size.entries;
-            next.moments += size.moments;
-            line->use_count += size.entries;
-            line->moment_count += size.moments;
+    for (size_t i = 0; i < line_count; i++) {
+        size_t count = ends[i];
+        ends[i] = shard->entry_count;
+        shard->entry_count += count;
+    }
+    LS_NEED(shard->entry_count <= UINT32_MAX);
+    LS_NEED(shard->cards = calloc(shard->entry_count + 1, sizeof(*shard->cards)));
+    for (unsigned worker = 0; worker < threads; worker++) {
+        const struct ls_hash *entries = &sheaf_of(shard, worker)->entries;
+        for (size_t i = 0; i < entries->count; i++) {
+            struct ls_gathered *entry = ls_hash_at(entries, i);
+            shard->cards[ends[entry->key.line / LS_LINE_SHARDS]++] = card_of(entry);
         }
-    }
-}
-
-static struct ls_error *deal_entries(void *context, unsigned, size_t task)
-{
-    const struct filling *filling = context;
-    const struct ls_harvest *harvest = &filling->harvests[task];
-    for (size_t i = 0; i < harvest->entries.count; i++) {
-        struct ls_gathered *entry = ls_hash_at(&harvest->entries, i);
-        filling->cards[harvest->portions[entry->key.line].entries++] = card_of(entry);
     }
     return nullptr;
 }
@@ -133,25 +104,18 @@ static struct ls_use use_of(const struct ls_gathered *entry, size_t thread)
     };
 }
 
-/* Entries of several workers may make one use, which leaves some of the line's room empty. */
-static struct ls_error *make_uses(void *context, unsigned, struct ls_line *line)
+/* Entries of several workers may make one use. */
+static struct ls_error *make_uses(const struct filling *filling, struct ls_line *line,
+                                  struct card *cards, size_t count)
 {
-    const struct filling *filling = context;
-    size_t first = (size_t)(line->uses - filling->sharing->uses), count = line->use_count;
-    const struct card *cards = filling->cards + first;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(cards[i].entry);
-        __builtin_prefetch(&cards[i].entry->use);
-    }
-    LS_NEED(ls_sort(filling->cards + first, count, sizeof(*cards), compare_cards));
-    line->use_count = 0;
+    LS_NEED(ls_sort(cards, count, sizeof(*cards), compare_cards));
     for (size_t from = 0, to = 0; from < count; from = to) {
         struct ls_gathered sum = {.key = cards[from].entry->key};
         do {
             ls_gathered_add(&sum, cards[to].entry);
-            cards[to++].entry->use = (uint32_t)(first + line->use_count);
+            cards[to++].entry->use = (uint32_t)line->use_count;
         } while (to < count && !compare_cards(&cards[from], &cards[to]));
-        const void *actor = ls_hash_find(&filling->actors, &(int64_t){sum.key.actor});
+        const int64_t *actor = ls_hash_find(&filling->actors, &(int64_t){sum.key.actor});
         line->uses[line->use_count++] = use_of(&sum, ls_hash_index(&filling->actors, actor));
         line->samples += sum.cost.samples;
         line->signs[sum.key.sign] += sum.cost.samples;
@@ -159,47 +123,85 @@ static struct ls_error *make_uses(void *context, unsigned, struct ls_line *line)
     return nullptr;
 }
 
-static struct ls_error *deal_moments(void *context, unsigned, size_t task)
+static struct ls_error *fill_uses(struct shard *shard)
 {
-    const struct filling *filling = context;
-    const struct ls_harvest *harvest = &filling->harvests[task];
-    LS_FOR_EACH(moment, &harvest->moments) {
-        const struct ls_gathered *entry = ls_hash_at(&harvest->entries, moment->use);
-        filling->sharing->moments[harvest->portions[entry->key.line].moments++] =
-            (struct ls_moment){moment->when, entry->use, moment->cpu};
+    struct ls_sharing *sharing = shard->filling->sharing;
+    size_t line_count = sharing->lines.count / LS_LINE_SHARDS + 1;
+    ls_auto_free size_t *ends = calloc(line_count, sizeof(*ends));
+    LS_NEED(ends);
+    LS_TRY(deal_cards(shard, ends, line_count));
+    struct ls_use *uses = reallocarray(nullptr, shard->entry_count + 1, sizeof(*uses));
+    LS_NEED(sharing->shards[shard->number].uses = uses);
+    size_t from = 0;
+    const size_t *to = ends;
+    FOR_EACH_LINE(line, shard)
+    {
+        line->uses = uses;
+        LS_TRY(make_uses(shard->filling, line, shard->cards + from, *to - from));
+        uses += line->use_count;
+        from = *to++;
     }
     return nullptr;
 }
 
-static struct ls_error *order_moments(void *context, unsigned, struct ls_line *line)
+/* Drops the moments that their uses' final counts rule out, and counts the others. */
+static size_t thin_moments(struct ls_line *lines, struct ls_sheaf *sheaf)
 {
-    const struct filling *filling = context;
     size_t kept = 0;
-    for (size_t i = 0; i < line->moment_count; i++) {
-        struct ls_use *use = &filling->sharing->uses[line->moments[i].use];
-        if (ls_is_kept(line->moments[i].when, use->all.samples)) {
-            line->moments[kept++] = line->moments[i];
+    LS_FOR_EACH(moment, &sheaf->moments) {
+        const struct ls_gathered *entry = ls_hash_at(&sheaf->entries, moment->use);
+        struct ls_line *line = &lines[entry->key.line];
+        struct ls_use *use = &line->uses[entry->use];
+        if (ls_is_kept(moment->when, use->all.samples)) {
+            sheaf->moments.items[kept++] = *moment;
             use->moments++;
+            line->moment_count++;
         }
     }
-    line->moment_count = kept;
-    return ls_sort_moments(line->moments, kept);
+    return sheaf->moments.count = kept;
 }
 
-static struct ls_error *run_task(void *context, unsigned worker, size_t task)
+static struct ls_error *fill_moments(const struct shard *shard)
 {
-    const struct line_visit *job = context;
-    size_t end = LS_MIN((task + 1) * LINES_IN_TASK, job->sharing->lines.count);
-    for (size_t i = task * LINES_IN_TASK; i < end; i++)
-        LS_TRY(job->visit(job->context, worker, &job->sharing->lines.items[i]));
+    struct ls_sharing *sharing = shard->filling->sharing;
+    size_t count = 0;
+    for (unsigned worker = 0; worker < sharing->session->threads; worker++)
+        count += thin_moments(sharing->lines.items, sheaf_of(shard, worker));
+    LS_NEED(count <= UINT32_MAX);
+    struct ls_moment *moments = reallocarray(nullptr, count + 1, sizeof(*moments));
+    LS_NEED(sharing->shards[shard->number].moments = moments);
+    FOR_EACH_LINE(line, shard)
+    {
+        line->moments = moments;
+        moments += line->moment_count;
+        line->moment_count = 0;
+    }
+    for (unsigned worker = 0; worker < sharing->session->threads; worker++) {
+        struct ls_sheaf *sheaf = sheaf_of(shard, worker);
+        LS_FOR_EACH(moment, &sheaf->moments) {
+            const struct ls_gathered *entry = ls_hash_at(&sheaf->entries, moment->use);
+            struct ls_line *line = &sharing->lines.items[entry->key.line];
+            line->moments[line->moment_count++] =
+                (struct ls_moment){moment->when, entry->use, moment->cpu};
+        }
+        ls_sheaf_free(sheaf);
+    }
+    FOR_EACH_LINE(line, shard)
+    LS_TRY(ls_sort_moments(line->moments, line->moment_count));
     return nullptr;
 }
 
-struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit, void *context)
+static struct ls_error *fill_shard(void *context, unsigned, size_t number)
 {
-    size_t tasks = (sharing->lines.count + LINES_IN_TASK - 1) / LINES_IN_TASK;
-    return ls_parallel_for(sharing->session->threads, tasks, run_task,
-                           &(struct line_visit){sharing, visit, context});
+    struct shard shard = {context, number};
+    struct ls_error *error = fill_uses(&shard);
+    free(shard.cards);
+    return error ? error : fill_moments(&shard);
+}
+
+static void free_filling(struct filling *filling)
+{
+    ls_hash_free(&filling->actors);
 }
 
 struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing, struct ls_harvest *harvests)
@@ -207,10 +209,12 @@ struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing, struct ls_har
     LS_AUTO(free_filling)
     struct filling filling = {sharing, harvests, ls_hash_of(sizeof(int64_t), sizeof(int64_t))};
     unsigned threads = sharing->session->threads;
-    LS_TRY(allocate(&filling));
-    lay_out(&filling);
-    LS_TRY(ls_parallel_for(threads, threads, deal_entries, &filling));
-    LS_TRY(ls_visit_lines(sharing, make_uses, &filling));
-    LS_TRY(ls_parallel_for(threads, threads, deal_moments, &filling));
-    return ls_visit_lines(sharing, order_moments, &filling);
+    for (const struct ls_harvest *harvest = harvests; harvest < harvests + threads; harvest++)
+        for (size_t i = 0; i < harvest->actors.count; i++)
+            LS_NEED(ls_hash_put(&filling.actors, ls_hash_at(&harvest->actors, i)));
+    sharing->thread_count = filling.actors.count;
+    LS_NEED(sharing->presences =
+                calloc(sharing->thread_count * threads + 1, sizeof(*sharing->presences)));
+    return ls_parallel_for(threads, LS_MIN(sharing->lines.count, (size_t)LS_LINE_SHARDS),
+                           fill_shard, &filling);
 }

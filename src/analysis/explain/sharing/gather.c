@@ -18,6 +18,7 @@ enum {
 
 struct access {
     struct ls_gathered entry;
+    struct ls_sheaf *sheaf;
     uint64_t hash;
     int32_t cpu;
 };
@@ -33,11 +34,13 @@ struct gatherer {
     struct ls_hash chains;
     ls_frames frames;
     struct ls_arena arena;
+    int32_t last_actor; /* which is among the harvest's; 0 is none */
 };
 
 struct gathering {
     struct ls_sharing *sharing;
-    struct ls_hash places; /* in the order of the lines */
+    const struct ls_pass *rider; /* or nullptr */
+    struct ls_hash places;       /* in the order of the lines */
     struct ls_line_filter filter;
     struct gatherer *gatherers;
     struct ls_harvest *harvests;
@@ -47,10 +50,9 @@ static void free_gathering(struct gathering *gathering)
 {
     for (unsigned i = 0; gathering->gatherers && i < gathering->sharing->session->threads; i++) {
         struct gatherer *own = &gathering->gatherers[i];
-        ls_hash_free(&own->harvest->entries);
-        ls_vector_free(&own->harvest->moments);
+        for (size_t shard = 0; shard < LS_LINE_SHARDS; shard++)
+            ls_sheaf_free(&own->harvest->sheaves[shard]);
         ls_hash_free(&own->harvest->actors);
-        free(own->harvest->portions);
         ls_vector_free(&own->pending);
         ls_hash_free(&own->chains);
         ls_vector_free(&own->frames);
@@ -149,36 +151,36 @@ static struct ls_error *read_access(const struct ls_sharing *sharing, struct gat
         .pid = task->pid,
         .tid = batch->tid[row],
     };
-    uint64_t hash = ls_hash_key(&own->harvest->entries, &entry);
-    ls_hash_prefetch(&own->harvest->entries, hash);
-    LS_NEED(LS_PUSH(&own->pending, (struct access){entry, hash, batch->cpu[row]}));
+    if (entry.key.actor != own->last_actor)
+        LS_NEED(ls_hash_put(&own->harvest->actors, &(int64_t){entry.key.actor}));
+    own->last_actor = entry.key.actor;
+
+    struct ls_sheaf *sheaf = &own->harvest->sheaves[line % LS_LINE_SHARDS];
+    uint64_t hash = ls_hash_key(&(struct ls_hash){.key_words = sizeof(entry.key) / 8}, &entry);
+    ls_hash_prefetch(&sheaf->entries, hash);
+    LS_NEED(LS_PUSH(&own->pending, (struct access){entry, sheaf, hash, batch->cpu[row]}));
     return nullptr;
 }
 
-static struct ls_error *add_access(struct ls_harvest *harvest, const struct access *access)
+static struct ls_error *add_access(const struct access *access)
 {
-    struct ls_gathered *sum = ls_hash_put_hashed(&harvest->entries, &access->entry, access->hash);
+    struct ls_sheaf *sheaf = access->sheaf;
+    struct ls_gathered *sum = ls_hash_put_hashed(&sheaf->entries, &access->entry, access->hash);
     LS_NEED(sum);
-    struct ls_portion *portion = &harvest->portions[sum->key.line];
-    if (!sum->cost.samples) {
-        portion->entries++;
-        LS_NEED(ls_hash_put(&harvest->actors, &(int64_t){sum->key.actor}));
-    }
     ls_gathered_add(sum, &access->entry);
     if (!ls_is_kept(access->entry.when, sum->cost.samples))
         return nullptr;
-    portion->moments++;
-    uint32_t index = (uint32_t)ls_hash_index(&harvest->entries, sum);
-    LS_NEED(LS_PUSH(&harvest->moments, (struct ls_moment){access->entry.when, index, access->cpu}));
+    uint32_t index = (uint32_t)(sum - (struct ls_gathered *)sheaf->entries.entries);
+    LS_NEED(LS_PUSH(&sheaf->moments, (struct ls_moment){access->entry.when, index, access->cpu}));
     return nullptr;
 }
 
 static struct ls_error *add_pending(struct gatherer *own)
 {
     LS_FOR_EACH(access, &own->pending)
-        ls_hash_prefetch_entry(&own->harvest->entries, access->hash);
+        ls_hash_prefetch_entry(&access->sheaf->entries, access->hash);
     LS_FOR_EACH(access, &own->pending)
-        LS_TRY(add_access(own->harvest, access));
+        LS_TRY(add_access(access));
     own->pending.count = 0;
     return nullptr;
 }
@@ -187,6 +189,8 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 {
     const struct gathering *gathering = context;
     const struct ls_sharing *sharing = gathering->sharing;
+    if (gathering->rider)
+        LS_TRY(gathering->rider->visit(gathering->rider->context, worker, batch));
     struct ls_line_match matches[LS_BATCH_ROWS];
     size_t count = ls_line_filter_match(&gathering->filter, batch, matches);
     for (size_t i = 0; i < count; i++) {
@@ -207,30 +211,28 @@ static struct ls_error *prepare(struct gathering *gathering)
     LS_NEED(gathering->gatherers =
                 aligned_alloc(alignof(struct gatherer), threads * sizeof(struct gatherer)));
     for (unsigned i = 0; i < threads; i++) {
-        gathering->harvests[i] = (struct ls_harvest){
-            .entries = ls_hash_of(sizeof(struct ls_gathered_key), sizeof(struct ls_gathered)),
-            .actors = ls_hash_of(sizeof(int64_t), sizeof(int64_t)),
-        };
+        gathering->harvests[i].actors = ls_hash_of(sizeof(int64_t), sizeof(int64_t));
+        for (size_t shard = 0; shard < LS_LINE_SHARDS; shard++)
+            gathering->harvests[i].sheaves[shard] = (struct ls_sheaf){
+                ls_hash_of(sizeof(struct ls_gathered_key), sizeof(struct ls_gathered))};
         gathering->gatherers[i] = (struct gatherer){
             .harvest = &gathering->harvests[i],
             .chains = ls_hash_of(sizeof(uint64_t), sizeof(struct known_chain)),
         };
     }
-    for (unsigned i = 0; i < threads; i++)
-        LS_NEED(gathering->harvests[i].portions =
-                    calloc(gathering->sharing->lines.count, sizeof(struct ls_portion)));
     LS_FOR_EACH(line, &gathering->sharing->lines)
         LS_NEED(ls_hash_put_hashed(&gathering->places, &line->place, ls_hash_place(line->place)));
     return ls_line_filter_init(&gathering->filter, &gathering->places,
                                gathering->sharing->line_bits);
 }
 
-struct ls_error *ls_sharing_gather(struct ls_sharing *sharing)
+struct ls_error *ls_sharing_gather(struct ls_sharing *sharing, const struct ls_pass *rider)
 {
     struct ls_session *session = sharing->session;
     LS_AUTO(free_gathering)
     struct gathering gathering = {
         .sharing = sharing,
+        .rider = rider,
         .places = ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_place)),
     };
     LS_TRY(prepare(&gathering));
@@ -238,7 +240,7 @@ struct ls_error *ls_sharing_gather(struct ls_sharing *sharing)
         .stage = "Comparing threads",
         .columns = LS_SIGN_COLUMNS | LS_COLUMN(SPACE) | LS_COLUMN(DATA_MAP) | LS_TASK_COLUMNS |
                    LS_COLUMN(IP) | LS_COLUMN(MODE) | LS_COLUMN(CPU) | LS_COLUMN(WIDTH) |
-                   LS_COLUMN(TRAITS) |
+                   LS_COLUMN(TRAITS) | (rider ? rider->columns : 0) |
                    (ls_capture_has_call_chains(session->capture) ? LS_FRAME_COLUMNS : 0),
         .visit = visit,
         .context = &gathering,

@@ -35,21 +35,25 @@ struct ls_gathered {
     uint32_t comm;
     int32_t pid;
     int32_t tid;
-    uint32_t use; /* its index among the uses, once they are made */
+    uint32_t use; /* its index among its line's uses, once they are made */
 };
 
-/* What one worker has of one line: first how many, and then where the next of each goes. */
-struct ls_portion {
-    uint32_t entries;
-    uint32_t moments;
+/* What one worker has of one shard of the lines. */
+struct ls_sheaf {
+    struct ls_hash entries;
+    LS_VECTOR(struct ls_moment) moments; /* their uses are indices of entries */
 };
 
 struct ls_harvest {
-    alignas(128) struct ls_hash entries;
-    LS_VECTOR(struct ls_moment) moments; /* their uses are indices of entries */
+    alignas(128) struct ls_sheaf sheaves[LS_LINE_SHARDS];
     struct ls_hash actors;
-    struct ls_portion *portions; /* for each line */
 };
+
+static inline void ls_sheaf_free(struct ls_sheaf *sheaf)
+{
+    ls_hash_free(&sheaf->entries);
+    ls_vector_free(&sheaf->moments);
+}
 
 static inline bool ls_is_kept(uint64_t when, uint64_t samples)
 {
@@ -67,6 +71,6 @@ static inline void ls_gathered_add(struct ls_gathered *sum, const struct ls_gath
     sum->cost = cost;
 }
 
-/* Makes the lines' uses and moments from one harvest for each worker. */
+/* Makes the lines' uses and moments from one harvest for each worker, and frees the sheaves. */
 [[nodiscard]] struct ls_error *ls_sharing_fill_lines(struct ls_sharing *sharing,
                                                      struct ls_harvest *harvests);

@@ -6,6 +6,7 @@
 
 enum {
     MINOR = 16, /* a part with so many times fewer samples than its line joins it to no others */
+    OVERSIZED = 32,
 };
 
 struct part_count {
@@ -13,9 +14,20 @@ struct part_count {
     uint64_t samples;
 };
 
-struct first_line {
+struct line_key {
     uint64_t key;
     uint64_t number; /* the line's index, plus 1 */
+};
+
+/* One worker's share of the work. */
+struct linker {
+    alignas(128) struct ls_hash parts; /* of the line at hand */
+    LS_VECTOR(struct line_key) keys;
+};
+
+struct linking {
+    const struct ls_sharing *sharing;
+    struct linker *linkers;
 };
 
 /* What ties a use to those on other lines, the most telling first. */
@@ -33,14 +45,14 @@ static uint32_t find_root(struct ls_line *lines, uint32_t index)
     return index;
 }
 
-static struct ls_error *join(struct ls_sharing *sharing, struct ls_hash *firsts, uint64_t key,
-                             uint32_t index)
+static struct ls_error *join(struct ls_sharing *sharing, struct ls_hash *firsts,
+                             const struct line_key *line)
 {
-    struct first_line *first = ls_hash_put(firsts, &key);
+    struct line_key *first = ls_hash_put(firsts, &line->key);
     LS_NEED(first);
     if (!first->number)
-        first->number = index + 1;
-    ls_join_groups(sharing, (uint32_t)first->number - 1, index);
+        first->number = line->number;
+    ls_join_groups(sharing, (uint32_t)first->number - 1, (uint32_t)line->number - 1);
     return nullptr;
 }
 
@@ -74,31 +86,50 @@ static struct ls_error *count_parts(const struct ls_line *line, enum tie tie, st
     return nullptr;
 }
 
-static struct ls_error *join_line(struct ls_sharing *sharing, uint32_t index,
-                                  struct ls_hash *firsts)
+static struct ls_error *list_keys(void *context, unsigned worker, struct ls_line *line)
 {
-    const struct ls_line *line = &sharing->lines.items[index];
-    LS_AUTO(ls_hash_free)
-    struct ls_hash parts = ls_hash_of(sizeof(uint64_t), sizeof(struct part_count));
-    for (enum tie tie = 0; tie < TIES && !parts.count; tie++)
-        LS_TRY(count_parts(line, tie, &parts));
-    for (size_t i = 0; i < parts.count; i++) {
-        const struct part_count *part = ls_hash_at(&parts, i);
+    const struct linking *linking = context;
+    struct linker *own = &linking->linkers[worker];
+    line->group = (uint32_t)(line - linking->sharing->lines.items);
+    /* Emptying costs as much as the table is large, so one that a busy line grew is let go. */
+    if (own->parts.capacity > line->use_count * OVERSIZED)
+        ls_hash_free(&own->parts);
+    ls_hash_clear(&own->parts);
+    for (enum tie tie = 0; tie < TIES && !own->parts.count; tie++)
+        LS_TRY(count_parts(line, tie, &own->parts));
+    for (size_t i = 0; i < own->parts.count; i++) {
+        const struct part_count *part = ls_hash_at(&own->parts, i);
         if (part->samples * MINOR >= line->samples)
-            LS_TRY(join(sharing, firsts, part->key, index));
+            LS_NEED(LS_PUSH(&own->keys, (struct line_key){part->key, line->group + UINT64_C(1)}));
     }
+    return nullptr;
+}
+
+static struct ls_error *join_all(struct ls_sharing *sharing, struct linker *linkers)
+{
+    LS_TRY(ls_visit_lines(sharing, list_keys, &(struct linking){sharing, linkers}));
+    LS_AUTO(ls_hash_free)
+    struct ls_hash firsts = ls_hash_of(sizeof(uint64_t), sizeof(struct line_key));
+    for (unsigned i = 0; i < sharing->session->threads; i++)
+        LS_FOR_EACH(line, &linkers[i].keys)
+            LS_TRY(join(sharing, &firsts, line));
     return nullptr;
 }
 
 struct ls_error *ls_sharing_group(struct ls_sharing *sharing)
 {
-    LS_AUTO(ls_hash_free)
-    struct ls_hash firsts = ls_hash_of(sizeof(uint64_t), sizeof(struct first_line));
-    for (uint32_t i = 0; i < sharing->lines.count; i++) {
-        sharing->lines.items[i].group = i;
-        LS_TRY(join_line(sharing, i, &firsts));
+    unsigned threads = sharing->session->threads;
+    ls_auto_free struct linker *linkers =
+        aligned_alloc(alignof(struct linker), threads * sizeof(*linkers));
+    LS_NEED(linkers);
+    for (unsigned i = 0; i < threads; i++)
+        linkers[i] = (struct linker){ls_hash_of(sizeof(uint64_t), sizeof(struct part_count))};
+    struct ls_error *error = join_all(sharing, linkers);
+    for (unsigned i = 0; i < threads; i++) {
+        ls_hash_free(&linkers[i].parts);
+        ls_vector_free(&linkers[i].keys);
     }
-    return nullptr;
+    return error;
 }
 
 void ls_join_groups(struct ls_sharing *sharing, uint32_t one, uint32_t other)

@@ -9,6 +9,18 @@ enum {
     BRIEF = 10 * 1000 * 1000, /* nanoseconds that are too few to hold phases */
 };
 
+struct sparse_groups {
+    struct ls_sharing *sharing;
+    ls_line_list lines;
+    LS_VECTOR(size_t) starts;
+};
+
+static void free_sparse_groups(struct sparse_groups *sparse)
+{
+    ls_vector_free(&sparse->lines);
+    ls_vector_free(&sparse->starts);
+}
+
 static bool has_several_threads(const struct ls_line *line)
 {
     return line->use_count && line->uses[0].thread != line->uses[line->use_count - 1].thread;
@@ -58,6 +70,7 @@ static struct ls_cost cost_of(const struct ls_use *use)
                             (uint64_t)((double)use->all.weight * share)};
 }
 
+/* No line is charged twice. */
 static void charge(struct ls_line *line, enum ls_line_state state, uint64_t signs)
 {
     line->state = state;
@@ -76,6 +89,11 @@ static void charge(struct ls_line *line, enum ls_line_state state, uint64_t sign
         if (!use->live || !(signs & LS_BIT(use->sign)))
             continue;
         use->tally.cost = cost_of(use);
+        ls_cost_add(&line->cost, use->tally.cost);
+        if (use->sign >= LS_SIGN_PEER)
+            ls_cost_add(&line->measured, use->tally.cost);
+        if (use->sign == LS_SIGN_SLOW && !use->all.weight)
+            line->store_misses += use->tally.cost.samples;
         use->tally.is_victim = use->sign >= LS_SIGN_PEER || state == LS_LINE_ADJACENT ||
                                writers > 1 || (writers && use->thread != writer);
     }
@@ -114,9 +132,9 @@ static void charge_unseen(struct ls_line *line)
     charge(line, LS_LINE_SHARED, LS_BIT(LS_SIGN_PEER) | LS_BIT(LS_SIGN_HITM));
 }
 
-static struct ls_error *judge_alone(void *context, unsigned worker, struct ls_line *line)
+static struct ls_error *judge_alone(struct ls_sharing *sharing, unsigned worker,
+                                    struct ls_line *line)
 {
-    struct ls_sharing *sharing = context;
     if (line->samples < LS_DENSE_SAMPLES) {
         line->state = LS_LINE_SPARSE;
     } else if (has_several_threads(line)) {
@@ -127,15 +145,15 @@ static struct ls_error *judge_alone(void *context, unsigned worker, struct ls_li
     return nullptr;
 }
 
-static bool have_thread_in_common(struct ls_sharing *sharing, struct ls_line *const *pair)
+static bool have_thread_in_common(struct ls_presence *presences, struct ls_line *const *pair)
 {
     bool found = false;
     LS_FOR_EACH_USE(use, pair[0])
-    sharing->presences[use->thread].open |= is_concurrent(use);
+    presences[use->thread].open |= is_concurrent(use);
     LS_FOR_EACH_USE(use, pair[1])
-    found |= sharing->presences[use->thread].open && is_concurrent(use);
+    found |= presences[use->thread].open && is_concurrent(use);
     LS_FOR_EACH_USE(use, pair[0])
-    sharing->presences[use->thread].open = false;
+    presences[use->thread].open = false;
     return found;
 }
 
@@ -149,14 +167,15 @@ static bool is_disturbed(const struct ls_line *line)
 }
 
 /* A line suffers from its neighbour if either is written while the two are in use. */
-static struct ls_error *judge_pair(struct ls_sharing *sharing, struct ls_line *first)
+static struct ls_error *judge_pair(struct ls_sharing *sharing, unsigned worker,
+                                   struct ls_line *first)
 {
     struct ls_line *pair[] = {first, first + 1};
     if (pair[0]->state == LS_LINE_SHARED || pair[1]->state == LS_LINE_SHARED ||
         pair[0]->samples + pair[1]->samples < LS_DENSE_SAMPLES ||
         !(is_disturbed(pair[0]) || is_disturbed(pair[1])))
         return nullptr;
-    LS_TRY(ls_find_overlap(sharing, 0, pair, 2));
+    LS_TRY(ls_find_overlap(sharing, worker, pair, 2));
     for (size_t i = 0; i < 2; i++) {
         bool in_use = false;
         LS_FOR_EACH_USE(use, pair[i])
@@ -165,20 +184,45 @@ static struct ls_error *judge_pair(struct ls_sharing *sharing, struct ls_line *f
             return nullptr;
     }
     if (!(has_concurrent_write(pair[0]) || has_concurrent_write(pair[1])) ||
-        have_thread_in_common(sharing, pair))
+        have_thread_in_common(ls_presences_of(sharing, worker), pair))
         return nullptr;
     uint64_t signs = LS_BIT(LS_SIGN_SLOW) | LS_BIT(LS_SIGN_PEER) | LS_BIT(LS_SIGN_HITM);
     for (size_t i = 0; i < 2; i++)
         charge(pair[i], LS_LINE_ADJACENT, is_disturbed(pair[i]) ? signs : 0);
-    ls_join_groups(sharing, pair[0]->group, pair[1]->group);
+    return nullptr;
+}
+
+static bool is_lower_of_pair(const struct ls_sharing *sharing, const struct ls_line *line)
+{
+    return line + 1 < sharing->lines.items + sharing->lines.count &&
+           ls_are_paired(sharing, line, line + 1);
+}
+
+/* The two lines of a pair are both judged when the lower one is visited. */
+static struct ls_error *judge_dense(void *context, unsigned worker, struct ls_line *first)
+{
+    struct ls_sharing *sharing = context;
+    if (first != sharing->lines.items && is_lower_of_pair(sharing, first - 1))
+        return nullptr;
+    struct ls_line *last = first + is_lower_of_pair(sharing, first);
+    for (struct ls_line *line = first; line <= last; line++)
+        LS_TRY(judge_alone(sharing, worker, line));
+    if (last != first)
+        LS_TRY(judge_pair(sharing, worker, first));
+    for (struct ls_line *line = first; line <= last; line++)
+        if (line->state == LS_LINE_UNSHARED)
+            charge_unseen(line);
     return nullptr;
 }
 
 /* A few samples say little about time, so the sparse lines of a group are laid over each other. */
-static struct ls_error *judge_sparse(struct ls_sharing *sharing, struct ls_line *const *lines,
-                                     size_t count)
+static struct ls_error *judge_sparse(void *context, unsigned worker, size_t group)
 {
-    LS_TRY(ls_find_overlap(sharing, 0, lines, count));
+    const struct sparse_groups *sparse = context;
+    struct ls_sharing *sharing = sparse->sharing;
+    struct ls_line *const *lines = sparse->lines.items + sparse->starts.items[group];
+    size_t count = ls_group_length(&sparse->lines, sparse->starts.items[group]);
+    LS_TRY(ls_find_overlap(sharing, worker, lines, count));
     uint64_t snoops = 0;
     for (size_t i = 0; i < count; i++)
         snoops += ls_line_snoops(lines[i]);
@@ -199,20 +243,14 @@ static struct ls_error *judge_sparse(struct ls_sharing *sharing, struct ls_line 
 
 struct ls_error *ls_sharing_judge(struct ls_sharing *sharing)
 {
-    LS_TRY(ls_visit_lines(sharing, judge_alone, sharing));
-    LS_FOR_EACH(line, &sharing->lines) {
-        if (line != sharing->lines.items && ls_are_paired(sharing, line - 1, line))
-            LS_TRY(judge_pair(sharing, line - 1));
-    }
+    LS_TRY(ls_visit_lines(sharing, judge_dense, sharing));
     LS_FOR_EACH(line, &sharing->lines)
-        if (line->state == LS_LINE_UNSHARED)
-            charge_unseen(line);
+        if (line->state == LS_LINE_ADJACENT && is_lower_of_pair(sharing, line))
+            ls_join_groups(sharing, line[0].group, line[1].group);
 
-    LS_AUTO(ls_vector_free) ls_line_list sparse = {};
-    LS_TRY(ls_lines_by_group(sharing, LS_BIT(LS_LINE_SPARSE), &sparse));
-    for (size_t first = 0, count; first < sparse.count; first += count) {
-        count = ls_group_length(&sparse, first);
-        LS_TRY(judge_sparse(sharing, sparse.items + first, count));
-    }
-    return nullptr;
+    LS_AUTO(free_sparse_groups) struct sparse_groups sparse = {sharing};
+    LS_TRY(ls_lines_by_group(sharing, LS_BIT(LS_LINE_SPARSE), &sparse.lines));
+    for (size_t at = 0; at < sparse.lines.count; at += ls_group_length(&sparse.lines, at))
+        LS_NEED(LS_PUSH(&sparse.starts, at));
+    return ls_parallel_for(sharing->session->threads, sparse.starts.count, judge_sparse, &sparse);
 }

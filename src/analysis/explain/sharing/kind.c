@@ -57,7 +57,6 @@ static struct ls_error *list_spots(const struct ls_line *line, unsigned line_bit
     bool written = false;
     LS_FOR_EACH_USE(use, line)
     written |= use->live && use->tally.writes;
-    spots->count = 0;
     LS_FOR_EACH_USE(use, line)
     {
         if (use == line->uses || use->thread != use[-1].thread || use->offset != use[-1].offset)
@@ -159,19 +158,20 @@ static void cast_votes(struct spot *from, const struct spot *to, struct line_byt
     }
 }
 
-static struct ls_error *vote_on_line(const struct ls_line *line, unsigned line_bits,
-                                     spot_list *spots)
+struct ls_error *ls_vote_on_line(void *sharing, unsigned, struct ls_line *line)
 {
-    LS_TRY(list_spots(line, line_bits, spots));
-    drop_strays(spots);
-    if (!spots->count || spots->items[0].thread == spots->items[spots->count - 1].thread)
+    LS_AUTO(ls_vector_free) spot_list spots = {};
+    LS_NEED(LS_RESERVE(&spots, line->use_count));
+    LS_TRY(list_spots(line, ((const struct ls_sharing *)sharing)->line_bits, &spots));
+    drop_strays(&spots);
+    if (!spots.count || spots.items[0].thread == spots.items[spots.count - 1].thread)
         return nullptr;
-    struct line_bytes bytes = find_shared_bytes(spots);
-    find_slots(spots, bytes);
-    for (size_t from = 0, to = 0; from < spots->count; from = to) {
-        while (to < spots->count && spots->items[to].thread == spots->items[from].thread)
+    struct line_bytes bytes = find_shared_bytes(&spots);
+    find_slots(&spots, bytes);
+    for (size_t from = 0, to = 0; from < spots.count; from = to) {
+        while (to < spots.count && spots.items[to].thread == spots.items[from].thread)
             to++;
-        cast_votes(spots->items + from, spots->items + to, bytes);
+        cast_votes(spots.items + from, spots.items + to, bytes);
     }
     return nullptr;
 }
@@ -198,9 +198,11 @@ static struct ls_error *settle_sparse(struct ls_line *const *lines, size_t count
     struct ls_hash parts = ls_hash_of(sizeof(uint64_t), sizeof(struct part_votes));
     for (int settling = 0; settling < 2; settling++) {
         for (size_t i = 0; i < count; i++) {
+            if (lines[i]->samples >= LS_DENSE_SAMPLES)
+                continue;
             LS_FOR_EACH_USE(use, lines[i])
             {
-                if (lines[i]->samples >= LS_DENSE_SAMPLES || !(use->votes_true || use->votes_false))
+                if (!use->votes_true && !use->votes_false)
                     continue;
                 struct part_votes *part = votes_of(&parts, use);
                 LS_NEED(part);
@@ -241,12 +243,9 @@ static bool matters(struct votes one, struct votes other)
            (one.snoops >= LEAST_TELLING_SNOOPS && is_fair_share(one.snoops, other.snoops));
 }
 
-struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing, struct ls_line *const *lines,
-                                 size_t count, enum ls_finding_kind *kind)
+struct ls_error *ls_sharing_kind(struct ls_line *const *lines, size_t count,
+                                 enum ls_finding_kind *kind)
 {
-    LS_AUTO(ls_vector_free) spot_list spots = {};
-    for (size_t i = 0; i < count; i++)
-        LS_TRY(vote_on_line(lines[i], sharing->line_bits, &spots));
     LS_TRY(settle_sparse(lines, count));
 
     struct votes truly = {}, falsely = {};

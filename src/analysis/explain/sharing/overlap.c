@@ -29,6 +29,7 @@ struct step {
 struct sequence {
     struct ls_sharing *sharing;
     struct ls_presence *presences;
+    struct ls_use *const *uses; /* by the numbers that the moments have */
     const struct ls_moment *moments;
     size_t count;
     struct step *steps;
@@ -50,7 +51,7 @@ struct ls_error *ls_sort_moments(struct ls_moment *moments, size_t count)
 
 static struct ls_use *use_at(const struct sequence *sequence, size_t index)
 {
-    return &sequence->sharing->uses[sequence->moments[index].use];
+    return sequence->uses[sequence->moments[index].use];
 }
 
 static struct ls_presence *presence_at(const struct sequence *sequence, size_t index)
@@ -146,20 +147,26 @@ static struct ls_error *count_overlap(struct sequence sequence)
 struct ls_error *ls_find_overlap(struct ls_sharing *sharing, unsigned worker,
                                  struct ls_line *const *lines, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        LS_FOR_EACH_USE(use, lines[i])
-    use->concurrent = use->contended = 0;
-    struct ls_presence *presences = sharing->presences + worker * sharing->thread_count;
-    if (count == 1)
-        return count_overlap((struct sequence){sharing, presences, lines[0]->moments,
-                                               lines[0]->moment_count, nullptr});
-
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_use *) uses = {};
     LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_moment) all = {};
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < lines[i]->moment_count; j++)
-            LS_NEED(LS_PUSH(&all, lines[i]->moments[j]));
-    LS_TRY(ls_sort_moments(all.items, all.count));
-    return count_overlap((struct sequence){sharing, presences, all.items, all.count, nullptr});
+    for (size_t i = 0; i < count; i++) {
+        const struct ls_line *line = lines[i];
+        LS_NEED(LS_RESERVE(&all, line->moment_count) && LS_RESERVE(&uses, line->use_count));
+        for (size_t j = 0; j < line->moment_count; j++) {
+            all.items[all.count] = line->moments[j];
+            all.items[all.count++].use += (uint32_t)uses.count;
+        }
+        LS_FOR_EACH_USE(use, line)
+        {
+            use->concurrent = use->contended = 0;
+            uses.items[uses.count++] = use;
+        }
+    }
+    LS_NEED(LS_MAX(uses.count, all.count) <= UINT32_MAX);
+    if (count > 1)
+        LS_TRY(ls_sort_moments(all.items, all.count));
+    return count_overlap((struct sequence){sharing, ls_presences_of(sharing, worker), uses.items,
+                                           all.items, all.count});
 }
 
 /* A turn is a thread's coming back to a line that another has used since. */
@@ -169,12 +176,12 @@ bool ls_used_in_turns(const struct ls_sharing *sharing, struct ls_line *const *l
     for (size_t index = 0; index < count; index++) {
         const struct ls_line *line = lines[index];
         for (size_t i = 1; i < line->moment_count; i++) {
-            uint32_t thread = sharing->uses[line->moments[i].use].thread;
+            uint32_t thread = line->uses[line->moments[i].use].thread;
             size_t others = 0;
             for (size_t j = 0; j < i; j++)
-                others += sharing->uses[line->moments[j].use].thread != thread;
+                others += line->uses[line->moments[j].use].thread != thread;
             bool is_new = others == i;
-            seen += !is_new && sharing->uses[line->moments[i - 1].use].thread != thread;
+            seen += !is_new && line->uses[line->moments[i - 1].use].thread != thread;
             expected += 2.0 * (double)others / (double)line->moment_count - is_new;
         }
     }

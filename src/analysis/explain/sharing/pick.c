@@ -3,14 +3,20 @@
  * only the accesses with a sign of trouble are located. Otherwise all are.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/hash_batch.h"
+#include "base/join.h"
+#include "base/sort.h"
 
 #include <stdatomic.h>
+
+#define NOTED_COLUMNS                                                                              \
+    (LS_TASK_COLUMNS | LS_COLUMN(ADDR) | LS_COLUMN(DATA_SRC) | LS_COLUMN(CPU) | LS_COLUMN(TRAITS))
 
 enum {
     MOST_LINES = 1 << 16,
     WORD_BITS = 8,
-    PREFETCHED = 128, /* lines at a time */
     MOST_COUNTED = UINT8_MAX,
+    PROMISES = 2 * MOST_COUNTED + 1,
     LEAST_SLOW = 4,         /* slow samples that make a line a candidate by themselves */
     TRIVIAL_BITS = 17,      /* and the share of all samples that they must be, as a shift */
     LEAST_FOR_ADJACENT = 4, /* signs that make the other line of the pair one too */
@@ -22,8 +28,8 @@ struct seen_line {
     uint8_t samples;
     uint8_t snoops;
     uint8_t slow;
-    bool several : 1;
-    bool written : 1;
+    uint8_t several : 1;
+    uint8_t written : 1;
 };
 
 /* A data_src word's sign at each of the latencies where that may change. */
@@ -32,10 +38,21 @@ struct known_word {
     enum ls_sign signs[4];
 };
 
+/* A line that is chosen, or busy, or both. */
+struct notable {
+    struct ls_place place;
+    bool is_chosen;
+    bool is_busy;
+};
+
+typedef LS_VECTOR(struct notable) notable_list;
+
 struct picker {
     alignas(128) struct ls_hash lines;
     struct ls_cost totals[2]; /* of hardware samples, and of timer samples */
     uint64_t snoops;
+    size_t promises[PROMISES]; /* how many of its lines have each */
+    notable_list notables;
     struct known_word
         words[1 << WORD_BITS]; /* a zeroed one is for the word 0, which is no access */
 };
@@ -46,6 +63,7 @@ struct picking {
     struct picker *pickers;
     /* Once it is set, nothing that was kept of the accesses with no sign is used. */
     atomic_bool reports_snoops;
+    unsigned least_promise;
 };
 
 static uint8_t add_counts(unsigned a, unsigned b)
@@ -53,31 +71,33 @@ static uint8_t add_counts(unsigned a, unsigned b)
     return (uint8_t)LS_MIN(a + b, (unsigned)MOST_COUNTED);
 }
 
-static struct ls_error *add_seen(struct ls_hash *lines, const struct seen_line *part)
+static inline void add_seen(struct seen_line *line, const struct seen_line *part)
 {
-    struct seen_line *line = ls_hash_put_hashed(lines, part, ls_hash_place(part->place));
-    LS_NEED(line);
-    line->several |= part->several || (line->actor && line->actor != part->actor);
+    line->several |= part->several | ((line->actor != 0) & (line->actor != part->actor));
     line->written |= part->written;
     line->actor = part->actor;
     line->samples = add_counts(line->samples, part->samples);
     line->snoops = add_counts(line->snoops, part->snoops);
     line->slow = add_counts(line->slow, part->slow);
-    return nullptr;
 }
 
-/* In stages, so that the cache misses overlap. */
+static void absorb_seen(const void *, void *heir, void *entry)
+{
+    struct seen_line *part = entry;
+    add_seen(heir, part);
+    *part = (struct seen_line){.place = part->place};
+}
+
 static struct ls_error *add_all_seen(struct ls_hash *lines, const struct seen_line *parts,
                                      size_t count)
 {
-    for (size_t from = 0; from < count; from += PREFETCHED) {
-        size_t to = LS_MIN(from + PREFETCHED, count);
-        for (size_t i = from; i < to; i++)
-            ls_hash_prefetch(lines, ls_hash_place(parts[i].place));
-        for (size_t i = from; i < to; i++)
-            ls_hash_prefetch_entry(lines, ls_hash_place(parts[i].place));
-        for (size_t i = from; i < to; i++)
-            LS_TRY(add_seen(lines, &parts[i]));
+    for (size_t from = 0; from < count; from += LS_PUT_AT_ONCE) {
+        size_t length = LS_MIN(count - from, (size_t)LS_PUT_AT_ONCE);
+        uint32_t indices[LS_PUT_AT_ONCE];
+        LS_NEED(ls_hash_put_all(lines, parts + from, sizeof(parts->place), sizeof(*parts), length,
+                                indices));
+        for (size_t i = 0; i < length; i++)
+            add_seen((struct seen_line *)lines->entries + indices[i], &parts[from + i]);
     }
     return nullptr;
 }
@@ -129,17 +149,23 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
     uint16_t rows[LS_BATCH_ROWS];
     uint8_t signs[LS_BATCH_ROWS] = {};
     size_t count = 0;
-    for (size_t row = 0; row < batch->count; row++) {
-        bool is_timer = ls_event_weighs_time(source, batch->event[row]);
+    struct ls_cost cycles = {};
+    bool has_timers = source->has_timers;
+    for (size_t row = 0, end = batch->count; row < end; row++) {
+        bool is_timer = has_timers && ls_event_weighs_time(source, batch->event[row]);
         bool is_access = ls_is_access(batch, row);
         uint64_t weight = ls_access_weight(batch, row);
-        if (is_access || is_timer)
-            ls_cost_add(&picker->totals[is_timer], (struct ls_cost){1, weight});
+        if (is_timer)
+            ls_cost_add(&picker->totals[1], (struct ls_cost){1, weight});
+        else
+            ls_cost_add(&cycles, (struct ls_cost){is_access, weight * is_access});
         enum ls_sign sign = recall_sign(picker, batch->data_src[row], is_timer ? 0 : weight);
         rows[count] = (uint16_t)row;
         signs[count] = (uint8_t)sign;
         count += is_access & (sign >= least);
     }
+    ls_cost_add(&picker->totals[0], cycles);
+    batch->columns &= NOTED_COLUMNS; /* so that no others are moved */
     ls_batch_keep(batch, rows, count);
     return note_rows(picking, picker, batch, signs);
 }
@@ -155,46 +181,77 @@ static unsigned promise_of(const struct ls_sharing *sharing, const struct seen_l
     return line->slow >= LS_MIN(least, (uint64_t)MOST_COUNTED) ? line->slow : 0;
 }
 
-static unsigned least_promise(const struct ls_sharing *sharing, const struct ls_hash *seen)
+static struct ls_error *count_promises(void *context, unsigned, size_t task)
 {
-    size_t counts[2 * MOST_COUNTED + 1] = {};
-    for (size_t i = 0; i < seen->count; i++)
-        counts[promise_of(sharing, ls_hash_at(seen, i))]++;
-    unsigned least = LS_COUNT(counts);
+    const struct picking *picking = context;
+    struct picker *picker = &picking->pickers[task];
+    for (size_t i = 0; i < picker->lines.count; i++)
+        picker->promises[promise_of(picking->sharing, ls_hash_at(&picker->lines, i))]++;
+    return nullptr;
+}
+
+static unsigned least_promise(const struct picking *picking)
+{
+    size_t counts[PROMISES] = {};
+    for (unsigned worker = 0; worker < picking->sharing->session->threads; worker++)
+        for (size_t i = 0; i < PROMISES; i++)
+            counts[i] += picking->pickers[worker].promises[i];
+    unsigned least = PROMISES;
     for (size_t kept = 0; least > 1 && (!kept || kept + counts[least - 1] <= MOST_LINES);)
         kept += counts[--least];
     return least;
 }
 
-static int compare_places(const void *left, const void *right)
+static struct ls_error *list_notables(void *context, unsigned, size_t task)
+{
+    const struct picking *picking = context;
+    struct picker *picker = &picking->pickers[task];
+    uint64_t size = LS_BIT(picking->sharing->line_bits);
+    for (size_t i = 0; i < picker->lines.count; i++) {
+        const struct seen_line *line = ls_hash_at(&picker->lines, i);
+        struct notable notable = {line->place,
+                                  promise_of(picking->sharing, line) >= picking->least_promise,
+                                  line->samples == MOST_COUNTED};
+        if (notable.is_chosen || notable.is_busy)
+            LS_NEED(LS_PUSH(&picker->notables, notable));
+        if (notable.is_chosen && size < LS_PREFETCHED_PAIR &&
+            line->snoops + line->slow >= LEAST_FOR_ADJACENT)
+            LS_NEED(
+                LS_PUSH(&picker->notables,
+                        (struct notable){{line->place.memory, line->place.offset ^ size}, true}));
+    }
+    return nullptr;
+}
+
+static inline int compare_places(const void *left, const void *right)
 {
     const struct ls_place *a = left, *b = right;
     return a->memory != b->memory ? LS_COMPARE(a->memory, b->memory)
                                   : LS_COMPARE(a->offset, b->offset);
 }
 
-static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash *seen)
+static struct ls_error *choose(struct picking *picking)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_place) places = {};
-    unsigned least = least_promise(sharing, seen);
-    uint64_t size = LS_BIT(sharing->line_bits);
-    for (size_t i = 0; i < seen->count; i++) {
-        const struct seen_line *line = ls_hash_at(seen, i);
-        if (promise_of(sharing, line) < least)
-            continue;
-        LS_NEED(LS_PUSH(&places, line->place));
-        if (size < LS_PREFETCHED_PAIR && line->snoops + line->slow >= LEAST_FOR_ADJACENT)
-            LS_NEED(
-                LS_PUSH(&places, (struct ls_place){line->place.memory, line->place.offset ^ size}));
-    }
-    LS_SORT(&places, compare_places);
-    LS_FOR_EACH(place, &places)
-        if (place == places.items || compare_places(place - 1, place))
-            LS_NEED(LS_PUSH(&sharing->lines, (struct ls_line){.place = *place}));
-    LS_FOR_EACH(line, &sharing->lines) {
-        const struct seen_line *known =
-            ls_hash_find_hashed(seen, &line->place, ls_hash_place(line->place));
-        line->is_busy = known && known->samples == MOST_COUNTED;
+    unsigned threads = picking->sharing->session->threads;
+    LS_TRY(ls_join_tables(
+        &(struct ls_join){threads, &picking->pickers->lines, sizeof(struct picker), absorb_seen}));
+    LS_TRY(ls_parallel_for(threads, threads, count_promises, picking));
+    picking->least_promise = least_promise(picking);
+    LS_TRY(ls_parallel_for(threads, threads, list_notables, picking));
+
+    notable_list *all = &picking->pickers->notables;
+    for (unsigned i = 1; i < threads; i++)
+        LS_NEED(LS_APPEND(all, &picking->pickers[i].notables));
+    LS_NEED(ls_sort(all->items, all->count, sizeof(*all->items), compare_places));
+    for (size_t at = 0; at < all->count;) {
+        struct notable sum = all->items[at];
+        for (; at < all->count && !compare_places(&sum, &all->items[at]); at++) {
+            sum.is_chosen |= all->items[at].is_chosen;
+            sum.is_busy |= all->items[at].is_busy;
+        }
+        LS_NEED(!sum.is_chosen ||
+                LS_PUSH(&picking->sharing->lines,
+                        (struct ls_line){.place = sum.place, .is_busy = sum.is_busy}));
     }
     return nullptr;
 }
@@ -203,23 +260,20 @@ static struct ls_error *choose(struct ls_sharing *sharing, const struct ls_hash 
 static struct ls_error *conclude(struct picking *picking)
 {
     struct ls_sharing *sharing = picking->sharing;
-    struct picker *first = picking->pickers;
-    for (const struct picker *other = first + 1; other < first + sharing->session->threads;
-         other++) {
-        LS_TRY(add_all_seen(&first->lines, (const void *)other->lines.entries, other->lines.count));
-        ls_cost_add(&first->totals[0], other->totals[0]);
-        ls_cost_add(&first->totals[1], other->totals[1]);
-        first->snoops += other->snoops;
+    struct ls_cost totals[2] = {};
+    for (unsigned i = 0; i < sharing->session->threads; i++) {
+        const struct picker *picker = &picking->pickers[i];
+        ls_cost_add(&totals[0], picker->totals[0]);
+        ls_cost_add(&totals[1], picker->totals[1]);
+        sharing->snoops += picker->snoops;
     }
-    bool by_timer = !first->totals[0].samples;
-    sharing->total = first->totals[by_timer];
-    sharing->unit = by_timer ? LS_COST_NANOSECONDS : LS_COST_CYCLES;
+    sharing->by_timer = !totals[0].samples;
+    sharing->total = totals[sharing->by_timer];
+    sharing->unit = sharing->by_timer ? LS_COST_NANOSECONDS : LS_COST_CYCLES;
     if (!sharing->total.weight)
         sharing->unit = LS_COST_SAMPLES;
-    sharing->snoops = first->snoops;
     sharing->reports_snoops = picking->reports_snoops;
-    sharing->by_timer = by_timer;
-    return choose(sharing, &first->lines);
+    return choose(picking);
 }
 
 struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pass *rider)
@@ -235,8 +289,7 @@ struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pas
     struct picking picking = {.sharing = sharing, .rider = rider, .pickers = pickers};
     struct ls_pass pass = {
         .stage = "Finding shared lines",
-        .columns = rider->columns | LS_SIGN_COLUMNS | LS_COLUMN(CPU) | LS_COLUMN(TRAITS) |
-                   ls_columns_to_decode(LS_PLACE_COLUMNS),
+        .columns = rider->columns | LS_SIGN_COLUMNS | NOTED_COLUMNS,
         .visit = visit,
         .context = &picking,
         .skips_auxiliary = true,
@@ -244,7 +297,9 @@ struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pas
     struct ls_error *error = ls_session_scan(sharing->session, &pass);
     if (!error)
         error = conclude(&picking);
-    for (unsigned i = 0; i < threads; i++)
+    for (unsigned i = 0; i < threads; i++) {
         ls_hash_free(&pickers[i].lines);
+        ls_vector_free(&pickers[i].notables);
+    }
     return error;
 }

@@ -32,8 +32,10 @@ struct telling {
 static void free_sharing(struct ls_sharing *sharing)
 {
     ls_vector_free(&sharing->lines);
-    free(sharing->uses);
-    free(sharing->moments);
+    for (size_t i = 0; i < LS_LINE_SHARDS; i++) {
+        free(sharing->shards[i].uses);
+        free(sharing->shards[i].moments);
+    }
     free(sharing->presences);
     ls_arena_free(&sharing->arena);
 }
@@ -43,15 +45,9 @@ static struct suspect suspect_of(struct ls_line *const *lines, size_t count)
     struct suspect suspect = {.lines = lines, .count = count};
     uint64_t most = 0;
     for (size_t i = 0; i < count; i++) {
-        struct ls_cost cost = {};
-        LS_FOR_EACH_USE(use, lines[i])
-        {
-            ls_cost_add(&cost, use->tally.cost);
-            if (use->sign >= LS_SIGN_PEER)
-                ls_cost_add(&suspect.measured, use->tally.cost);
-            if (use->sign == LS_SIGN_SLOW && !use->all.weight)
-                suspect.store_misses += use->tally.cost.samples;
-        }
+        struct ls_cost cost = lines[i]->cost;
+        ls_cost_add(&suspect.measured, lines[i]->measured);
+        suspect.store_misses += lines[i]->store_misses;
         ls_cost_add(&suspect.cost, cost);
         if (lines[i]->state == LS_LINE_FOLLOWS)
             continue;
@@ -105,7 +101,7 @@ static struct ls_error *make_finding(void *context, unsigned, size_t task)
     };
     size_t span = suspect->lines[0]->state == LS_LINE_ADJACENT ? 2 : 1;
     if (span == 1)
-        LS_TRY(ls_sharing_kind(sharing, suspect->lines, suspect->count, &finding->kind));
+        LS_TRY(ls_sharing_kind(suspect->lines, suspect->count, &finding->kind));
     size_t first = suspect->costliest / span * span;
     struct ls_line *const *example = suspect->lines + first;
     finding->example_line = example[0]->uses->tally.touch.addr - example[0]->uses->offset;
@@ -131,12 +127,18 @@ static struct ls_error *add_findings(struct ls_sharing *sharing, uint64_t states
     }
     if (!suspects.count)
         return nullptr;
+    LS_AUTO(ls_vector_free) ls_line_list voters = {};
+    LS_FOR_EACH(suspect, &suspects)
+        for (size_t i = 0; i < suspect->count; i++)
+            if (suspect->lines[i]->state != LS_LINE_ADJACENT)
+                LS_NEED(LS_PUSH(&voters, suspect->lines[i]));
+    LS_TRY(ls_visit_listed_lines(sharing, &voters, ls_vote_on_line, sharing));
     struct telling telling = {sharing, suspects.items,
                               findings->list.items + findings->list.count - suspects.count};
     return ls_parallel_for(sharing->session->threads, suspects.count, make_finding, &telling);
 }
 
-struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls_pass *rider)
+struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls_riders *riders)
 {
     struct ls_session *session = describer->session;
     uint32_t line_size = LS_MAX(session->capture->machine.line_size, (uint32_t)LEAST_LINE_SIZE);
@@ -146,10 +148,13 @@ struct ls_error *ls_find_sharing(struct ls_describer *describer, const struct ls
         .describer = describer,
         .line_bits = __builtin_ctz(LS_MIN(line_size, (uint32_t)MOST_LINE_SIZE)),
     };
-    LS_TRY(ls_sharing_pick(&sharing, rider));
+    LS_TRY(ls_sharing_pick(&sharing, &riders->first));
+    struct ls_pass second = {};
+    if (riders->plan_second)
+        LS_TRY(riders->plan_second(riders->context, &second));
     if (!sharing.lines.count)
-        return nullptr;
-    LS_TRY(ls_sharing_gather(&sharing));
+        return second.visit ? ls_session_scan(session, &second) : nullptr;
+    LS_TRY(ls_sharing_gather(&sharing, second.visit ? &second : nullptr));
     LS_TRY(ls_sharing_label(&sharing));
     LS_TRY(ls_sharing_group(&sharing));
     LS_TRY(ls_sharing_judge(&sharing));

@@ -27,7 +27,8 @@ enum {
 
 static inline bool ls_is_access(const struct ls_batch *batch, size_t row)
 {
-    return batch->data_src[row] & LS_SRC(OP, LS_OP_LOAD | LS_OP_STORE) && batch->addr[row];
+    return ((batch->data_src[row] & LS_SRC(OP, LS_OP_LOAD | LS_OP_STORE)) != 0) &
+           (batch->addr[row] != 0);
 }
 
 /* An atomic can show up as a locked load. */

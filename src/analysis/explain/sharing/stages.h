@@ -7,6 +7,7 @@
 enum {
     LS_DENSE_SAMPLES = 16, /* a line with fewer is judged together with the others of its group */
     LS_PREFETCHED_PAIR = 128, /* bytes */
+    LS_LINE_SHARDS = 256,     /* lines take turns among them */
 };
 
 /* One thread's accesses to one address, from one instruction, that showed one sign. */
@@ -26,7 +27,7 @@ struct ls_use {
 
 struct ls_moment {
     uint64_t when;
-    uint32_t use;
+    uint32_t use; /* an index into its line's */
     int32_t cpu;
 };
 
@@ -50,6 +51,10 @@ struct ls_line {
     bool is_busy; /* the first pass lost count of its samples */
     enum ls_line_state state;
     uint32_t group;
+    /* Once it is judged: */
+    struct ls_cost cost;
+    struct ls_cost measured; /* of that, the snoops */
+    uint64_t store_misses;   /* of that, those with no latency */
 };
 
 typedef LS_VECTOR(struct ls_line *) ls_line_list;
@@ -74,9 +79,11 @@ struct ls_sharing {
     bool reports_snoops; /* some load says whether another cache had its line */
 
     LS_VECTOR(struct ls_line) lines; /* by place */
-    struct ls_use *uses;
-    struct ls_moment *moments;
-    struct ls_arena arena; /* for call chains */
+    struct ls_line_shard {
+        struct ls_use *uses;
+        struct ls_moment *moments;
+    } shards[LS_LINE_SHARDS]; /* the memory of the lines' */
+    struct ls_arena arena;    /* for call chains */
     size_t thread_count;
     struct ls_presence *presences; /* for each worker and thread; zero between uses */
 };
@@ -87,6 +94,11 @@ struct ls_sharing {
 static inline uint64_t ls_line_snoops(const struct ls_line *line)
 {
     return line->signs[LS_SIGN_PEER] + line->signs[LS_SIGN_HITM];
+}
+
+static inline struct ls_presence *ls_presences_of(const struct ls_sharing *sharing, unsigned worker)
+{
+    return sharing->presences + worker * sharing->thread_count;
 }
 
 /* Whether they are the lower and the upper line of an aligned pair. */
@@ -101,8 +113,9 @@ static inline bool ls_are_paired(const struct ls_sharing *sharing, const struct 
 /* The first pass: the totals, and the places of the candidate lines. */
 [[nodiscard]] struct ls_error *ls_sharing_pick(struct ls_sharing *sharing,
                                                const struct ls_pass *rider);
-/* The second pass: their uses and moments. */
-[[nodiscard]] struct ls_error *ls_sharing_gather(struct ls_sharing *sharing);
+/* The second pass: their uses and moments. `rider` may be nullptr. */
+[[nodiscard]] struct ls_error *ls_sharing_gather(struct ls_sharing *sharing,
+                                                 const struct ls_pass *rider);
 /* Labels the uses. */
 [[nodiscard]] struct ls_error *ls_sharing_label(struct ls_sharing *sharing);
 /* Gives lines that hold the same data the same group. */
@@ -111,7 +124,10 @@ static inline bool ls_are_paired(const struct ls_sharing *sharing, const struct 
 [[nodiscard]] struct ls_error *ls_sharing_judge(struct ls_sharing *sharing);
 
 typedef struct ls_error *ls_line_fn(void *context, unsigned worker, struct ls_line *line);
-/* Visits every line, in parallel. */
+/* Visits some lines, or all, in parallel. */
+[[nodiscard]] struct ls_error *ls_visit_listed_lines(const struct ls_sharing *sharing,
+                                                     const ls_line_list *lines, ls_line_fn *visit,
+                                                     void *context);
 [[nodiscard]] struct ls_error *ls_visit_lines(const struct ls_sharing *sharing, ls_line_fn *visit,
                                               void *context);
 
@@ -129,9 +145,12 @@ size_t ls_group_length(const ls_line_list *lines, size_t first);
 /* Whether sparse lines pass from thread to thread far less often than chance would have it. */
 bool ls_used_in_turns(const struct ls_sharing *sharing, struct ls_line *const *lines, size_t count);
 
-/* Tells true from false sharing on a group's lines, and marks the truly shared tallies. */
-[[nodiscard]] struct ls_error *ls_sharing_kind(const struct ls_sharing *sharing,
-                                               struct ls_line *const *lines, size_t count,
+/* Lets a shared line's uses vote on the kind of sharing. It is an ls_line_fn over the sharing. */
+[[nodiscard]] struct ls_error *ls_vote_on_line(void *sharing, unsigned worker,
+                                               struct ls_line *line);
+/* From the votes, tells true from false sharing on a group's lines, and marks the truly shared
+ * tallies. */
+[[nodiscard]] struct ls_error *ls_sharing_kind(struct ls_line *const *lines, size_t count,
                                                enum ls_finding_kind *kind);
 /* Goes by one shared line, or by the two of an adjacent pair. */
 enum ls_neighbours ls_find_neighbours(struct ls_line *const *lines, size_t count);
