@@ -20,6 +20,13 @@ struct page {
     bool busy;
 };
 
+/* A thread with no job. */
+struct sleeper {
+    pthread_cond_t woken;
+    bool is_woken;
+    struct sleeper *next;
+};
+
 struct writer {
     const struct ls_session *session;
     const struct ls_time_order *order;
@@ -27,20 +34,41 @@ struct writer {
     size_t page_count;
 
     pthread_mutex_t lock; /* guards the members below, and the pages that are not busy */
-    pthread_cond_t work_found;
+    /* The latest first, so that work stays with few threads: each has its own store of texts. */
+    struct sleeper *sleepers;
     struct ls_merge *merge;
     struct page **pages; /* the queue in time order, and then the free ones, last used first */
     size_t queued;
-    size_t carry; /* after all that is written */
+    size_t most_queued; /* it grows only while the sink is kept waiting */
+    size_t carry;       /* after all that is written */
     size_t slice_rows;
     bool failed;
 };
 
+static void sleep_until_woken(struct writer *writer)
+{
+    struct sleeper sleeper = {PTHREAD_COND_INITIALIZER, .next = writer->sleepers};
+    writer->sleepers = &sleeper;
+    while (!sleeper.is_woken)
+        pthread_cond_wait(&sleeper.woken, &writer->lock);
+    pthread_cond_destroy(&sleeper.woken);
+}
+
+static void wake_one(struct writer *writer)
+{
+    struct sleeper *sleeper = writer->sleepers;
+    if (!sleeper)
+        return;
+    writer->sleepers = sleeper->next;
+    sleeper->is_woken = true;
+    pthread_cond_signal(&sleeper->woken);
+}
+
 /* Whoever finds a job wakes one thread, to look for another. */
 static void begin_job(struct writer *writer)
 {
+    wake_one(writer);
     pthread_mutex_unlock(&writer->lock);
-    pthread_cond_signal(&writer->work_found);
 }
 
 static void end_job(struct writer *writer)
@@ -91,6 +119,8 @@ static struct ls_error *write_page(struct writer *writer)
     ls_slice_release(&page->slice);
     end_job(writer);
     writer->carry = page->passage.carry;
+    if (writer->queued == writer->most_queued && writer->pages[1]->busy)
+        writer->most_queued = LS_MIN(writer->most_queued + 1, writer->page_count);
     memmove(writer->pages, writer->pages + 1, --writer->queued * sizeof(*writer->pages));
     writer->pages[writer->queued] = page;
     return error;
@@ -107,14 +137,14 @@ static struct ls_error *step(struct writer *writer, unsigned worker, struct ls_s
             return write_page(writer);
     }
     bool ready = ls_merge_ready(writer->merge, writer->slice_rows);
-    if (ready && writer->queued < writer->page_count) {
+    if (ready && writer->queued < writer->most_queued) {
         struct page *page = writer->pages[writer->queued++];
         LS_TRY(ls_merge_cut(writer->merge, &page->slice));
         return format_page(writer, worker, sorter, page);
     }
     if (!ready && ls_merge_claim(writer->merge, worker))
         return read_chunk(writer, worker, sorter);
-    pthread_cond_wait(&writer->work_found, &writer->lock);
+    sleep_until_woken(writer);
     return nullptr;
 }
 
@@ -132,8 +162,8 @@ static struct ls_error *work(void *context, unsigned worker, size_t)
         if (error)
             writer->failed = true;
     }
+    wake_one(writer);
     pthread_mutex_unlock(&writer->lock);
-    pthread_cond_broadcast(&writer->work_found);
     return error;
 }
 
@@ -159,9 +189,9 @@ struct ls_error *ls_time_order_write(struct ls_session *session, const struct ls
         .sink = sink,
         .page_count = count,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .work_found = PTHREAD_COND_INITIALIZER,
         .merge = merge,
         .pages = queue,
+        .most_queued = SPARE_PAGES,
         .slice_rows = FIRST_ROWS,
     };
     struct ls_error *error = ls_parallel_for(threads, threads, work, &writer);
