@@ -3,7 +3,8 @@
 #include "base/sort.h"
 
 enum {
-    READ_ROWS = 256, /* their packed cells stay in the L1 cache from one column to the next */
+    TILE_ROWS = 64, /* their packed cells stay in the L1 cache from one column to the next */
+    READ_ROWS = 256,
 };
 
 /* Rows of a run, among which, or just after which, a slice starts. */
@@ -130,21 +131,23 @@ __attribute__((always_inline)) static inline size_t unpack_column(void *column, 
     return offset + size;
 }
 
-static void pack_cells(const struct ls_sorter *sorter, const struct ls_batch *batch, uint8_t *cells)
+static void pack_tile(const struct ls_sorter *sorter, const struct ls_batch *batch, size_t first,
+                      uint8_t *cells)
 {
+    size_t count = LS_MIN(batch->count - first, TILE_ROWS);
 #define X(type, member, NAME)                                                                      \
     if (sorter->batch.columns & LS_COLUMN(NAME))                                                   \
-        cells = pack_column(batch->member, sizeof(type), batch->count, cells, sorter->row_size);
+        cells = pack_column(batch->member + first, sizeof(type), count, cells, sorter->row_size);
     LS_BATCH_COLUMNS(X)
 #undef X
 }
 
-static void unpack_cells(struct ls_batch *batch, const struct ls_sorted_row *rows)
+static void unpack_tile(struct ls_batch *batch, size_t first, const struct ls_sorted_row *rows)
 {
-    size_t offset = 0;
+    size_t count = LS_MIN(batch->count - first, TILE_ROWS), offset = 0;
 #define X(type, member, NAME)                                                                      \
     if (batch->columns & LS_COLUMN(NAME))                                                          \
-        offset = unpack_column(batch->member, sizeof(type), batch->count, rows, offset);
+        offset = unpack_column(batch->member + first, sizeof(type), count, rows, offset);
     LS_BATCH_COLUMNS(X)
 #undef X
 }
@@ -161,7 +164,8 @@ bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch, struct ls_
     uint64_t *words = (uint64_t *)(rows + count);
     uint8_t *cells = (uint8_t *)(words + word_count);
     keep_words(batch, sorter->batch.columns, words);
-    pack_cells(sorter, batch, cells);
+    for (size_t first = 0; first < count; first += TILE_ROWS)
+        pack_tile(sorter, batch, first, cells + first * row_size);
 
     for (size_t row = 0; row < count; row++) {
         rows[row] =
@@ -225,7 +229,8 @@ const struct ls_batch *ls_sorter_next(struct ls_sorter *sorter)
     batch->count = LS_MIN(sorter->rows.count - sorter->next, READ_ROWS);
     if (!batch->count)
         return nullptr;
-    unpack_cells(batch, sorter->rows.items + sorter->next);
+    for (size_t first = 0; first < batch->count; first += TILE_ROWS)
+        unpack_tile(batch, first, sorter->rows.items + sorter->next + first);
     sorter->next += batch->count;
     return batch;
 }
