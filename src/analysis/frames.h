@@ -27,6 +27,17 @@ typedef LS_VECTOR(struct ls_frame) ls_frames;
 [[nodiscard]] bool ls_frames_read(const struct ls_batch *batch, size_t row, size_t max_stack,
                                   bool callers_first, ls_frames *frames);
 
+/* Starts to load a row's chain, if the batch has such a row. */
+__attribute__((always_inline)) static inline void ls_frames_prefetch(const struct ls_batch *batch,
+                                                                     size_t row)
+{
+    enum {
+        FRAMES_A_LINE = 8
+    };
+    for (size_t i = 0; row < batch->count && i < batch->callchain[row].count; i += FRAMES_A_LINE)
+        __builtin_prefetch(batch->callchain[row].ips + i);
+}
+
 /* Whether any event of the capture records call chains. */
 bool ls_capture_has_call_chains(const struct ls_capture *capture);
 /* Call once, if chains will be used: says which stacks perf would add to them, and we do not. */

@@ -130,11 +130,12 @@ static void put_call_chain(struct ls_script_line *line, uint64_t fields)
 {
     const struct ls_script_layout *layout = line->layout;
     ls_frames *frames = &line->printer->frames;
-    line->text->failed |= !ls_frames_read(line->batch, line->row, layout->max_stack, false, frames);
+    ls_frames_prefetch(line->batch, line->row + 1);
     ls_text_char(line->text, '\n');
     enum ls_phrase_kind kind = layout->inlines ? LS_PHRASE_FRAME_WITH_INLINES : LS_PHRASE_FRAME;
-    LS_FOR_EACH(frame, frames)
-        put_phrase(line, (struct ls_phrase_request){kind, frame->address, frame->mapping, fields});
+    if (!ls_frames_read(line->batch, line->row, layout->max_stack, false, frames) ||
+        !ls_phrases_put_frames(&line->printer->phrases, kind, fields, frames, line->text))
+        line->text->failed = true;
 }
 
 static void put_code(struct ls_script_line *line)

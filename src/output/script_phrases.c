@@ -203,3 +203,28 @@ bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
         *phrase = *known;
     return known;
 }
+
+static struct ls_phrase_request frame_request(enum ls_phrase_kind kind, uint64_t fields,
+                                              const struct ls_frame *frame)
+{
+    return (struct ls_phrase_request){kind, frame->address, frame->mapping, fields};
+}
+
+bool ls_phrases_put_frames(struct ls_phrases *phrases, enum ls_phrase_kind kind, uint64_t fields,
+                           ls_frames *frames, struct ls_text *text)
+{
+    uint32_t mapping = 0, twin = 0;
+    LS_FOR_EACH(frame, frames) {
+        if (frame->mapping != mapping &&
+            !ls_twins_find(&phrases->twins, phrases->session->timeline, &frame->mapping, &twin, 1))
+            return false;
+        mapping = frame->mapping;
+        frame->mapping = twin;
+        ls_phrases_prefetch_slot(phrases, frame_request(kind, fields, frame));
+    }
+    LS_FOR_EACH(frame, frames)
+        ls_phrases_prefetch_text(phrases, frame_request(kind, fields, frame));
+    LS_FOR_EACH(frame, frames)
+        ls_phrases_put(phrases, frame_request(kind, fields, frame), text);
+    return true;
+}

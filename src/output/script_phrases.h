@@ -57,6 +57,9 @@ void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *sessio
 void ls_phrases_free(struct ls_phrases *phrases);
 /* Call on each batch before ls_phrases_put_code. False when memory runs out. */
 [[nodiscard]] bool ls_phrases_start(struct ls_phrases *phrases, const struct ls_batch *batch);
+/* The phrases for a call chain, whose mappings become their twins. False when memory runs out. */
+[[nodiscard]] bool ls_phrases_put_frames(struct ls_phrases *phrases, enum ls_phrase_kind kind,
+                                         uint64_t fields, ls_frames *frames, struct ls_text *text);
 /* Finds or makes a phrase. False when memory runs out. */
 bool ls_phrases_fetch(struct ls_phrases *phrases, struct ls_phrase_key key,
                       struct ls_phrase *phrase);
@@ -75,13 +78,20 @@ static inline struct ls_phrase *ls_phrases_slot(struct ls_phrases *phrases,
     return &phrases->recent[hash >> (64 - LS_RECENT_PHRASE_BITS)];
 }
 
-/* Starts the two loads that a phrase needs: the first for a later one, the second for a sooner. */
-__attribute__((always_inline)) static inline void
-ls_phrases_prefetch(struct ls_phrases *phrases, struct ls_phrase_request sooner,
-                    struct ls_phrase_request later)
+/* The first of the two loads that a phrase needs. A slot may straddle two lines. */
+[[gnu::always_inline]] static inline void ls_phrases_prefetch_slot(struct ls_phrases *phrases,
+                                                                   struct ls_phrase_request request)
 {
-    __builtin_prefetch(&ls_phrases_slot(phrases, ls_phrase_key_of(later))->offset);
-    const struct ls_phrase *phrase = ls_phrases_slot(phrases, ls_phrase_key_of(sooner));
+    const struct ls_phrase *phrase = ls_phrases_slot(phrases, ls_phrase_key_of(request));
+    __builtin_prefetch(&phrase->key);
+    __builtin_prefetch(&phrase->length);
+}
+
+/* The second, once the slot has arrived. */
+[[gnu::always_inline]] static inline void ls_phrases_prefetch_text(struct ls_phrases *phrases,
+                                                                   struct ls_phrase_request request)
+{
+    const struct ls_phrase *phrase = ls_phrases_slot(phrases, ls_phrase_key_of(request));
     if (phrase->length) {
         __builtin_prefetch(phrases->bytes.bytes + phrase->offset);
         __builtin_prefetch(phrases->bytes.bytes + phrase->offset + phrase->length);
@@ -114,7 +124,7 @@ __attribute__((always_inline)) static inline void
 ls_phrases_put_code(struct ls_phrases *phrases, enum ls_phrase_kind kind, uint64_t fields,
                     const struct ls_batch *batch, size_t row, struct ls_text *text)
 {
-    ls_phrases_prefetch(phrases, ls_code_request(phrases, kind, fields, batch, row + 3),
-                        ls_code_request(phrases, kind, fields, batch, row + 6));
+    ls_phrases_prefetch_slot(phrases, ls_code_request(phrases, kind, fields, batch, row + 6));
+    ls_phrases_prefetch_text(phrases, ls_code_request(phrases, kind, fields, batch, row + 3));
     ls_phrases_put(phrases, ls_code_request(phrases, kind, fields, batch, row), text);
 }
