@@ -79,7 +79,8 @@ static struct ls_error *relay_block(struct relay *relay, struct ls_spool_block b
 static struct ls_error *relay_blocks(void *context, unsigned, size_t)
 {
     struct relay *relay = context;
-    ls_auto_free uint8_t *bytes = malloc(LS_SPOOL_BLOCK);
+    /* Some CPUs copy from a pipe's pages several times slower to just past a page's start. */
+    ls_auto_free uint8_t *bytes = aligned_alloc(getpagesize(), LS_SPOOL_BLOCK);
     LS_NEED(bytes);
     while (!relay->ended)
         LS_TRY(relay_block(relay, (struct ls_spool_block){bytes}));

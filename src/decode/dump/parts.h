@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "capture/raw_records.h"
-#include "decode/samples/layout.h"
+#include "decode/samples/parts.h"
 
 /* What follows the name of a record that is not a sample, to the end of its last line. */
 void ls_record_put_fields(const struct ls_capture *capture, const struct ls_record *record,

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "capture/record_header.h"
+#include "decode/samples/parts.h"
 
 static void skip_times(struct ls_readings *readings)
 {

@@ -1,6 +1,7 @@
 #include "decode/samples/cursor.h"
 
 #include "capture/record_header.h"
+#include "decode/samples/parts.h"
 
 void ls_samples_start(struct cursor *cursor, const struct samples *samples)
 {
@@ -34,7 +35,7 @@ static inline int event_of(struct cursor *cursor, uint64_t id)
     return cached->event;
 }
 
-static uint64_t *copy_words(struct cursor *cursor, struct ls_cursor recorded)
+static inline uint64_t *copy_words(struct cursor *cursor, struct ls_cursor recorded)
 {
     uint64_t *words = cursor->words + (recorded.at - cursor->bytes) / sizeof(uint64_t);
     size_t count = ls_cursor_left(&recorded) / sizeof(uint64_t);
@@ -44,9 +45,10 @@ static uint64_t *copy_words(struct cursor *cursor, struct ls_cursor recorded)
     return words;
 }
 
-static struct ls_callchain copy_callchain(struct cursor *cursor, struct ls_cursor recorded)
+static inline struct ls_callchain callchain_of(struct cursor *cursor, struct ls_cursor recorded)
 {
-    return (struct ls_callchain){copy_words(cursor, recorded),
+    bool usable = !recorded.swap && (uintptr_t)recorded.at % alignof(uint64_t) == 0;
+    return (struct ls_callchain){usable ? (const void *)recorded.at : copy_words(cursor, recorded),
                                  ls_cursor_left(&recorded) / sizeof(uint64_t)};
 }
 
@@ -60,8 +62,10 @@ static struct ls_branch_stack copy_branches(struct cursor *cursor, struct ls_cur
 }
 
 /* Notes where a sample's runs are. False if it is too short. */
-static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layout *layout,
-                             uint32_t body, uint32_t size, struct ls_batch *batch, size_t row)
+[[gnu::always_inline]] static inline bool find_runs(struct cursor *cursor,
+                                                    const struct ls_sample_layout *layout,
+                                                    uint32_t body, uint32_t size,
+                                                    struct ls_batch *batch, size_t row)
 {
     if (layout->fixed_size && !(batch->columns & (LS_COLUMN(CALLCHAIN) | LS_COLUMN(BRANCHES)))) {
         cursor->runs[LS_RUN_HEAD][row] = body;
@@ -75,7 +79,7 @@ static inline bool find_runs(struct cursor *cursor, const struct ls_sample_layou
     for (int run = 0; run < LS_RUNS; run++)
         cursor->runs[run][row] = (uint32_t)(parts.runs[run] - cursor->bytes);
     if (batch->columns & LS_COLUMN(CALLCHAIN))
-        batch->callchain[row] = copy_callchain(cursor, parts.callchain);
+        batch->callchain[row] = callchain_of(cursor, parts.callchain);
     if (batch->columns & LS_COLUMN(BRANCHES))
         batch->branches[row] = copy_branches(cursor, parts.branches);
     return true;
@@ -158,6 +162,7 @@ struct ls_error *ls_samples_find(struct cursor *cursor, struct ls_batch *batch)
                            capture->input.name);
         uint32_t body = (uint32_t)at + LS_RECORD_HEADER_SIZE;
         at += header.size;
+        __builtin_prefetch(bytes + LS_MIN(at + header.size, end));
         if (header.type != LS_RECORD_SAMPLE)
             continue;
 

@@ -34,7 +34,7 @@ struct cursor {
     uint8_t *bytes;
     size_t at;
     unsigned dropped;
-    uint64_t *words; /* one chunk's call chains and branch stacks, aligned and in our byte order */
+    uint64_t *words; /* copies of call chains and branch stacks, aligned and in our byte order */
     struct ls_arena joined_chains;
     struct ls_hash counters;
     struct ls_timer_cache timer;

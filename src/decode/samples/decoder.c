@@ -6,7 +6,7 @@
 #include "decode/pebs/weights.h"
 #include "decode/samples/cursor.h"
 #include "decode/samples/deferred.h"
-#include "decode/samples/layout.h"
+#include "decode/samples/parts.h"
 
 enum {
     TILE_ROWS = 128, /* their samples stay in the L1 cache from one column to the next */

@@ -5,7 +5,6 @@
 
 enum {
     WORD = sizeof(uint64_t),
-    BRANCH_ENTRY_SIZE = 3 * WORD,
     NO_FIELD = LS_FIELDS,
     VARYING_PARTS = LS_SAMPLE_READ | LS_SAMPLE_CALLCHAIN | LS_SAMPLE_RAW | LS_SAMPLE_BRANCH_STACK |
                     LS_SAMPLE_REGS_USER | LS_SAMPLE_STACK_USER | LS_SAMPLE_REGS_INTR,
@@ -79,66 +78,4 @@ struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swa
     split_words(layout.fields, attr->sample_type, swap);
     layout.fixed_size = varies ? 0 : layout.run_sizes[LS_RUN_HEAD];
     return layout;
-}
-
-static void skip_counter_values(struct ls_cursor *body, uint64_t format)
-{
-    uint64_t count = format & LS_READ_GROUP ? ls_cursor_u64(body) : 1;
-    uint64_t times = !!(format & LS_READ_TIME_ENABLED) + !!(format & LS_READ_TIME_RUNNING);
-    uint64_t words_each = 1 + !!(format & LS_READ_ID) + !!(format & LS_READ_LOST);
-    ls_cursor_take(body, times * WORD);
-    ls_cursor_take_array(body, count, words_each * WORD);
-}
-
-static struct ls_cursor take_branch_stack(struct ls_cursor *body, uint64_t type)
-{
-    uint64_t count = ls_cursor_u64(body);
-    if (type & LS_BRANCH_HW_INDEX)
-        ls_cursor_u64(body);
-    struct ls_cursor entries = ls_cursor_slice(body, LS_MIN(count, UINT16_MAX) * BRANCH_ENTRY_SIZE);
-    if (type & LS_BRANCH_COUNTERS)
-        ls_cursor_take_array(body, count, WORD);
-    return entries;
-}
-
-static void skip_registers(struct ls_cursor *body, uint64_t mask)
-{
-    if (ls_cursor_u64(body)) /* the ABI, which is 0 when there are no registers */
-        ls_cursor_take_array(body, __builtin_popcountll(mask), WORD);
-}
-
-static void skip_user_stack(struct ls_cursor *body)
-{
-    uint64_t size = ls_cursor_u64(body);
-    if (size && ls_cursor_take(body, size))
-        ls_cursor_u64(body); /* how much of it is in use */
-}
-
-bool ls_sample_split(const struct ls_sample_layout *layout, struct ls_cursor body,
-                     struct ls_sample_parts *parts)
-{
-    const struct ls_attr *attr = layout->attr;
-    uint64_t type = attr->sample_type;
-
-    parts->runs[LS_RUN_HEAD] = ls_cursor_take(&body, layout->run_sizes[LS_RUN_HEAD]);
-    if (type & LS_SAMPLE_READ)
-        skip_counter_values(&body, attr->read_format);
-    uint64_t depth = type & LS_SAMPLE_CALLCHAIN ? ls_cursor_u64(&body) : 0;
-    parts->callchain = ls_cursor_slice(&body, LS_MIN(depth, UINT16_MAX) * WORD);
-    parts->raw = ls_cursor_slice(&body, type & LS_SAMPLE_RAW ? ls_cursor_u32(&body) : 0);
-    parts->branches = type & LS_SAMPLE_BRANCH_STACK
-                          ? take_branch_stack(&body, attr->branch_sample_type)
-                          : ls_cursor_slice(&body, 0);
-    parts->user_registers = body;
-    if (type & LS_SAMPLE_REGS_USER)
-        skip_registers(&body, attr->regs_user);
-    parts->user_registers.end = body.at;
-    if (type & LS_SAMPLE_STACK_USER)
-        skip_user_stack(&body);
-
-    parts->runs[LS_RUN_WEIGHTS] = ls_cursor_take(&body, layout->run_sizes[LS_RUN_WEIGHTS]);
-    if (type & LS_SAMPLE_REGS_INTR)
-        skip_registers(&body, attr->regs_intr);
-    parts->runs[LS_RUN_PAGES] = ls_cursor_take(&body, layout->run_sizes[LS_RUN_PAGES]);
-    return !body.overrun;
 }

@@ -51,19 +51,7 @@ struct ls_sample_layout {
     uint16_t fixed_size; /* of a whole body when it has no varying parts; otherwise 0 */
 };
 
-/* The parts of one sample. A cursor is empty when the sample lacks its part. */
-struct ls_sample_parts {
-    const uint8_t *runs[LS_RUNS];
-    struct ls_cursor callchain;      /* the addresses */
-    struct ls_cursor branches;       /* the entries */
-    struct ls_cursor raw;            /* less its size */
-    struct ls_cursor user_registers; /* the ABI word, and unless it is 0, the registers */
-};
-
 struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swap);
-/* False if the body is too short for what it claims to hold. */
-bool ls_sample_split(const struct ls_sample_layout *layout, struct ls_cursor body,
-                     struct ls_sample_parts *parts);
 
 /* Reads eight bytes even for an absent field, so the buffer needs that much slack. */
 static inline uint64_t ls_sample_field(const struct ls_field_place *place, const uint8_t *run,
