@@ -2,16 +2,17 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 struct job {
     ls_task_fn *task;
     ls_task_fn *finish;
     void *context;
     size_t count;
+    atomic_size_t next; /* the task to be started; past the last after a failure */
 
     pthread_mutex_t lock; /* guards the members below */
     pthread_cond_t turn_passed;
-    size_t next;
     size_t turn; /* the task to be finished next */
     size_t failed_task;
     struct ls_error *error;
@@ -50,24 +51,28 @@ static struct ls_error *finish_in_turn(struct job *job, unsigned worker, size_t 
     return error;
 }
 
+static void conclude(struct job *job, unsigned worker, size_t task, struct ls_error *error)
+{
+    pthread_mutex_lock(&job->lock);
+    if (!error)
+        error = finish_in_turn(job, worker, task);
+    if (error) {
+        job->next = job->count;
+        keep_lowest_error(job, task, error);
+    }
+    pthread_cond_broadcast(&job->turn_passed);
+    pthread_mutex_unlock(&job->lock);
+}
+
 static void *work(void *argument)
 {
     const struct worker *worker = argument;
     struct job *job = worker->job;
-
-    pthread_mutex_lock(&job->lock);
-    while (!job->error && job->next < job->count) {
-        size_t task = job->next++;
-        pthread_mutex_unlock(&job->lock);
+    for (size_t task; (task = job->next++) < job->count;) {
         struct ls_error *error = job->task(job->context, worker->index, task);
-        pthread_mutex_lock(&job->lock);
-        if (!error && job->finish)
-            error = finish_in_turn(job, worker->index, task);
-        if (error)
-            keep_lowest_error(job, task, error);
-        pthread_cond_broadcast(&job->turn_passed);
+        if (error || job->finish)
+            conclude(job, worker->index, task, error);
     }
-    pthread_mutex_unlock(&job->lock);
     return nullptr;
 }
 
@@ -88,7 +93,7 @@ struct ls_error *ls_parallel_ordered(unsigned threads, size_t count, ls_task_fn 
 
     /* A thread that cannot be started leaves its share to the others. */
     unsigned started = 1;
-    for (; started < wanted; started++) {
+    for (; started < wanted && job.next < count; started++) {
         workers[started] = (struct worker){.job = &job, .index = started};
         if (pthread_create(&workers[started].thread, nullptr, work, &workers[started]))
             break;
