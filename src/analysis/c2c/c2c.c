@@ -119,12 +119,14 @@ void ls_c2c_destroy(struct ls_c2c *c2c)
         ls_hash_free(&worker->words);
         ls_hash_free(&worker->tallies);
         ls_hash_free(&worker->physical);
+        ls_hash_free(&worker->sites);
         ls_arena_free(&worker->arena);
         ls_vector_free(&worker->physical_lines);
         ls_text_free(&worker->text);
     }
     free(c2c->workers);
     free(c2c->by_row);
+    free(c2c->tally_ends);
     ls_call_chains_destroy(c2c->chains);
     ls_hash_free(&c2c->sites);
     ls_vector_free(&c2c->lines);

@@ -75,6 +75,7 @@ struct ls_c2c_line {
     struct ls_c2c_row *rows;
     uint32_t row_count;   /* those with a store or a contended load, which stand first */
     uint32_t quiet_count; /* the rest, which are not shown */
+    uint32_t builder;     /* the worker that made the rows */
 };
 
 /* A code address, named. */
@@ -108,6 +109,7 @@ struct ls_c2c {
     size_t cpu_words;              /* in each tally's set of CPUs */
     struct ls_c2c_worker *workers; /* these hold the tallies */
     struct ls_c2c_tally **by_row;
+    size_t *tally_ends; /* of each line's part of by_row, until the lines are sorted */
 };
 
 /* The text of -d. */

@@ -4,6 +4,10 @@
 /* perf hides a line with less than this share of the contended loads. */
 #define LEAST_SHARE 0.001
 
+enum {
+    LOOK_AHEAD = 16,
+};
+
 struct search {
     const struct ls_c2c *c2c;
     bool every_line;
@@ -55,6 +59,8 @@ static struct ls_error *merge(struct ls_hash *into, const struct ls_hash *from)
 {
     for (size_t i = 0; i < from->count; i++) {
         const struct ls_c2c_found_line *part = ls_hash_at(from, i);
+        if (i + LOOK_AHEAD < from->count)
+            ls_hash_prefetch(into, ls_hash_place(part[LOOK_AHEAD].place));
         struct ls_c2c_found_line *line = ls_hash_put_hashed(into, part, ls_hash_place(part->place));
         LS_NEED(line);
         line->shared |= part->shared;
@@ -70,6 +76,10 @@ static struct ls_error *choose_shown(struct ls_c2c *c2c, struct ls_hash *found)
         const struct ls_c2c_found_line *line = ls_hash_at(found, i);
         total += line->contended;
         c2c->shared_lines += line->shared;
+    }
+    if (c2c->options.show_all) {
+        LS_NEED(LS_RESERVE(&c2c->lines, found->count));
+        ls_prefer_huge_pages(c2c->lines.items, found->count * sizeof(*c2c->lines.items));
     }
     for (size_t i = 0; i < found->count; i++) {
         struct ls_c2c_found_line *line = ls_hash_at(found, i);

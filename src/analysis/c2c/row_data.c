@@ -2,11 +2,6 @@
 #include "analysis/c2c/stages.h"
 
 #include "analysis/data/data_names.h"
-#include "base/pool.h"
-
-enum {
-    LINES_A_TASK = 256,
-};
 
 static struct ls_error *name_row(const struct ls_c2c *c2c, unsigned worker, struct ls_c2c_row *row)
 {
@@ -26,20 +21,17 @@ static struct ls_error *name_row(const struct ls_c2c *c2c, unsigned worker, stru
     return nullptr;
 }
 
-static struct ls_error *name_lines(void *context, unsigned worker, size_t task)
+static struct ls_error *name_line(const struct ls_c2c *c2c, unsigned worker, size_t index)
 {
-    const struct ls_c2c *c2c = context;
-    size_t end = LS_MIN((task + 1) * LINES_A_TASK, c2c->lines.count);
-    for (size_t i = task * LINES_A_TASK; i < end; i++)
-        for (size_t row = 0; row < c2c->lines.items[i].row_count; row++)
-            LS_TRY(name_row(c2c, worker, &c2c->lines.items[i].rows[row]));
+    const struct ls_c2c_line *line = &c2c->lines.items[index];
+    for (size_t row = 0; row < line->row_count; row++)
+        LS_TRY(name_row(c2c, worker, &line->rows[row]));
     return nullptr;
 }
 
 struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c)
 {
-    size_t tasks = (c2c->lines.count + LINES_A_TASK - 1) / LINES_A_TASK;
-    LS_TRY(ls_parallel_for(c2c->session->threads, tasks, name_lines, c2c));
+    LS_TRY(ls_c2c_for_each(c2c, c2c->lines.count, name_line));
     for (unsigned i = 0; i < c2c->session->threads; i++)
         c2c->has_data_names |= c2c->workers[i].named_data;
     return nullptr;

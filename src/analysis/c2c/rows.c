@@ -1,17 +1,7 @@
 /* Joins all workers' tallies into each line's rows. */
 #include "analysis/c2c/stages.h"
 
-#include "base/pool.h"
-
-enum {
-    TASKS_A_THREAD = 64,
-};
-
-struct building {
-    struct ls_c2c *c2c;
-    const size_t *ends; /* of each line's tallies in by_row */
-    size_t lines_a_task;
-};
+#include "base/sort.h"
 
 uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits)
 {
@@ -100,7 +90,7 @@ static struct ls_error *measure_spread(const struct ls_c2c *c2c, struct ls_c2c_w
 }
 
 /* Equal for the tallies of one row. */
-static int compare_keys(const struct ls_c2c_tally_key *a, const struct ls_c2c_tally_key *b)
+static inline int compare_keys(const struct ls_c2c_tally_key *a, const struct ls_c2c_tally_key *b)
 {
     if (a->offset != b->offset)
         return LS_COMPARE(a->offset, b->offset);
@@ -111,10 +101,14 @@ static int compare_keys(const struct ls_c2c_tally_key *a, const struct ls_c2c_ta
     return a->tid != b->tid ? LS_COMPARE(a->tid, b->tid) : LS_COMPARE(a->dso, b->dso);
 }
 
-static int compare_tallies(const void *left, const void *right)
+static inline int compare_tallies(const void *left, const void *right)
 {
-    return compare_keys(&(*(struct ls_c2c_tally *const *)left)->key,
-                        &(*(struct ls_c2c_tally *const *)right)->key);
+    const struct ls_c2c_tally_key *a = &(*(struct ls_c2c_tally *const *)left)->key;
+    const struct ls_c2c_tally_key *b = &(*(struct ls_c2c_tally *const *)right)->key;
+    int order = compare_keys(a, b);
+    if (order)
+        return order;
+    return a->traits != b->traits ? LS_COMPARE(a->traits, b->traits) : LS_COMPARE(a->node, b->node);
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -148,15 +142,46 @@ static size_t row_length(struct ls_c2c_tally *const *tallies, size_t left)
     return length;
 }
 
+/* Adds up the sorted tallies that several workers kept of one key. Returns how many are left. */
+static uint32_t fold(const struct ls_c2c *c2c, struct ls_c2c_tally **tallies, size_t count)
+{
+    uint32_t last = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (compare_tallies(&tallies[last], &tallies[i])) {
+            tallies[++last] = tallies[i];
+            continue;
+        }
+        struct ls_c2c_tally *sum = tallies[last];
+        const struct ls_c2c_tally *part = tallies[i];
+        sum->count += part->count;
+        sum->timed += part->timed;
+        sum->weight += part->weight;
+        sum->period += part->period;
+        for (size_t word = 0; word < c2c->cpu_words; word++)
+            sum->cpus[word] |= part->cpus[word];
+    }
+    return last + 1;
+}
+
+static struct ls_error *note_site(struct ls_c2c_worker *own, struct ls_c2c_row *row)
+{
+    struct ls_c2c_met_site key = {row->first->ip, row->first->code_map, row->first->mode};
+    const struct ls_c2c_met_site *site = ls_hash_put(&own->sites, &key);
+    LS_NEED(site);
+    row->site = (uint32_t)ls_hash_index(&own->sites, site);
+    return nullptr;
+}
+
 static struct ls_error *add_row(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
                                 struct ls_c2c_line *line, struct ls_c2c_row *rows_end,
-                                struct ls_c2c_tally *const *tallies, size_t count)
+                                struct ls_c2c_tally **tallies, size_t count)
 {
     struct ls_c2c_row row = {tallies, first_sample(tallies, count), (uint32_t)count};
     row.rank[0] = ls_c2c_row_count(&row, c2c->contention);
     if (c2c->options.display != LS_C2C_PEER)
         row.rank[1] = ls_c2c_row_count(&row, LS_TRAITS_HITM);
     LS_TRY(measure_spread(c2c, own, tallies, count, &row.spread));
+    LS_TRY(note_site(own, &row));
 
     bool shown = row.rank[0] || ls_c2c_row_count(&row, LS_TRAIT(STORE));
     for (size_t i = 0; i < count; i++) {
@@ -164,6 +189,7 @@ static struct ls_error *add_row(const struct ls_c2c *c2c, struct ls_c2c_worker *
         line->period += tallies[i]->period;
         tallies[i]->row = shown ? (uint64_t)(tallies - c2c->by_row) : LS_NO_CALL_ROW;
     }
+    row.tally_count = fold(c2c, tallies, count);
     if (shown)
         line->rows[line->row_count++] = row;
     else
@@ -171,14 +197,21 @@ static struct ls_error *add_row(const struct ls_c2c *c2c, struct ls_c2c_worker *
     return nullptr;
 }
 
-static struct ls_error *build_line(const struct ls_c2c *c2c, struct ls_c2c_worker *own,
-                                   struct ls_c2c_line *line, struct ls_c2c_tally **tallies,
-                                   size_t count)
+static struct ls_error *build_line(const struct ls_c2c *c2c, unsigned worker, size_t index)
 {
+    struct ls_c2c_worker *own = &c2c->workers[worker];
+    struct ls_c2c_line *line = &c2c->lines.items[index];
+    size_t start = index ? c2c->tally_ends[index - 1] : 0;
+    size_t count = c2c->tally_ends[index] - start;
+    struct ls_c2c_tally **tallies = c2c->by_row + start;
     if (!count)
         return ls_fail(LS_ERROR_INPUT, "%s changed while it was being read",
                        c2c->session->capture->path);
-    qsort(tallies, count, sizeof(*tallies), compare_tallies);
+    line->builder = worker;
+    line->address = first_sample(tallies, count)->addr >> c2c->line_bits << c2c->line_bits;
+    LS_TRY(measure_spread(c2c, own, tallies, count, &line->spread));
+
+    LS_NEED(ls_sort(tallies, count, sizeof(*tallies), compare_tallies));
     size_t rows = 0;
     for (size_t at = 0; at < count; at += row_length(tallies + at, count - at))
         rows++;
@@ -189,26 +222,14 @@ static struct ls_error *build_line(const struct ls_c2c *c2c, struct ls_c2c_worke
         LS_TRY(add_row(c2c, own, line, line->rows + rows, tallies + at, length));
     }
     qsort(line->rows, line->row_count, sizeof(*line->rows), compare_rows);
-    line->address = first_sample(tallies, count)->addr >> c2c->line_bits << c2c->line_bits;
-    return measure_spread(c2c, own, tallies, count, &line->spread);
-}
-
-static struct ls_error *build_lines(void *context, unsigned worker, size_t task)
-{
-    const struct building *building = context;
-    const struct ls_c2c *c2c = building->c2c;
-    size_t end = LS_MIN((task + 1) * building->lines_a_task, c2c->lines.count);
-    for (size_t i = task * building->lines_a_task; i < end; i++) {
-        size_t start = i ? building->ends[i - 1] : 0;
-        LS_TRY(build_line(c2c, &c2c->workers[worker], &c2c->lines.items[i], c2c->by_row + start,
-                          building->ends[i] - start));
-    }
     return nullptr;
 }
 
-/* A counting sort. `ends` is zero, and has one item more than there are lines. */
-static struct ls_error *group_by_line(struct ls_c2c *c2c, size_t *ends)
+/* A counting sort. */
+static struct ls_error *group_by_line(struct ls_c2c *c2c)
 {
+    size_t *ends = c2c->tally_ends = calloc(c2c->lines.count + 1, sizeof(*ends));
+    LS_NEED(ends);
     for (unsigned worker = 0; worker < c2c->session->threads; worker++) {
         const struct ls_hash *tallies = &c2c->workers[worker].tallies;
         for (size_t i = 0; i < tallies->count; i++)
@@ -229,17 +250,46 @@ static struct ls_error *group_by_line(struct ls_c2c *c2c, size_t *ends)
     return nullptr;
 }
 
-static int compare_lines(const void *left, const void *right)
+/* Lines are large, so these are sorted in their stead. */
+struct standing {
+    uint64_t contended;
+    uint64_t address;
+    struct ls_c2c_line *line;
+};
+
+static inline int compare_standings(const void *left, const void *right)
 {
-    const struct ls_c2c_line *a = left;
-    const struct ls_c2c_line *b = right;
+    const struct standing *a = left;
+    const struct standing *b = right;
     if (a->contended != b->contended)
         return LS_COMPARE(b->contended, a->contended);
     if (a->address != b->address)
         return LS_COMPARE(a->address, b->address);
-    if (a->place.memory != b->place.memory)
-        return LS_COMPARE(a->place.memory, b->place.memory);
-    return LS_COMPARE(a->place.offset, b->place.offset);
+    if (a->line->place.memory != b->line->place.memory)
+        return LS_COMPARE(a->line->place.memory, b->line->place.memory);
+    return LS_COMPARE(a->line->place.offset, b->line->place.offset);
+}
+
+static struct ls_error *sort_lines(struct ls_c2c_line *lines, size_t count)
+{
+    ls_auto_free struct standing *order = calloc(count + 1, sizeof(*order));
+    LS_NEED(order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct standing){lines[i].contended, lines[i].address, &lines[i]};
+    LS_NEED(ls_sort(order, count, sizeof(*order), compare_standings));
+
+    /* Moves the lines round each cycle of the permutation. */
+    for (size_t start = 0; start < count; start++) {
+        if (!order[start].line)
+            continue;
+        struct ls_c2c_line displaced = lines[start];
+        for (size_t at = start; order[at].line;) {
+            size_t from = (size_t)(LS_STEAL(order[at].line) - lines);
+            lines[at] = from == start ? displaced : lines[from];
+            at = from;
+        }
+    }
+    return nullptr;
 }
 
 static uint64_t row_of_tally(void *context, unsigned worker, uint64_t index)
@@ -252,15 +302,12 @@ static uint64_t row_of_tally(void *context, unsigned worker, uint64_t index)
 struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c)
 {
     unsigned threads = c2c->session->threads;
-    size_t count = c2c->lines.count;
-    ls_auto_free size_t *ends = calloc(count + 1, sizeof(*ends));
-    LS_NEED(ends);
-    LS_TRY(group_by_line(c2c, ends));
-
-    struct building building = {c2c, ends, count / ((size_t)threads * TASKS_A_THREAD) + 1};
-    size_t tasks = (count + building.lines_a_task - 1) / building.lines_a_task;
-    LS_TRY(ls_parallel_for(threads, tasks, build_lines, &building));
-    LS_SORT(&c2c->lines, compare_lines);
+    for (unsigned i = 0; i < threads; i++)
+        c2c->workers[i].sites =
+            ls_hash_of(offsetof(struct ls_c2c_met_site, joined), sizeof(struct ls_c2c_met_site));
+    LS_TRY(group_by_line(c2c));
+    LS_TRY(ls_c2c_for_each(c2c, c2c->lines.count, build_line));
+    LS_TRY(sort_lines(c2c->lines.items, c2c->lines.count));
 
     for (unsigned i = 0; i < threads; i++)
         c2c->node_list_width = LS_MAX(c2c->node_list_width, c2c->workers[i].node_list_width);

@@ -4,15 +4,9 @@
  */
 #include "analysis/c2c/stages.h"
 
-#include "base/pool.h"
-
-enum {
-    SITES_A_TASK = 2048,
-};
-
-static struct ls_error *name_site(const struct ls_c2c *c2c, unsigned worker,
-                                  struct ls_c2c_site *site)
+static struct ls_error *name_site(const struct ls_c2c *c2c, unsigned worker, size_t index)
 {
+    struct ls_c2c_site *site = ls_hash_at(&c2c->sites, index);
     struct ls_names *names = c2c->session->names;
     struct ls_name name = ls_names_find(names, worker, site->mapping, site->ip);
     site->address = name.map_address;
@@ -28,29 +22,36 @@ static struct ls_error *name_site(const struct ls_c2c *c2c, unsigned worker,
     return nullptr;
 }
 
-static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
+static struct ls_error *join_sites(struct ls_c2c *c2c, const struct ls_hash *met)
 {
-    const struct ls_c2c *c2c = context;
-    size_t end = LS_MIN((task + 1) * SITES_A_TASK, c2c->sites.count);
-    for (size_t i = task * SITES_A_TASK; i < end; i++)
-        LS_TRY(name_site(c2c, worker, ls_hash_at(&c2c->sites, i)));
+    for (size_t i = 0; i < met->count; i++) {
+        struct ls_c2c_met_site *own = ls_hash_at(met, i);
+        struct ls_c2c_site *site = ls_hash_put(&c2c->sites, own);
+        LS_NEED(site);
+        own->joined = ls_hash_index(&c2c->sites, site);
+    }
+    return nullptr;
+}
+
+static struct ls_error *renumber_sites(const struct ls_c2c *c2c, unsigned, size_t index)
+{
+    const struct ls_c2c_line *line = &c2c->lines.items[index];
+    const struct ls_hash *met = &c2c->workers[line->builder].sites;
+    for (size_t i = 0; i < line->row_count + line->quiet_count; i++) {
+        const struct ls_c2c_met_site *site = ls_hash_at(met, line->rows[i].site);
+        line->rows[i].site = (uint32_t)site->joined;
+    }
     return nullptr;
 }
 
 struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c)
 {
+    static_assert(offsetof(struct ls_c2c_site, symbol) == offsetof(struct ls_c2c_met_site, joined));
     c2c->sites = ls_hash_of(offsetof(struct ls_c2c_site, symbol), sizeof(struct ls_c2c_site));
-    LS_FOR_EACH(line, &c2c->lines) {
-        for (size_t i = 0; i < line->row_count + line->quiet_count; i++) {
-            const struct ls_c2c_sample *first = line->rows[i].first;
-            struct ls_c2c_site key = {first->ip, first->code_map, first->mode};
-            struct ls_c2c_site *site = ls_hash_put(&c2c->sites, &key);
-            LS_NEED(site);
-            line->rows[i].site = (uint32_t)ls_hash_index(&c2c->sites, site);
-        }
-    }
+    for (unsigned i = 0; i < c2c->session->threads; i++)
+        LS_TRY(join_sites(c2c, &c2c->workers[i].sites));
+    LS_TRY(ls_c2c_for_each(c2c, c2c->lines.count, renumber_sites));
     if (!(c2c->keys & (LS_C2C_BY_IP | LS_C2C_BY_DSO)))
         return nullptr;
-    size_t tasks = (c2c->sites.count + SITES_A_TASK - 1) / SITES_A_TASK;
-    return ls_parallel_for(c2c->session->threads, tasks, name_sites, c2c);
+    return ls_c2c_for_each(c2c, c2c->sites.count, name_site);
 }

@@ -63,16 +63,31 @@ struct ls_c2c_physical {
     uint64_t next; /* plus one */
 };
 
+/* A code address that one worker's rows have. Its key is that of ls_c2c_site. */
+struct ls_c2c_met_site {
+    uint64_t ip;
+    uint32_t mapping;
+    uint32_t mode;
+    size_t joined; /* its index among the result's sites */
+};
+
 struct ls_c2c_worker {
     alignas(128) struct ls_hash words;
     struct ls_hash tallies;
     struct ls_hash physical;
+    struct ls_hash sites; /* ls_c2c_met_site, which rows refer to until the sites are named */
     struct ls_arena arena;
     LS_VECTOR(uint64_t) physical_lines; /* scratch */
     struct ls_text text;                /* scratch */
     size_t node_list_width;
     bool named_data;
 };
+
+typedef struct ls_error *ls_c2c_item_fn(const struct ls_c2c *c2c, unsigned worker, size_t item);
+
+/* Visits items 0 to count - 1 on all threads, in runs short enough to keep all busy. */
+[[nodiscard]] struct ls_error *ls_c2c_for_each(const struct ls_c2c *c2c, size_t count,
+                                               ls_c2c_item_fn *visit);
 
 /* Fills `found` with ls_c2c_found_line, and gives the result a line for each that is shown. */
 [[nodiscard]] struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found);
