@@ -21,6 +21,13 @@ static char *skip_blanks(char *at)
     return at;
 }
 
+/* Or the string's end. strcspn takes three times as long. */
+static char *first_blank(const char *string)
+{
+    char *space = strchrnul(string, ' '), *tab = strchrnul(string, '\t');
+    return LS_MIN(space, tab);
+}
+
 /* Reads the file and returns its first line. Every line then ends with a newline. */
 static char *read_lines(struct ls_listing *listing, const char *path)
 {
@@ -52,6 +59,12 @@ static char *take_line(const struct ls_listing *listing, char **next)
     return line;
 }
 
+/* One more than each digit's value. Tests for digits and letters would often be mispredicted. */
+static const uint8_t hex_digits[256] = {
+    ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+    12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
+
 /* Takes a number and the blanks around it. strtoull would double the time to read kallsyms. */
 static bool take_hex(char **line, uint64_t *value)
 {
@@ -60,8 +73,8 @@ static bool take_hex(char **line, uint64_t *value)
         first += 2;
     uint64_t number = 0;
     char *at = first;
-    for (; (unsigned)(*at - '0') < 10 || (unsigned)((*at | 0x20) - 'a') < 6; at++)
-        number = number << 4 | ((*at & 15) + (*at >> 6) * 9);
+    for (unsigned digit; (digit = hex_digits[(uint8_t)*at]); at++)
+        number = number << 4 | (digit - 1);
     *value = number;
     *line = skip_blanks(at);
     return at > first && at - first <= 16 && is_blank(*at);
@@ -106,20 +119,37 @@ struct ls_listed_module *ls_listing_module(const struct ls_listing *listing, con
 /* Local labels, Arm's mapping symbols, and the placeholders of live patches. */
 static bool is_marker(const char *name)
 {
-    return name[0] == '$' || strncmp(name, ".L", 2) == 0 || strncmp(name, "L0", 2) == 0 ||
-           strncmp(name, ".klp.sym.", 9) == 0;
+    if (name[0] == '.')
+        return name[1] == 'L' || strncmp(name, ".klp.sym.", 9) == 0;
+    return name[0] == '$' || (name[0] == 'L' && name[1] == '0');
+}
+
+/* STT_NOTYPE for a kind of symbol that names nothing. */
+static uint8_t type_of(char letter)
+{
+    switch (letter | 0x20) {
+    case 't':
+    case 'w':
+        return STT_FUNC;
+    case 'b':
+    case 'd':
+    case 'r':
+        return STT_OBJECT;
+    default:
+        return STT_NOTYPE;
+    }
 }
 
 static bool add_kernel_symbol(struct ls_listing *listing, uint64_t address, char letter,
                               const char *name, const char *module_name)
 {
-    if (!strchr("tTwWdDbBrR", letter) || is_marker(name))
+    if (type_of(letter) == STT_NOTYPE || is_marker(name))
         return true;
     struct ls_symbol symbol = {
         .start = address,
         .end = address,
         .name = name,
-        .type = strchr("tTwW", letter) ? STT_FUNC : STT_OBJECT,
+        .type = type_of(letter),
         .binding = letter == 'W' ? STB_WEAK : (letter < 'a' ? STB_GLOBAL : STB_LOCAL),
     };
     if (!module_name[0])
@@ -147,7 +177,7 @@ bool ls_listing_read_kallsyms(struct ls_listing *listing, const char *path, cons
         if (!take_hex(&line, &address) || !address || !is_blank(line[1]))
             continue;
         char *name = skip_blanks(line + 1);
-        char *name_end = name + strcspn(name, " \t");
+        char *name_end = first_blank(name);
         const char *module = skip_blanks(name_end);
         *name_end = '\0';
         if (!*reference_address && !module[0] && strcmp(name, reference) == 0)
