@@ -51,7 +51,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libdw libelf liblzma libzstd libxxhash
                   libdeflate libprotobuf-c zlib)
-find_library(IBERTY iberty REQUIRED)
+# The compiler's own copy, where it has one, demangles more of what that compiler writes.
+find_library(LIBIBERTY iberty REQUIRED HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
 find_library(ZYDIS Zydis REQUIRED)
 find_library(NCURSES ncursesw REQUIRED)
 find_library(TINFO tinfo REQUIRED)
@@ -85,7 +86,8 @@ target_include_directories(engine PUBLIC src)
 # The program and the shared library are linked from the same objects. Hidden functions are still
 # inlined and called directly.
 set_target_properties(engine PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${IBERTY} ${ZYDIS} Threads::Threads m)
+target_link_libraries(engine PUBLIC pprof_schema PkgConfig::LIBS ${LIBIBERTY} ${ZYDIS}
+                      Threads::Threads m)
 target_link_libraries(engine PUBLIC ${NCURSES} ${TINFO})
 
 add_executable(linesight ${cli_sources})

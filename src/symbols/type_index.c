@@ -115,6 +115,7 @@ static enum ls_language language_of(int code)
     case DW_LANG_C99:
     case DW_LANG_C11:
     case 0x2c: /* C17 */
+    case 0x3e: /* C23 */
         return LS_LANGUAGE_C;
     case DW_LANG_C_plus_plus:
     case DW_LANG_C_plus_plus_03:
@@ -122,6 +123,7 @@ static enum ls_language language_of(int code)
     case DW_LANG_C_plus_plus_14:
     case 0x2a: /* C++17 */
     case 0x2b: /* C++20 */
+    case 0x3a: /* C++23 */
         return LS_LANGUAGE_CPP;
     case DW_LANG_Rust:
         return LS_LANGUAGE_RUST;

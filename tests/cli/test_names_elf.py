@@ -102,11 +102,43 @@ def test_cpp_and_rust_names_are_demangled(linesight, encode, compile_c):
         "_ZN4core3ptr13drop_in_place17h0123456789abcdefE": "core::ptr::drop_in_place",
         "_RNvNtCs1234_7mycrate5queue4push": "mycrate::queue::push",
         "_Znot_mangled": "_Znot_mangled",
+        "_Z1fI6aQueueXX": "_Z1fI6aQueueXX",
         "f": "f",
     }
     source = "".join(f"int {name}(void) {{ return 0; }}\n" for name in [*shown, "main"])
     capture = encode(f"binary file={compile_c(source)}\n" + samples(*shown))
     assert names(linesight, capture)[0] == [f"{name}+0x0" for name in shown.values()]
+
+
+CONSTRAINED = """\
+template <class T> concept Small = sizeof(T) <= 8;
+template <class T> struct Box { int plain(long) requires Small<T> { return 1; } };
+namespace myQueue { template <int N, Small T> T second(T v) { return v; } }
+template <Small T> T first(T v) { return v; }
+template <auto N> int nth() { return N; }
+template <class T> requires(sizeof(T) > 4) int large(T) { return 2; }
+struct Counter { int own(this Counter &) { return 0; } } counter;
+int main() {
+    return Box<int>().plain(0) + myQueue::second<4>(1) + first(1) + nth<3>() + large(1L) +
+           counter.own();
+}
+"""
+
+
+@pytest.mark.parametrize("build, templates", [
+    ("g++", ["int myQueue::second<4, int>(int)", "int first<int>(int)", "int nth<3>()",
+             "int large<long>(long)"]),
+    ("clang++-22", ["myQueue::second<4, ...>", "first<...>", "nth<...>", "large<long, ...>"])])
+def test_constraints_and_explicit_objects_are_demangled(linesight, encode, compile_c, build,
+                                                        templates):
+    """gcc adds an alias without the constraints, whose name is complete."""
+    program = compile_c(CONSTRAINED, "-std=c++23", "-O0", compiler=build, suffix=".cpp")
+    symbols = addresses(program)
+    mangled = [next(name for name in symbols if word in name)
+               for word in ("5plain", "3own", "6second", "5first", "3nth", "5large")]
+    capture = encode(f"binary file={program}\n" + samples(*mangled))
+    shown = ["Box<int>::plain(long)", "Counter::own(this Counter&)", *templates]
+    assert names(linesight, capture)[0] == [f"{name}+0x0" for name in shown]
 
 
 FOREIGN = """
