@@ -1,4 +1,4 @@
-#include "base/sort.h"
+#include "base/parallel_sort.h"
 #include "unit.h"
 
 struct item {
@@ -25,8 +25,30 @@ static void sorts_any_count_and_keeps_ties_in_order(void **)
     }
 }
 
+static void sorts_the_same_on_any_threads(void **)
+{
+    enum {
+        COUNT = 20011
+    };
+    static const unsigned spreads[] = {1, 3, 1000, COUNT}; /* few keys leave slices empty */
+    ls_auto_free struct item *expected = calloc(COUNT, sizeof(*expected));
+    ls_auto_free struct item *items = calloc(COUNT, sizeof(*items));
+    for (size_t spread = 0; spread < LS_COUNT(spreads); spread++) {
+        for (unsigned threads = 1; threads <= 27; threads *= 3) {
+            for (unsigned i = 0; i < COUNT; i++)
+                items[i] = expected[i] = (struct item){i * 7919 % spreads[spread], i};
+            assert_true(ls_sort(expected, COUNT, sizeof(*items), compare_keys));
+            assert_null(ls_parallel_sort(threads, items, COUNT, sizeof(*items), compare_keys));
+            assert_memory_equal(items, expected, COUNT * sizeof(*items));
+        }
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(sorts_any_count_and_keeps_ties_in_order)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorts_any_count_and_keeps_ties_in_order),
+        cmocka_unit_test(sorts_the_same_on_any_threads),
+    };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
