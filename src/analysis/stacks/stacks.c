@@ -1,152 +1,113 @@
-/* Joins the workers' tallies, puts them in an order that depends on no worker, and names them. */
-#include "analysis/stacks/tallies.h"
+/* Makes stacks of the tallies, puts them in an order that depends on no worker, and names them. */
+#include "analysis/stacks/shards.h"
+#include "base/parallel_sort.h"
 #include "base/pool.h"
-#include "base/sort.h"
+
+#include <stdatomic.h>
 
 enum {
     SITES_A_TASK = 256,
 };
 
-typedef LS_VECTOR(uint32_t) id_list;
+/* A site until all are known. Some may be the same place. */
+struct draft {
+    uint64_t address;
+    uint32_t mapping;
+    uint32_t number;
+};
 
-struct merger {
+/* What becomes of one shard. */
+struct share {
+    struct ls_stack *stacks;
+    struct ls_arena paths;
+    struct ls_hash accesses; /* struct ls_frame */
+    size_t first_access;     /* the number of its draft */
+    bool measured[LS_STACK_MEASURES];
+    char gap[128]; /* keeps workers off each other's cache lines */
+};
+
+/* Drafts are numbered two to a frame, for itself and the byte before it. The accesses follow. */
+struct builder {
     struct ls_stack_pass pass;
     struct ls_stacks *result;
-    struct ls_stack_tallies tallies;
-    struct ls_interner chains; /* arrays of uint32_t, which index `frames` */
+    ls_stack_shards shards;
+    struct share *shares;
     const struct ls_frame *frames;
-    /* For each frame, plus 1 once it is needed: its own site, and that of the byte before it. */
-    uint32_t (*sites_of_frame)[2];
-    struct ls_hash sites; /* struct place */
+    size_t frame_count;
+    atomic_bool *used; /* by the number of a frame's draft */
+    uint32_t *sites;   /* by the number of any draft */
 };
 
-struct place {
-    uint64_t address;
-    uint64_t mapping;
-};
-
-static void free_merger(struct merger *merger)
+static void free_builder(struct builder *builder)
 {
-    ls_stack_pass_free(&merger->pass);
-    ls_hash_free(&merger->tallies.table);
-    free(merger->sites_of_frame);
-    ls_interner_free(&merger->chains);
-    ls_hash_free(&merger->sites);
-}
-
-static bool intern_plus_one(struct ls_interner *interner, const void *bytes, size_t length,
-                            uint32_t *id)
-{
-    if (!ls_intern(interner, bytes, length, id))
-        return false;
-    ++*id;
-    return true;
-}
-
-static struct ls_error *unite_frames(struct merger *merger)
-{
-    LS_TRY(ls_call_chains_unite(merger->pass.chains));
-    size_t count;
-    merger->frames = ls_call_chains_sites(merger->pass.chains, &count);
-    LS_NEED(merger->sites_of_frame = calloc(count + 1, sizeof(*merger->sites_of_frame)));
-    return nullptr;
-}
-
-/* Gives each of a worker's chains the merger's id for it, plus 1. */
-static struct ls_error *merge_chains(struct merger *merger, unsigned worker, id_list *ids)
-{
-    const struct ls_interner *chains = ls_call_chains_of(merger->pass.chains, worker);
-    for (uint32_t i = 0; i < chains->table.count; i++) {
-        const struct ls_interned *chain = ls_interned(chains, i);
-        uint32_t id;
-        LS_NEED(intern_plus_one(&merger->chains, chain->bytes, chain->length, &id) &&
-                LS_PUSH(ids, id));
+    for (size_t i = 0; builder->shares && i < builder->shards.count; i++) {
+        ls_arena_adopt(&builder->result->paths, &builder->shares[i].paths);
+        ls_hash_free(&builder->shares[i].accesses);
     }
-    return nullptr;
-}
-
-static struct ls_error *merge_worker(struct merger *merger, unsigned worker)
-{
-    struct ls_stack_worker *own = &merger->pass.workers[worker];
-    LS_AUTO(ls_vector_free) id_list chain_ids = {};
-    LS_NEED(LS_PUSH(&chain_ids, 0));
-    if (merger->pass.chains)
-        LS_TRY(merge_chains(merger, worker, &chain_ids));
-    for (size_t i = 0; i < own->tallies.table.count; i++) {
-        struct ls_stack_tally tally = *(struct ls_stack_tally *)ls_hash_at(&own->tallies.table, i);
-        struct ls_stack_key *key = &tally.key;
-        key->chain = chain_ids.items[key->chain];
-        for (uint32_t *label = key->labels; label < key->labels + LS_STACK_LABELS; label++) {
-            const struct ls_interned *text =
-                *label ? ls_interned(&own->texts, *label - 1) : nullptr;
-            LS_NEED(!text ||
-                    intern_plus_one(&merger->result->texts, text->bytes, text->length, label));
-        }
-        LS_NEED(ls_stack_tallies_add(&merger->tallies, tally));
-    }
-    ls_hash_free(&own->tallies.table);
-    return nullptr;
-}
-
-static bool find_site(struct merger *merger, struct ls_frame frame, uint32_t *site)
-{
-    const void *entry = ls_hash_put(&merger->sites, &(struct place){frame.address, frame.mapping});
-    if (entry)
-        *site = (uint32_t)ls_hash_index(&merger->sites, entry);
-    return entry;
-}
-
-static bool site_of_frame(struct merger *merger, uint32_t id, bool byte_before, uint32_t *site)
-{
-    uint32_t *known = &merger->sites_of_frame[id][byte_before];
-    if (!*known) {
-        struct ls_frame frame = merger->frames[id];
-        frame.address -= byte_before;
-        if (!find_site(merger, frame, known))
-            return false;
-        ++*known;
-    }
-    *site = *known - 1;
-    return true;
+    free(builder->shares);
+    free(builder->used);
+    free(builder->sites);
+    ls_stack_shards_free(&builder->shards);
+    ls_stack_pass_free(&builder->pass);
 }
 
 /*
  * A chain starts where the interrupt came, which may be past the access, so the access takes that
  * place. Later frames are return addresses, one past their call, but for the first of each mode.
+ * Returns the count of drafts.
  */
-static struct ls_error *add_stack(struct merger *merger, const struct ls_stack_tally *tally)
+static size_t draft_callers(const struct builder *builder, struct ls_frame access,
+                            const uint32_t *ids, size_t count, uint32_t *drafts)
 {
-    const struct ls_stack_key *key = &tally->key;
-    struct ls_stacks *result = merger->result;
-    struct ls_interned chain =
-        key->chain ? *ls_interned(&merger->chains, key->chain - 1) : (struct ls_interned){};
-    const uint32_t *ids = (const void *)chain.bytes;
-    size_t count = chain.length / sizeof(*ids);
-    uint32_t *sites = ls_arena_array(&result->paths, count + 1, sizeof(*sites));
-    LS_NEED(sites && find_site(merger, key->access, sites));
-
-    struct ls_stack stack = {.sites = sites, .depth = 1};
+    size_t depth = 0;
     for (size_t i = 0; i < count; i++) {
-        struct ls_frame frame = merger->frames[ids[i]];
-        if (!i && (frame.mode == key->access.mode || frame.address == key->access.address))
+        struct ls_frame frame = builder->frames[ids[i]];
+        if (!i && (frame.mode == access.mode || frame.address == access.address))
             continue;
-        bool returns = i && frame.mode == merger->frames[ids[i - 1]].mode && frame.address;
-        LS_NEED(site_of_frame(merger, ids[i], returns, &sites[stack.depth++]));
+        bool returns = i && frame.mode == builder->frames[ids[i - 1]].mode && frame.address;
+        uint32_t number = drafts[depth++] = 2 * ids[i] + returns;
+        if (!atomic_load_explicit(&builder->used[number], memory_order_relaxed))
+            atomic_store_explicit(&builder->used[number], true, memory_order_relaxed);
     }
-    for (unsigned i = 0; i < LS_STACK_LABELS; i++)
-        if (key->labels[i])
-            stack.labels[i] = ls_interned(&result->texts, key->labels[i] - 1)->bytes;
-    for (unsigned i = 0; i < LS_STACK_MEASURES; i++) {
-        stack.values[i] = tally->values[i];
-        result->measured[i] |= tally->values[i] != 0;
+    return depth;
+}
+
+/* A stack's first site is as yet an index into the share's accesses, and the others are drafts. */
+static struct ls_error *draft_stacks(void *context, unsigned, size_t index)
+{
+    const struct builder *builder = context;
+    const struct ls_stack_shard *shard = &builder->shards.items[index];
+    struct share *share = &builder->shares[index];
+    share->accesses = ls_hash_of(sizeof(struct ls_frame), sizeof(struct ls_frame));
+    for (size_t row = 0; row < shard->tallies.table.count; row++) {
+        const struct ls_stack_tally *tally = ls_hash_at(&shard->tallies.table, row);
+        const struct ls_stack_key *key = &tally->key;
+        struct ls_interned chain =
+            key->chain ? *ls_interned(&shard->chains, key->chain - 1) : (struct ls_interned){};
+        size_t count = chain.length / sizeof(uint32_t);
+        uint32_t *sites = ls_arena_array(&share->paths, count + 1, sizeof(*sites));
+        const void *access = ls_hash_put(&share->accesses, &key->access);
+        LS_NEED(sites && access);
+        sites[0] = (uint32_t)ls_hash_index(&share->accesses, access);
+
+        struct ls_stack *stack = &share->stacks[row];
+        *stack = (struct ls_stack){
+            sites,
+            1 + draft_callers(builder, key->access, (const void *)chain.bytes, count, sites + 1)};
+        for (unsigned i = 0; i < LS_STACK_LABELS; i++)
+            if (key->labels[i])
+                stack->labels[i] = ls_interned(&builder->result->texts, key->labels[i] - 1)->bytes;
+        for (unsigned i = 0; i < LS_STACK_MEASURES; i++) {
+            stack->values[i] = tally->values[i];
+            share->measured[i] |= tally->values[i] != 0;
+        }
     }
-    LS_NEED(LS_PUSH(&result->stacks, stack));
     return nullptr;
 }
 
-static int compare_sites(const void *left, const void *right)
+static int compare_drafts(const void *left, const void *right)
 {
-    const struct ls_stack_site *a = left, *b = right;
+    const struct draft *a = left, *b = right;
     return LS_COMPARE(a->mapping, b->mapping) ?: LS_COMPARE(a->address, b->address);
 }
 
@@ -162,27 +123,94 @@ static int compare_stacks(const void *left, const void *right)
     return order ?: memcmp(a->values, b->values, sizeof(a->values));
 }
 
-static struct ls_error *order_sites(struct merger *merger)
+/* Lists each place once, in order. */
+static struct ls_error *make_sites(struct builder *builder)
 {
-    struct ls_stacks *result = merger->result;
-    for (size_t i = 0; i < merger->sites.count; i++) {
-        const struct place *place = ls_hash_at(&merger->sites, i);
-        LS_NEED(LS_PUSH(&result->sites,
-                        (struct ls_stack_site){place->address, (uint32_t)place->mapping}));
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct draft) drafts = {};
+    size_t number = 0;
+    for (; number < 2 * builder->frame_count; number++) {
+        struct ls_frame frame = builder->frames[number / 2];
+        LS_NEED(!builder->used[number] ||
+                LS_PUSH(&drafts, (struct draft){frame.address - number % 2, frame.mapping,
+                                                (uint32_t)number}));
     }
-    LS_SORT(&result->sites, compare_sites);
-
-    ls_auto_free uint32_t *ranks = calloc(result->sites.count + 1, sizeof(*ranks));
-    LS_NEED(ranks);
-    LS_FOR_EACH(site, &result->sites) {
-        const void *entry =
-            ls_hash_find(&merger->sites, &(struct place){site->address, site->mapping});
-        ranks[ls_hash_index(&merger->sites, entry)] = (uint32_t)(site - result->sites.items);
+    for (struct share *share = builder->shares; share < builder->shares + builder->shards.count;
+         share++) {
+        share->first_access = number;
+        for (size_t i = 0; i < share->accesses.count; i++) {
+            const struct ls_frame *frame = ls_hash_at(&share->accesses, i);
+            LS_NEED(LS_PUSH(&drafts,
+                            (struct draft){frame->address, frame->mapping, (uint32_t)number++}));
+        }
     }
-    LS_FOR_EACH(stack, &result->stacks)
-        for (size_t i = 0; i < stack->depth; i++)
-            ((uint32_t *)stack->sites)[i] = ranks[stack->sites[i]];
+    LS_NEED(number < UINT32_MAX);
+    LS_NEED(builder->sites = calloc(number + 1, sizeof(*builder->sites)));
+    LS_TRY(ls_parallel_sort(builder->pass.session->threads, drafts.items, drafts.count,
+                            sizeof(*drafts.items), compare_drafts));
+    auto sites = &builder->result->sites;
+    LS_FOR_EACH(draft, &drafts) {
+        if (draft == drafts.items || compare_drafts(draft - 1, draft))
+            LS_NEED(LS_PUSH(sites, (struct ls_stack_site){draft->address, draft->mapping}));
+        builder->sites[draft->number] = (uint32_t)sites->count - 1;
+    }
     return nullptr;
+}
+
+static struct ls_error *finish_stacks(void *context, unsigned, size_t index)
+{
+    const struct builder *builder = context;
+    const struct share *share = &builder->shares[index];
+    for (size_t row = 0; row < builder->shards.items[index].tallies.table.count; row++) {
+        uint32_t *sites = (uint32_t *)share->stacks[row].sites;
+        sites[0] += (uint32_t)share->first_access;
+        for (size_t i = 0; i < share->stacks[row].depth; i++)
+            sites[i] = builder->sites[sites[i]];
+    }
+    return nullptr;
+}
+
+static struct ls_error *make_stacks(struct builder *builder)
+{
+    struct ls_stacks *result = builder->result;
+    size_t count = builder->shards.count, total = 0;
+    LS_FOR_EACH(shard, &builder->shards)
+        total += shard->tallies.table.count;
+    builder->shares = calloc(count, sizeof(*builder->shares));
+    builder->used = calloc(2 * builder->frame_count + 1, sizeof(*builder->used));
+    LS_NEED(builder->shares && builder->used && LS_RESERVE(&result->stacks, total + 1));
+    for (size_t i = 0; i < count; i++) {
+        builder->shares[i].stacks = result->stacks.items + result->stacks.count;
+        result->stacks.count += builder->shards.items[i].tallies.table.count;
+    }
+    unsigned threads = builder->pass.session->threads;
+    LS_TRY(ls_parallel_for(threads, count, draft_stacks, builder));
+
+    result->measured[LS_STACK_SAMPLES] = true;
+    for (unsigned measure = 0; measure < LS_STACK_MEASURES; measure++) {
+        for (size_t i = 0; i < count; i++)
+            result->measured[measure] |= builder->shares[i].measured[measure];
+        result->weight = result->measured[measure] ? measure : result->weight;
+    }
+    LS_TRY(make_sites(builder));
+    return ls_parallel_for(threads, count, finish_stacks, builder);
+}
+
+static struct ls_error *gather(struct ls_session *session, unsigned label_count,
+                               struct ls_stacks *stacks)
+{
+    LS_AUTO(free_builder) struct builder builder = {.pass.session = session, .result = stacks};
+    LS_TRY(ls_stack_pass_run(&builder.pass, label_count));
+    if (builder.pass.chains) {
+        LS_TRY(ls_call_chains_unite(builder.pass.chains));
+        builder.frames = ls_call_chains_sites(builder.pass.chains, &builder.frame_count);
+    }
+    LS_TRY(ls_stack_shards_join(&builder.pass, &stacks->texts, &builder.shards));
+    for (unsigned label = builder.shards.items[0].tallies.label_count; label < label_count; label++)
+        ls_warn(
+            &session->log,
+            "the %s label is left out, as it makes over %d stacks: filter the samples to keep it",
+            ls_stack_label_name(label), LS_MOST_LABELLED_STACKS);
+    return make_stacks(&builder);
 }
 
 struct naming {
@@ -216,39 +244,11 @@ static struct ls_error *name_sites(void *context, unsigned worker, size_t task)
 struct ls_error *ls_stacks_gather(struct ls_session *session, bool detailed,
                                   struct ls_stacks *stacks)
 {
-    unsigned wanted = detailed ? LS_STACK_LABELS : 0;
-    LS_AUTO(free_merger)
-    struct merger merger = {
-        .pass.session = session,
-        .result = stacks,
-        .sites = ls_hash_of(sizeof(struct place), sizeof(struct place)),
-    };
     stacks->timeline = session->timeline;
-    LS_TRY(ls_stack_pass_run(&merger.pass, wanted));
-    if (merger.pass.chains)
-        LS_TRY(unite_frames(&merger));
-
-    /* What was too much for one worker is too much for all, however they shared the work. */
-    unsigned kept = wanted;
-    for (unsigned i = 0; i < session->threads; i++)
-        kept = LS_MIN(kept, merger.pass.workers[i].tallies.label_count);
-    merger.tallies = ls_stack_tallies_of(kept);
-    for (unsigned i = 0; i < session->threads; i++)
-        LS_TRY(merge_worker(&merger, i));
-    for (unsigned label = merger.tallies.label_count; label < wanted; label++)
-        ls_warn(
-            &session->log,
-            "the %s label is left out, as it makes over %d stacks: filter the samples to keep it",
-            ls_stack_label_name(label), LS_MOST_LABELLED_STACKS);
-
-    for (size_t i = 0; i < merger.tallies.table.count; i++)
-        LS_TRY(add_stack(&merger, ls_hash_at(&merger.tallies.table, i)));
-    stacks->measured[LS_STACK_SAMPLES] = true;
-    for (unsigned i = 0; i < LS_STACK_MEASURES; i++)
-        stacks->weight = stacks->measured[i] ? i : stacks->weight;
-    LS_TRY(order_sites(&merger));
-    LS_NEED(!detailed || ls_sort(stacks->stacks.items, stacks->stacks.count,
-                                 sizeof(struct ls_stack), compare_stacks));
+    LS_TRY(gather(session, detailed ? LS_STACK_LABELS : 0, stacks));
+    if (detailed)
+        LS_TRY(ls_parallel_sort(session->threads, stacks->stacks.items, stacks->stacks.count,
+                                sizeof(struct ls_stack), compare_stacks));
 
     LS_NEED(stacks->namers = calloc(session->threads, sizeof(*stacks->namers)));
     stacks->namer_count = session->threads;

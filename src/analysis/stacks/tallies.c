@@ -31,10 +31,12 @@ static inline bool put_tally(struct ls_stack_tallies *tallies, struct ls_stack_t
     return tally;
 }
 
-static bool give_up_label(struct ls_stack_tallies *tallies)
+bool ls_stack_tallies_keep(struct ls_stack_tallies *tallies, unsigned label_count)
 {
+    if (tallies->label_count == label_count)
+        return true;
     LS_AUTO(ls_hash_free) struct ls_hash old = tallies->table;
-    *tallies = ls_stack_tallies_of(tallies->label_count - 1);
+    *tallies = ls_stack_tallies_of(label_count);
     for (size_t i = 0; i < old.count; i++)
         if (!put_tally(tallies, *(struct ls_stack_tally *)ls_hash_at(&old, i)))
             return false;
@@ -46,7 +48,7 @@ bool ls_stack_tallies_add(struct ls_stack_tallies *tallies, struct ls_stack_tall
     if (!put_tally(tallies, more))
         return false;
     while (LS_UNLIKELY(tallies->table.count > LS_MOST_LABELLED_STACKS) && tallies->label_count)
-        if (!give_up_label(tallies))
+        if (!ls_stack_tallies_keep(tallies, tallies->label_count - 1))
             return false;
     return true;
 }

@@ -37,6 +37,8 @@ struct ls_stack_pass {
 void ls_stack_pass_free(struct ls_stack_pass *pass);
 
 struct ls_stack_tallies ls_stack_tallies_of(unsigned label_count);
+/* Gives up all labels but the first `label_count`. False when memory runs out. */
+[[nodiscard]] bool ls_stack_tallies_keep(struct ls_stack_tallies *tallies, unsigned label_count);
 /* Gives up labels as LS_MOST_LABELLED_STACKS demands. False when memory runs out. */
 [[nodiscard]] bool ls_stack_tallies_add(struct ls_stack_tallies *tallies,
                                         struct ls_stack_tally more);

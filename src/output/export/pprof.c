@@ -21,12 +21,18 @@ struct function_key {
     int64_t path;
 };
 
+struct known_string {
+    uint64_t address;
+    int64_t index; /* plus 1 */
+};
+
 struct writer {
     const struct ls_stacks *stacks;
     struct ls_sink *sink;
     z_stream gzip;
     struct ls_text packed; /* not yet compressed; `failed` stands for any lack of memory */
     struct ls_interner strings;
+    struct ls_hash known_strings;
     struct ls_hash functions;
     struct ls_text scratch;
     LS_VECTOR(uint64_t) ids;
@@ -48,6 +54,7 @@ static void free_writer(struct writer *writer)
     deflateEnd(&writer->gzip);
     ls_text_free(&writer->packed);
     ls_interner_free(&writer->strings);
+    ls_hash_free(&writer->known_strings);
     ls_hash_free(&writer->functions);
     ls_text_free(&writer->scratch);
     ls_vector_free(&writer->ids);
@@ -102,6 +109,16 @@ static int64_t put_string(struct writer *writer, const char *raw)
     else if (id == known)
         PUT_ONE(writer, string_table, string);
     return id;
+}
+
+/* The same, but faster, for a string that outlasts the writer. */
+static int64_t put_lasting_string(struct writer *writer, const char *raw)
+{
+    struct known_string *known = ls_hash_put(&writer->known_strings, &(uint64_t){(uintptr_t)raw});
+    writer->packed.failed |= !known;
+    if (known && !known->index)
+        known->index = put_string(writer, raw) + 1;
+    return known ? known->index - 1 : 0;
 }
 
 static void put_measures(struct writer *writer)
@@ -159,8 +176,8 @@ static void put_mappings(struct writer *writer, bool of_kernel)
 static uint64_t put_function(struct writer *writer, const struct ls_activation *activation)
 {
     Perftools__Profiles__Function function = PERFTOOLS__PROFILES__FUNCTION__INIT;
-    function.name = put_string(writer, activation->function);
-    function.filename = put_string(writer, activation->line.path);
+    function.name = put_lasting_string(writer, activation->function);
+    function.filename = put_lasting_string(writer, activation->line.path);
     size_t known = writer->functions.count;
     const void *entry =
         ls_hash_put(&writer->functions, &(struct function_key){function.name, function.filename});
@@ -215,8 +232,8 @@ static struct ls_error *put_sample(struct writer *writer, const struct ls_stack 
         if (!stack->labels[i])
             continue;
         perftools__profiles__label__init(&labels[i]);
-        labels[i].key = put_string(writer, ls_stack_label_name(i));
-        labels[i].str = put_string(writer, stack->labels[i]);
+        labels[i].key = put_lasting_string(writer, ls_stack_label_name(i));
+        labels[i].str = put_lasting_string(writer, stack->labels[i]);
         pointers[sample.n_label++] = &labels[i];
     }
     PUT_ONE(writer, sample, &sample);
@@ -229,6 +246,7 @@ struct ls_error *ls_pprof_write(const struct ls_stacks *stacks, struct ls_sink *
     struct writer writer = {
         .stacks = stacks,
         .sink = sink,
+        .known_strings = ls_hash_of(sizeof(uint64_t), sizeof(struct known_string)),
         .functions = ls_hash_of(sizeof(struct function_key), sizeof(struct function_key)),
     };
     LS_NEED(deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
