@@ -7,11 +7,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum {
-    GRACE_SECONDS = 5, /* from SIGTERM to SIGKILL */
-};
-
-static const double poll_seconds = 0.01;
+constexpr double GRACE_SECONDS = 5; /* from SIGTERM to SIGKILL */
+constexpr double POLL_SECONDS = 0.01;
 
 void ls_signals_hold(struct ls_signals *signals)
 {
@@ -75,7 +72,7 @@ static void wait_for_end(pid_t *perf, double seconds, const struct ls_signals *s
             end->timed_out = true;
             return;
         }
-        end->signal = await(signals, starting ? now() + poll_seconds : deadline);
+        end->signal = await(signals, starting ? now() + POLL_SECONDS : deadline);
     }
     if (!end->signal)
         end->signal = await(signals, 0);

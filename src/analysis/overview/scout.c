@@ -67,7 +67,7 @@ struct ls_error *ls_scout_pick(struct ls_scout *scout)
     LS_FOR_EACH(counter, &best)
         scout->picked[counter->index / 64] |= LS_BIT(counter->index % 64);
     /* The share of counters that stay unused tells how many lines each of the others holds. */
-    double lines = COUNTERS * log((double)COUNTERS / (double)LS_MAX(COUNTERS - used, 1));
+    double lines = (double)COUNTERS * log((double)COUNTERS / (double)LS_MAX(COUNTERS - used, 1));
     scout->passed_over = used ? (uint64_t)(lines / (double)used * (double)(used - best.count)) : 0;
     return nullptr;
 }

@@ -5,10 +5,10 @@ enum {
     MARGIN = 2, /* holds the sign of a row that unfolds */
     GAP = 2,
     LEAST_NAME_LIMIT = 22, /* "[.] 0x" and an address */
-    HOT_PERCENT = 5,
 };
 
-static const double warm_percent = 0.5;
+constexpr double HOT_PERCENT = 5;
+constexpr double WARM_PERCENT = 0.5;
 
 static const struct ls_table_column *definition(const struct ls_view *view, size_t column)
 {
@@ -185,7 +185,7 @@ static void draw_headings(struct ls_view *view)
 
 static int colour_of(struct ls_cell cell)
 {
-    if (cell.kind != LS_CELL_PERCENT || cell.real <= warm_percent)
+    if (cell.kind != LS_CELL_PERCENT || cell.real <= WARM_PERCENT)
         return A_NORMAL;
     return COLOR_PAIR(cell.real >= HOT_PERCENT ? LS_PAIR_HOT : LS_PAIR_WARM);
 }

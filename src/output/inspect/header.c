@@ -96,7 +96,7 @@ static void put_sample_times(const struct ls_header_view *view)
     ls_text_put(view->text, "\n# time of last sample : ");
     put_seconds(view->text, last);
     ls_text_printf(view->text, "\n# sample duration : %10.3f ms\n",
-                   (double)(last - first) / LS_MILLISECOND);
+                   (double)(last - first) / (double)LS_MILLISECOND);
 }
 
 static void put_clock(const struct ls_header_view *view)

@@ -9,9 +9,10 @@
 enum {
     ABSENT_GAP_BITS = 4, /* a gap of 16 times the geometric mean is an absence */
     LEAST_GAP_BITS = 14, /* shorter gaps, as within a burst, count as 2 to this power */
-    LEAST_EXPECTED_TURNS = 16,
-    TURN_SHORTFALL = 4,
 };
+
+constexpr double LEAST_EXPECTED_TURNS = 16;
+constexpr double TURN_SHORTFALL = 4;
 
 enum mark {
     STAYS = 1 << 0, /* its thread is present until its next moment */

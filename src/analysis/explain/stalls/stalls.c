@@ -3,7 +3,7 @@
 #include "analysis/explain/stalls/tallies.h"
 #include "analysis/explain/thresholds.h"
 
-#define LEAST_SHARE (LS_LEAST_STALL_PERCENT / 100.0)
+#define LEAST_SHARE ((double)LS_LEAST_STALL_PERCENT / 100.0)
 
 enum {
     FEWEST_SPLIT_LOCKS = 8, /* at any share, since their cost falls on other cores too */
