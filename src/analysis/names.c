@@ -1,6 +1,7 @@
 #include "analysis/names.h"
 
 #include "analysis/module_code.h"
+#include "analysis/name_key.h"
 #include "analysis/name_sources.h"
 #include "symbols/demangle.h"
 
@@ -13,8 +14,7 @@ enum {
 
 /* A zeroed entry is right as it is: address 0 with no mapping has no name. */
 struct cached_name {
-    uint64_t offset; /* in the file, or the address */
-    uint64_t owner;  /* a file or a mapping */
+    struct ls_name_key key;
     struct ls_name name;
 };
 
@@ -227,19 +227,15 @@ struct ls_name ls_names_find(struct ls_names *names, unsigned worker, uint32_t m
 {
     /* Heaps have no names, and their many addresses would flush the cache. */
     const struct ls_timeline *timeline = names->sources.timeline;
-    const struct ls_mapping *mapped = &timeline->mappings.items[mapping];
     if (ls_mapping_is_nameless(timeline, mapping))
-        return (struct ls_name){.map_address = address, .file = mapped->file};
+        return (struct ls_name){.map_address = address,
+                                .file = timeline->mappings.items[mapping].file};
 
-    /* A file's code has the same names in every process, so those share their entries. */
-    bool by_file = timeline->files.items[mapped->file].kind == LS_FILE_REGULAR &&
-                   mapped->protection & PROT_EXEC;
-    uint64_t owner = by_file ? LS_BIT(32) | mapped->file : mapping;
-    uint64_t offset = by_file ? address - mapped->start + mapped->file_offset : address;
+    struct ls_name_key key = ls_name_key_of(timeline, mapping, address);
     struct cached_name *cached =
-        &names->caches[worker][ls_hash_mix(owner, offset) >> (64 - CACHE_BITS)];
-    if (cached->offset != offset || cached->owner != owner)
-        *cached = (struct cached_name){offset, owner, name_of(names, mapping, address)};
+        &names->caches[worker][ls_hash_mix(key.owner, key.offset) >> (64 - CACHE_BITS)];
+    if (cached->key.offset != key.offset || cached->key.owner != key.owner)
+        *cached = (struct cached_name){key, name_of(names, mapping, address)};
     return cached->name;
 }
 

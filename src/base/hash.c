@@ -1,11 +1,14 @@
 #include "base/hash.h"
 
+#include "base/align.h"
+
 #include <sys/mman.h>
 
 enum {
     HUGE_PAGE = 2 << 20,
     HUGE_PAGE_WORTHY = 2 * HUGE_PAGE,
     MALLOC_HEADER_ROOM = 64,
+    CACHE_LINE = 64,
     FIRST_SLOT_BITS = 4,
     MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
 };
@@ -34,6 +37,32 @@ static size_t in_huge_pages(size_t size)
     return ((size + MALLOC_HEADER_ROOM - 1) / HUGE_PAGE + 1) * HUGE_PAGE - MALLOC_HEADER_ROOM;
 }
 
+/* Entries start on a cache line, and the byte before them says how far into their block. */
+static size_t lead_of(const struct ls_hash *table)
+{
+    return table->entries ? table->entries[-1] : 0;
+}
+
+static uint8_t *block_of(const struct ls_hash *table)
+{
+    return table->entries ? table->entries - lead_of(table) : nullptr;
+}
+
+static bool grow_entries(struct ls_hash *table, size_t capacity)
+{
+    size_t old_lead = lead_of(table);
+    size_t size = in_huge_pages(capacity * table->entry_size + CACHE_LINE);
+    uint8_t *block = realloc(block_of(table), size);
+    if (!block)
+        return false;
+    ls_prefer_huge_pages(block, size);
+    table->entries = ls_align_up(block + 1, CACHE_LINE);
+    if (table->entries != block + old_lead)
+        memmove(table->entries, block + old_lead, table->count * table->entry_size);
+    table->entries[-1] = (uint8_t)(table->entries - block);
+    return true;
+}
+
 bool ls_hash_reserve(struct ls_hash *table, size_t count)
 {
     if (count <= table->capacity)
@@ -44,15 +73,11 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
             return false;
 
     size_t capacity = LS_BIT(bits - 1);
-    size_t size = in_huge_pages(capacity * table->entry_size);
-    uint8_t *entries = realloc(table->entries, size);
-    if (!entries)
+    if (!grow_entries(table, capacity))
         return false;
-    table->entries = entries;
     uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
     if (!slots)
         return false;
-    ls_prefer_huge_pages(entries, size);
     ls_prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
 
     for (size_t old = 0; old < slot_count(table); old++) {
@@ -108,6 +133,6 @@ void ls_hash_clear(struct ls_hash *table)
 void ls_hash_free(struct ls_hash *table)
 {
     free(table->slots);
-    free(table->entries);
+    free(block_of(table));
     *table = (struct ls_hash){.key_words = table->key_words, .entry_size = table->entry_size};
 }

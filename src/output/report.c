@@ -45,11 +45,10 @@ struct ls_error *ls_report_write(const struct ls_report *report,
     struct ls_report_view view = {report, format, .colour = sink->colour && !format->separator};
     ls_report_put_preamble(&view, &sink->text);
     LS_FOR_EACH(table, &report->tables) {
-        ls_auto_free struct ls_memo *memos =
-            calloc(format->threads * table->item_count + 1, sizeof(*memos));
-        LS_NEED(memos);
-        view.memos = memos;
+        LS_AUTO(ls_report_layout_free) struct ls_report_layout layout = {};
         view.table = table;
+        view.layout = &layout;
+        LS_TRY(ls_report_lay_out(&view, &layout));
         ls_report_put_heading(&view, &sink->text);
         struct ls_drafting drafting = {format->threads, table->table.row_count,
                                        report->has_calls ? LS_ROWS_HEAVY_FIRST : LS_ROWS_LIGHT,

@@ -1,61 +1,41 @@
 /*
- * Most columns of a long report show the same few values over and over. A memo keeps the text that
- * was last written for each, so that it is copied and not made again.
+ * Most columns of a long report show the same few values over and over. Memos keep the text that
+ * was last written for each, so that it is copied and not made again. A row's text is a series of
+ * pieces, and there is a memo for each worker and piece.
  */
 #pragma once
 
 #include "analysis/report/report.h"
-#include "base/hash.h"
 
-enum {
-    LS_MEMO_BITS = 7,
+struct ls_memos {
+    const struct ls_report_table *table;
+    size_t piece_count;
+    struct ls_bit_field *bases; /* of each piece; with no bits if it is always made anew */
+    struct ls_memo *memos;
+    void *block; /* that they lie in */
 };
 
-struct ls_memo_entry {
-    uint64_t basis;
-    uint8_t length; /* 0 while it is empty */
-    char bytes[55];
-};
+[[nodiscard]] struct ls_error *ls_memos_init(struct ls_memos *memos,
+                                             const struct ls_report_table *table,
+                                             size_t piece_count, unsigned threads);
+void ls_memos_free(struct ls_memos *memos);
 
-/* For one run of text in a row that depends on one cell alone. It is a worker's own. */
-struct ls_memo {
-    struct ls_memo_entry entries[1 << LS_MEMO_BITS];
-};
-
-/* A cell that the memo did not know, and where its text starts. */
-struct ls_memo_miss {
-    struct ls_memo_entry *entry; /* nullptr if it cannot be kept */
-    uint64_t basis;
-    size_t start;
-};
-
-/* Appends the cell's text if it is known. If not, append it, and pass `miss` to ls_memo_keep. */
-static inline bool ls_memo_recall(struct ls_memo *memo, const struct ls_report_table *table,
-                                  size_t row, size_t column, struct ls_text *text,
-                                  struct ls_memo_miss *miss)
+/* Says that a piece's text depends on one column's cell alone. */
+static inline void ls_memos_tie(struct ls_memos *memos, size_t piece, size_t column)
 {
-    *miss = (struct ls_memo_miss){.start = text->length};
-    if (!ls_report_basis(table, row, column, &miss->basis))
-        return false;
-    struct ls_memo_entry *entry =
-        &memo->entries[ls_hash_mix(0, miss->basis) >> (64 - LS_MEMO_BITS)];
-    miss->entry = entry;
-    if (entry->basis != miss->basis || !entry->length)
-        return false;
-    char *room = ls_text_extend(text, sizeof(entry->bytes));
-    if (room) {
-        text->length = miss->start + entry->length;
-        memcpy(room, entry->bytes, sizeof(entry->bytes));
-    }
-    return true;
+    memos->bases[piece] = memos->table->bases[column];
 }
 
-static inline void ls_memo_keep(const struct ls_memo_miss *miss, const struct ls_text *text)
-{
-    size_t length = text->length - miss->start;
-    if (!miss->entry || !length || length > sizeof(miss->entry->bytes))
-        return;
-    miss->entry->basis = miss->basis;
-    miss->entry->length = (uint8_t)length;
-    memcpy(miss->entry->bytes, text->bytes + miss->start, length);
-}
+typedef void ls_make_piece_fn(void *context, size_t piece);
+
+/* Some pieces of a row. `make` appends to `text` those that are not known. */
+struct ls_pieces {
+    unsigned worker;
+    size_t row;
+    struct ls_text *text;
+    ls_make_piece_fn *make;
+    void *context;
+};
+
+void ls_memos_put(const struct ls_memos *memos, const struct ls_pieces *pieces, size_t first,
+                  size_t end);

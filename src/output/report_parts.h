@@ -8,19 +8,29 @@ enum {
     LS_LEVEL_INDENT = 3,
 };
 
+/* A table's items as the pieces of a row. In a hierarchy, the sums lead, and then each level. */
+struct ls_report_layout {
+    LS_VECTOR(const struct ls_report_item *) pieces;
+    size_t *level_starts; /* and one for the end */
+    struct ls_memos memos;
+};
+
 struct ls_report_view {
     const struct ls_report *report;
     const struct ls_report_format *format;
     const struct ls_report_table *table;
     bool colour;
-    struct ls_memo *memos; /* for each worker, for each of the table's items */
+    const struct ls_report_layout *layout;
 };
 
 /* What stands before all tables. */
 void ls_report_put_preamble(const struct ls_report_view *view, struct ls_text *text);
 /* What stands before a table's rows. */
 void ls_report_put_heading(const struct ls_report_view *view, struct ls_text *text);
-/* One row's line. */
+[[nodiscard]] struct ls_error *ls_report_lay_out(const struct ls_report_view *view,
+                                                 struct ls_report_layout *layout);
+void ls_report_layout_free(struct ls_report_layout *layout);
+/* One row's line. It needs the view's layout. */
 void ls_report_put_row(const struct ls_report_view *view, unsigned worker, size_t row,
                        struct ls_text *scratch, struct ls_text *text);
 

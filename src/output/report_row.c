@@ -14,7 +14,6 @@ struct line {
     size_t row;
     struct ls_text *scratch;
     struct ls_text *text;
-    struct ls_memo *memos;
 };
 
 static struct ls_cell cell_at(const struct line *line, size_t column)
@@ -126,10 +125,13 @@ static void drop_leading_spaces(struct ls_text *text, size_t start)
 }
 
 /* An item with the gap before it, and any padding after it. */
-static void make_item(const struct line *line, const struct ls_report_item *item, bool is_first)
+static void make_item(void *context, size_t piece)
 {
+    const struct line *line = context;
     const struct ls_report_table *table = line->view->table;
-    if (!is_first || !line->view->format->separator)
+    const struct ls_report_item *item = line->view->layout->pieces.items[piece];
+    bool nested = line->view->report->levels;
+    if (piece || (nested && ls_item_is_key(item)) || !line->view->format->separator)
         ls_report_put_gap(line->view, line->text);
     size_t start = line->text->length;
     if (ls_item_is_key(item))
@@ -137,58 +139,56 @@ static void make_item(const struct line *line, const struct ls_report_item *item
     else
         start += put_numbers(line, item);
 
-    bool nested = line->view->report->levels;
     if (nested && ls_item_is_key(item))
         drop_leading_spaces(line->text, start);
     else if (nested || item + 1 < table->items + table->item_count)
         pad(line->text, start, room_for(line, item));
 }
 
-static inline void put_item(const struct line *line, const struct ls_report_item *item,
-                            bool is_first)
+struct ls_error *ls_report_lay_out(const struct ls_report_view *view,
+                                   struct ls_report_layout *layout)
 {
-    const struct ls_report_table *table = line->view->table;
-    struct ls_memo_miss miss = {};
-    if (item->column_count == 1 && ls_memo_recall(&line->memos[item - table->items], table,
-                                                  line->row, item->first_column, line->text, &miss))
-        return;
-    make_item(line, item, is_first);
-    ls_memo_keep(&miss, line->text);
-}
-
-static void put_flat(const struct line *line)
-{
-    LS_FOR_EACH_ITEM(item, line->view->table)
-        put_item(line, item, item == line->view->table->items);
-}
-
-static void put_nested(const struct line *line)
-{
-    const struct ls_report_table *table = line->view->table;
-    unsigned depth = ls_report_depth(table, line->row);
-    ls_text_repeat(line->text, ' ', (ptrdiff_t)depth * LS_LEVEL_INDENT);
-    bool is_first = true;
-    LS_FOR_EACH_ITEM(item, table) {
-        if (ls_item_is_key(item))
-            continue;
-        put_item(line, item, is_first);
-        is_first = false;
+    unsigned levels = view->report->levels;
+    LS_NEED(layout->level_starts = calloc(levels + 1, sizeof(*layout->level_starts)));
+    LS_FOR_EACH_ITEM(item, view->table)
+        if (!levels || !ls_item_is_key(item))
+            LS_NEED(LS_PUSH(&layout->pieces, item));
+    layout->level_starts[0] = layout->pieces.count;
+    for (unsigned level = 0; level < levels; level++) {
+        LS_FOR_EACH_ITEM(item, view->table)
+            if (ls_item_is_key(item) && item->level == level)
+                LS_NEED(LS_PUSH(&layout->pieces, item));
+        layout->level_starts[level + 1] = layout->pieces.count;
     }
-    ls_text_repeat(line->text, ' ', ls_report_indent(line->view));
-    LS_FOR_EACH_ITEM(item, table)
-        if (ls_item_is_key(item) && item->level == depth)
-            put_item(line, item, false);
+
+    LS_TRY(ls_memos_init(&layout->memos, view->table, layout->pieces.count, view->format->threads));
+    for (size_t piece = 0; piece < layout->pieces.count; piece++)
+        if (layout->pieces.items[piece]->column_count == 1)
+            ls_memos_tie(&layout->memos, piece, layout->pieces.items[piece]->first_column);
+    return nullptr;
+}
+
+void ls_report_layout_free(struct ls_report_layout *layout)
+{
+    ls_vector_free(&layout->pieces);
+    free(layout->level_starts);
+    ls_memos_free(&layout->memos);
 }
 
 void ls_report_put_row(const struct ls_report_view *view, unsigned worker, size_t row,
                        struct ls_text *scratch, struct ls_text *text)
 {
-    struct line line = {view,    worker, row,
-                        scratch, text,   &view->memos[worker * view->table->item_count]};
+    struct line line = {view, worker, row, scratch, text};
+    struct ls_pieces pieces = {worker, row, text, make_item, &line};
+    const struct ls_memos *memos = &view->layout->memos;
+    const size_t *starts = view->layout->level_starts;
     ls_report_read_ahead(view->table, row);
-    if (view->report->levels)
-        put_nested(&line);
-    else
-        put_flat(&line);
+    unsigned depth = ls_report_depth(view->table, row);
+    ls_text_repeat(text, ' ', (ptrdiff_t)depth * LS_LEVEL_INDENT);
+    ls_memos_put(memos, &pieces, 0, starts[0]);
+    if (view->report->levels) {
+        ls_text_repeat(text, ' ', ls_report_indent(view));
+        ls_memos_put(memos, &pieces, starts[depth], starts[depth + 1]);
+    }
     ls_text_char(text, '\n');
 }

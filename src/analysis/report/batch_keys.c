@@ -16,8 +16,11 @@ struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys, const struct ls_
     size_t words = plan->key_words;
     memset(keys->words, 0, count * words * sizeof(uint64_t));
     for (const struct ls_term *term = plan->terms; term < plan->terms + plan->count; term++) {
-        if (term->key)
+        if (term->key && term->key->fill)
             LS_NEED(term->key->fill(&context, batch, keys->parts));
+        else if (term->key)
+            LS_NEED(ls_code_memo_fill(&keys->memos[term - plan->terms], term->key, &context, batch,
+                                      keys->parts));
         for (unsigned part = 0; part < term->part_count; part++)
             pack(keys->words, words, keys->parts[part], count, term->parts[part]);
     }
@@ -30,4 +33,10 @@ struct ls_error *ls_batch_keys_make(struct ls_batch_keys *keys, const struct ls_
     for (size_t row = 0; row < count; row++)
         keys->hashes[row] = ls_hash_key(&shape, &keys->words[row * words]);
     return nullptr;
+}
+
+void ls_batch_keys_free(struct ls_batch_keys *keys)
+{
+    for (size_t i = 0; i < LS_COUNT(keys->memos); i++)
+        ls_code_memo_free(&keys->memos[i]);
 }

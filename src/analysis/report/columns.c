@@ -21,8 +21,7 @@ static struct ls_error *measure_block(void *context, unsigned worker, size_t blo
     const struct ls_report_state *state = sheet->state;
     struct ls_key_context keys = ls_key_context_of(state, worker);
     size_t end = LS_MIN((block + 1) * BLOCK_ROWS, sheet->list.count);
-    for (size_t row = block * BLOCK_ROWS; sheet->depths && row < end; row++)
-        ls_sheet_prefetch(sheet, sheet->list, row);
+    ls_rows_fetch(sheet, sheet->list.rows + block * BLOCK_ROWS, end - block * BLOCK_ROWS);
     for (unsigned i = 0; i < state->plan.count; i++) {
         const struct ls_term *term = &state->plan.terms[i];
         if (!term->key)
@@ -102,8 +101,7 @@ static struct ls_bit_field basis_of(const struct ls_report_state *state,
     if (term->field)
         return (struct ls_bit_field){source.word, 0,
                                      term->field->kind == LS_FIELD_MEAN ? 0 : UINT64_MAX};
-    /* In a hierarchy, whether a row has a key at all depends on its depth. */
-    if (state->options->hierarchy || term->key->basis == LS_BY_ROW)
+    if (term->key->basis == LS_BY_ROW)
         return (struct ls_bit_field){};
     if (term->key->basis == LS_BY_FIRST_PART)
         return term->parts[0];

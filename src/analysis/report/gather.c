@@ -3,7 +3,7 @@
 #include "analysis/report/children.h"
 #include "analysis/report/routes.h"
 #include "analysis/report/screen.h"
-#include "base/pool.h"
+#include "base/hash_guess.h"
 
 enum {
     PREFETCH_AHEAD = 16,
@@ -16,7 +16,6 @@ struct worker {
     struct ls_call_access chained[LS_BATCH_ROWS];
     struct ls_screen screen;
     struct ls_batch_keys keys;
-    struct ls_hash blend; /* see ls_routes_pour */
     uint64_t counted;
     uint64_t serial;
     size_t parallelism_hint;
@@ -48,6 +47,7 @@ struct visit {
 /* Some rows of a batch. */
 struct pick {
     uint16_t rows[LS_BATCH_ROWS];
+    uint32_t numbers[LS_BATCH_ROWS]; /* of their rows in a table, while they are counted */
     size_t count;
 };
 
@@ -85,9 +85,16 @@ static void add_field_sums(const struct visit *visit, const struct target *targe
         gatherer->adders[i]->field->add(&access, sums + gatherer->adders[i]->sum);
 }
 
+static inline bool comes_before(const struct ls_batch *batch, size_t index, uint8_t member,
+                                const struct ls_witness *first)
+{
+    return ls_witness_precedes(
+        &(struct ls_witness){batch->when[index], {batch->order[index]}, .member = member}, first);
+}
+
 /* The row of an access, which becomes its witness if it is the earliest. nullptr without memory. */
-static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows, uint8_t member,
-                                 size_t index)
+__attribute__((noinline)) static uint64_t *find_row(const struct visit *visit, struct ls_hash *rows,
+                                                    uint8_t member, size_t index)
 {
     const struct ls_batch *batch = visit->batch;
     size_t known = rows->count;
@@ -96,9 +103,8 @@ static inline uint64_t *find_row(const struct visit *visit, struct ls_hash *rows
     if (!row)
         return nullptr;
     struct ls_witness *first = ls_row_witness(visit->plan, row);
-    struct ls_witness access = {batch->when[index], {batch->order[index]}, .member = member};
-    if (rows->count > known || ls_witness_precedes(&access, first)) {
-        *first = access;
+    if (rows->count > known || comes_before(batch, index, member, first)) {
+        *first = (struct ls_witness){batch->when[index], {batch->order[index]}, .member = member};
         ls_witness_complete(batch, index, first);
     }
     return row;
@@ -119,53 +125,126 @@ static struct ls_error *count_chains(const struct visit *visit, uint8_t member, 
     return nullptr;
 }
 
-static struct ls_error *count_accesses(const struct visit *visit, const struct target *target,
-                                       const struct pick *pick)
+static inline uint64_t cost_of(const struct visit *visit, size_t index)
+{
+    return LS_MAX(visit->costs[index], visit->least_cost);
+}
+
+static uint64_t *hidden_row(const struct visit *visit, const struct target *target)
+{
+    return visit->worker->hidden_sums + target->sheet * visit->gatherer->widest_row;
+}
+
+/* Guesses an access's row, and fetches that and the slot of a later access. */
+__attribute__((always_inline)) static inline void
+look_ahead(const struct ls_hash *table, const uint64_t *hashes, struct pick *pick, size_t i)
+{
+    uint32_t guess = table->count ? ls_hash_guess(table, hashes[pick->rows[i]]) : LS_NO_GUESS;
+    pick->numbers[i] = guess;
+    if (table->count <= CACHED_ROWS)
+        return;
+    ls_row_prefetch(ls_hash_at(table, guess + (guess == LS_NO_GUESS)),
+                    table->entry_size / sizeof(uint64_t));
+    if (i + PREFETCH_AHEAD < pick->count)
+        ls_hash_prefetch(table, hashes[pick->rows[i + PREFETCH_AHEAD]]);
+}
+
+/* Finds each access's row, and adds the cost and the count. False when memory runs out. */
+static bool add_costs(const struct visit *shared, const struct target *target, struct pick *pick)
+{
+    /* Copies stay in registers, where the stores to rows cannot alias them. */
+    const struct visit visit = *shared;
+    struct ls_hash table = *target->rows;
+    const uint8_t member = target->member;
+    const unsigned first_sum = ls_sum_word(visit.plan, member, 0);
+    const uint64_t *keys = visit.worker->keys.words;
+    const size_t count = pick->count;
+    for (size_t i = 0; i < LS_MIN(count, PREFETCH_AHEAD); i++)
+        look_ahead(&table, visit.worker->keys.hashes, pick, i);
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_AHEAD < count)
+            look_ahead(&table, visit.worker->keys.hashes, pick, i + PREFETCH_AHEAD);
+        size_t index = pick->rows[i];
+        uint64_t *row = nullptr;
+        if (pick->numbers[i] != LS_NO_GUESS) {
+            uint64_t *guess = ls_hash_at(&table, pick->numbers[i]);
+            const struct ls_witness *first = (struct ls_witness *)(guess + table.key_words);
+            if (ls_hash_keys_equal(&table, guess, &keys[index * table.key_words]) &&
+                !comes_before(visit.batch, index, member, first))
+                row = guess;
+        }
+        enum ls_visibility visibility = visit.worker->screen.visibility[index];
+        if (LS_UNLIKELY(!row) && visibility != LS_HIDDEN) {
+            if (!(row = find_row(shared, target->rows, member, index)))
+                return false;
+            if (LS_UNLIKELY(target->rows->capacity != table.capacity))
+                table = *target->rows;
+            table.count = target->rows->count;
+            pick->numbers[i] = (uint32_t)ls_hash_index(&table, row);
+        }
+        if (LS_UNLIKELY(visibility != LS_SHOWN))
+            row = hidden_row(shared, target);
+        row[first_sum + LS_SUM_COST] += cost_of(&visit, index);
+        row[first_sum + LS_SUM_SAMPLES]++;
+    }
+    return true;
+}
+
+static void add_other_sums(const struct visit *visit, const struct target *target,
+                           const struct pick *pick)
+{
+    for (size_t i = 0; i < pick->count; i++) {
+        size_t index = pick->rows[i];
+        uint64_t *row = visit->worker->screen.visibility[index] == LS_SHOWN
+                            ? ls_hash_at(target->rows, pick->numbers[i])
+                            : hidden_row(visit, target);
+        uint64_t *sums = row + ls_sum_word(visit->plan, target->member, 0);
+        if (visit->plan->children)
+            sums[LS_SUM_CHILDREN] += cost_of(visit, index);
+        if (visit->gatherer->adder_count)
+            add_field_sums(visit, target, index, cost_of(visit, index), sums);
+    }
+}
+
+/* Gives the worker the accesses that have chains, and returns their number. */
+static size_t list_chained(const struct visit *visit, const struct target *target,
+                           const struct pick *pick)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pick->count; i++) {
+        size_t index = pick->rows[i];
+        enum ls_visibility visibility = visit->worker->screen.visibility[index];
+        if (visibility == LS_HIDDEN || !visit->batch->callchain[index].count)
+            continue;
+        struct ls_gathered_id id = {pick->numbers[i], target->sheet, target->member,
+                                    visibility == LS_CALLERS_ONLY};
+        visit->worker->chained[count++] =
+            (struct ls_call_access){index, ls_gathered_pack(id), cost_of(visit, index)};
+    }
+    return count;
+}
+
+static struct ls_error *count_accesses(const struct visit *visit, const struct target *shared,
+                                       struct pick *pick)
 {
     const struct gatherer *gatherer = visit->gatherer;
-    struct worker *worker = visit->worker;
-    const uint16_t *picked = pick->rows;
-    size_t count = pick->count;
-    unsigned first_sum = ls_sum_word(visit->plan, target->member, 0);
     bool children = visit->plan->children;
-    bool has_chains = gatherer->state->chains && (children || !target->member);
-    size_t chained = 0;
-    uint64_t *hidden_sums = worker->hidden_sums + target->sheet * gatherer->widest_row;
+    bool has_chains = gatherer->state->chains && (children || !shared->member);
     /* Workers' tables stand side by side, so a local copy keeps them off each other's lines. */
-    struct ls_hash table = *target->rows;
-    size_t done = 0;
-    for (; done < count; done++) {
-        size_t index = picked[done];
-        if (table.count > CACHED_ROWS && done + PREFETCH_AHEAD < count) {
-            ls_hash_prefetch(&table, worker->keys.hashes[picked[done + PREFETCH_AHEAD]]);
-            ls_hash_prefetch_entry(&table, worker->keys.hashes[picked[done + PREFETCH_AHEAD / 2]]);
-        }
-        enum ls_visibility visibility = worker->screen.visibility[index];
-        uint64_t *row =
-            visibility == LS_HIDDEN ? hidden_sums : find_row(visit, &table, target->member, index);
-        if (!row)
-            break;
-        uint64_t cost = LS_MAX(visit->costs[index], visit->least_cost);
-        uint64_t *sums = (visibility == LS_SHOWN ? row : hidden_sums) + first_sum;
-        sums[LS_SUM_COST] += cost;
-        sums[LS_SUM_SAMPLES]++;
-        if (children)
-            sums[LS_SUM_CHILDREN] += cost;
-        if (gatherer->adder_count)
-            add_field_sums(visit, target, index, cost, sums);
-        if (!has_chains || visibility == LS_HIDDEN || !visit->batch->callchain[index].count)
-            continue;
-        struct ls_gathered_id id = {(uint32_t)ls_hash_index(&table, row), target->sheet,
-                                    target->member, visibility == LS_CALLERS_ONLY};
-        worker->chained[chained++] = (struct ls_call_access){index, ls_gathered_pack(id), cost};
-    }
-    *target->rows = table;
-    LS_NEED(done == count);
-    return chained ? count_chains(visit, target->member, chained) : nullptr;
+    struct ls_hash table = *shared->rows;
+    struct target target = *shared;
+    target.rows = &table;
+    bool added = add_costs(visit, &target, pick);
+    *shared->rows = table;
+    LS_NEED(added);
+    if (children || gatherer->adder_count)
+        add_other_sums(visit, &target, pick);
+    size_t chained = has_chains ? list_chained(visit, &target, pick) : 0;
+    return chained ? count_chains(visit, target.member, chained) : nullptr;
 }
 
 static struct ls_error *count_on_route(const struct visit *visit, const struct ls_route *route,
-                                       const struct pick *pick)
+                                       struct pick *pick)
 {
     struct target target = {&route->sheet->gathered[visit->worker_index],
                             (uint16_t)(route->sheet - visit->gatherer->state->sheets.items),
@@ -209,6 +288,7 @@ static struct ls_error *count_in_blend(const struct visit *visit, struct pick *h
 {
     const struct ls_routes *routes = &visit->gatherer->routes;
     struct worker *worker = visit->worker;
+    struct ls_hash *blend = &routes->blend.gathered[visit->worker_index];
     struct pick pick;
     pick.count = 0;
     for (size_t row = 0; row < visit->batch->count; row++) {
@@ -216,10 +296,9 @@ static struct ls_error *count_in_blend(const struct visit *visit, struct pick *h
         pick_if(&pick, row, shown & ((visit->batch->groups[row] & routes->blended) != 0));
         pick_if(hidden, row, !shown);
     }
-    LS_TRY(
-        count_accesses(visit, &(struct target){&worker->blend, .blended = routes->blended}, &pick));
-    bool is_full = worker->blend.count > MOST_BLENDED_ROWS - LS_BATCH_ROWS;
-    return is_full ? ls_routes_pour(routes, visit->worker_index, &worker->blend) : nullptr;
+    LS_TRY(count_accesses(visit, &(struct target){blend, .blended = routes->blended}, &pick));
+    bool is_full = blend->count > MOST_BLENDED_ROWS - LS_BATCH_ROWS;
+    return is_full ? ls_routes_pour(routes, visit->worker_index) : nullptr;
 }
 
 static struct ls_error *make_keys(const struct visit *visit, uint16_t groups)
@@ -239,11 +318,12 @@ static struct ls_error *count_trace(const struct visit *visit)
     LS_FOR_EACH(route, &routes->of_trace) {
         struct pick pick;
         pick.count = 0;
-        bool is_blended = route->channel->group & routes->blended;
+        const struct ls_channel channel = *route->channel; /* which `pick` cannot alias */
+        bool is_blended = channel.group & routes->blended;
         for (size_t i = 0, count = is_blended ? hidden.count : visit->batch->count; i < count;
              i++) {
             size_t row = is_blended ? hidden.rows[i] : i;
-            pick_if(&pick, row, ls_channel_holds(route->channel, visit->batch, row));
+            pick_if(&pick, row, ls_channel_holds(&channel, visit->batch, row));
         }
         if (pick.count && route->to_targets && !has_targets) {
             has_targets = true;
@@ -275,12 +355,6 @@ static struct ls_error *visit_batch(void *context, unsigned worker, struct ls_ba
     return count_trace(&visit);
 }
 
-static struct ls_error *pour_blend(void *context, unsigned, size_t owner)
-{
-    const struct gatherer *gatherer = context;
-    return ls_routes_pour(&gatherer->routes, (unsigned)owner, &gatherer->workers[owner]->blend);
-}
-
 static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *arena)
 {
     struct ls_report_state *state = gatherer->state;
@@ -302,8 +376,6 @@ static struct ls_error *prepare(struct gatherer *gatherer, struct ls_arena *aren
         LS_NEED(worker);
         worker->keys.words = worker->room;
         worker->hidden_sums = worker->room + key_words;
-        worker->blend = ls_hash_of(plan->key_words * sizeof(uint64_t),
-                                   ls_sum_word(plan, 1, 0) * sizeof(uint64_t));
         gatherer->workers[i] = worker;
     }
     return nullptr;
@@ -343,7 +415,7 @@ static void gatherer_free(struct gatherer *gatherer)
     ls_routes_free(&gatherer->routes);
     for (unsigned i = 0; gatherer->workers && i < gatherer->state->session->threads; i++)
         if (gatherer->workers[i])
-            ls_hash_free(&gatherer->workers[i]->blend);
+            ls_batch_keys_free(&gatherer->workers[i]->keys);
     for (unsigned i = 0; gatherer->origins && i < gatherer->state->session->threads; i++)
         ls_origins_free(&gatherer->origins[i]);
 }
@@ -365,9 +437,7 @@ struct ls_error *ls_report_gather(struct ls_report_state *state)
     LS_FOR_EACH(route, &gatherer.routes.of_trace)
         pass.columns |= route->to_targets ? LS_COLUMN(TARGET) : 0;
     LS_TRY(ls_session_scan(state->session, &pass));
-    unsigned threads = state->session->threads;
-    if (gatherer.routes.blended)
-        LS_TRY(ls_parallel_for(threads, threads, pour_blend, &gatherer));
+    LS_TRY(ls_routes_finish(&gatherer.routes));
     add_up_workers(&gatherer);
     return state->plan.children && state->chains ? ls_report_add_callers(state, gatherer.origins)
                                                  : nullptr;

@@ -78,7 +78,11 @@ struct ls_key {
     const char *title;
     uint64_t columns;
     uint8_t bits[LS_KEY_PARTS]; /* of each part; 0 after the last */
-    /* Gives each row of the batch its parts, cut to `bits` later. False when memory runs out. */
+    /*
+     * Gives each row of the batch its parts, cut to `bits` later. False when memory runs out.
+     * Without it, `of_code` is asked once for each instruction; of two parts, the first must then
+     * fit a byte.
+     */
     bool (*fill)(const struct ls_key_context *context, const struct ls_batch *batch,
                  ls_key_column *parts);
     /* Negative if `a` comes first. Without it, rows go by their parts. */

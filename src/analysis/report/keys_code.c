@@ -82,8 +82,6 @@ static inline bool symbol_parts(const struct ls_key_context *context, const stru
     return true;
 }
 
-CODE_FILL(symbol)
-
 static const char *symbol_text(const struct ls_key_context *context,
                                const struct ls_key_value *value)
 {
@@ -174,8 +172,6 @@ static inline bool size_parts(const struct ls_key_context *context, const struct
     return true;
 }
 
-CODE_FILL(size)
-
 static struct ls_cell size_cell(const struct ls_key_context *context,
                                 const struct ls_key_value *value, struct ls_text *scratch)
 {
@@ -216,9 +212,6 @@ static bool source_parts(const struct ls_key_context *context, const struct ls_c
     return source_label(context, code, false, parts);
 }
 
-CODE_FILL(line)
-CODE_FILL(source)
-
 LS_KEY_FILL(fill_address, batch->ip[row])
 
 static bool address_parts(const struct ls_key_context *, const struct ls_code *code,
@@ -243,19 +236,19 @@ const struct ls_key ls_code_keys[] = {
     {"dso", "Shared Object", CODE_COLUMNS, {32}, fill_file, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_FITTED, .measure = measure_file, .of_code = file_parts,
      .basis = LS_BY_FIRST_PART},
-    {"symbol", "Symbol", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols, symbol_cell,
+    {"symbol", "Symbol", CODE_COLUMNS, {2, 64}, nullptr, compare_symbols, symbol_cell,
      LS_STYLE_SYMBOL, .measure = measure_symbol, .of_code = symbol_parts},
-    {"srcline", "Source:Line", CODE_COLUMNS, {32}, fill_line, ls_key_compare_labels,
+    {"srcline", "Source:Line", CODE_COLUMNS, {32}, nullptr, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = line_parts,
      .basis = LS_BY_FIRST_PART},
-    {"srcfile", "Source File", CODE_COLUMNS, {32}, fill_source, ls_key_compare_labels,
+    {"srcfile", "Source File", CODE_COLUMNS, {32}, nullptr, ls_key_compare_labels,
      ls_key_label_cell, LS_STYLE_CLIPPED, .measure = ls_key_label_width, .of_code = source_parts,
      .basis = LS_BY_FIRST_PART},
-    {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, fill_size, nullptr, size_cell, LS_STYLE_RIGHT,
+    {"symbol_size", "Symbol size", CODE_COLUMNS, {64}, nullptr, nullptr, size_cell, LS_STYLE_RIGHT,
      .of_code = size_parts},
     {"symoff", "Symbol Offset", CODE_COLUMNS, {64, 64}, fill_offset, compare_offsets, offset_cell,
      LS_STYLE_PLAIN, .of_code = offset_parts},
-    {"ipc_null", "IPC   [IPC Coverage]", CODE_COLUMNS, {2, 64}, fill_symbol, compare_symbols,
+    {"ipc_null", "IPC   [IPC Coverage]", CODE_COLUMNS, {2, 64}, nullptr, compare_symbols,
      no_ipc_cell, LS_STYLE_PADDED, .of_code = symbol_parts},
     {"code_page_size", "Code Page Size", LS_COLUMN(CODE_PAGE_SIZE), {64}, fill_page_size, nullptr,
      ls_key_page_size_cell, LS_STYLE_PADDED, .basis = LS_BY_FIRST_PART},

@@ -86,8 +86,8 @@ static struct ls_error *join_shard(void *context, unsigned, size_t shard)
             known->entry = row->entry;
             continue;
         }
-        ls_row_prefetch(sheet, known->entry);
-        ls_row_prefetch(sheet, row->entry);
+        ls_row_fetch(known->entry, sheet->row_words);
+        ls_row_fetch(row->entry, sheet->row_words);
         rows.items[repeats++] = *row;
     }
     for (size_t i = 0; i < repeats; i++)
@@ -95,13 +95,25 @@ static struct ls_error *join_shard(void *context, unsigned, size_t shard)
     return nullptr;
 }
 
-static struct ls_error *join_equal_rows(const struct ls_sheet *sheet, size_t row_count)
+static size_t count_rows(const struct ls_sheet *sheet)
 {
+    size_t count = 0;
+    for (unsigned worker = 0; worker < sheet->state->session->threads; worker++)
+        count += sheet->gathered[worker].count;
+    return count;
+}
+
+struct ls_error *ls_sheet_join(const struct ls_sheet *sheet)
+{
+    unsigned threads = sheet->state->session->threads;
+    size_t count = count_rows(sheet);
+    for (unsigned worker = 0; worker < threads; worker++)
+        if (sheet->gathered[worker].count == count)
+            return nullptr;
     struct joiner joiner = {sheet};
-    while (LS_BIT(joiner.shard_bits) * SHARD_ROWS < row_count)
+    while (LS_BIT(joiner.shard_bits) * SHARD_ROWS < count)
         joiner.shard_bits++;
-    return ls_parallel_for(sheet->state->session->threads, LS_BIT(joiner.shard_bits), join_shard,
-                           &joiner);
+    return ls_parallel_for(threads, LS_BIT(joiner.shard_bits), join_shard, &joiner);
 }
 
 /* A sample that counts towards its callers only leaves an empty row behind. */
@@ -140,12 +152,15 @@ static void lister_free(struct lister *lister)
     ls_vector_free(&lister->blocks);
 }
 
-static struct ls_error *list_rows(struct ls_sheet *sheet, size_t row_count)
+struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)
 {
+    LS_TRY(ls_sheet_join(sheet));
+    size_t row_count = count_rows(sheet);
     unsigned threads = sheet->state->session->threads;
     LS_AUTO(lister_free) struct lister lister = {sheet};
     uint64_t **room = sheet->list.rows = reallocarray(nullptr, row_count + 1, sizeof(*room));
     LS_NEED(room);
+    ls_prefer_huge_pages(room, row_count * sizeof(*room));
     for (const struct ls_hash *rows = sheet->gathered; rows < sheet->gathered + threads; rows++) {
         for (size_t start = 0; start < rows->count; start += BLOCK_ROWS)
             LS_NEED(LS_PUSH(&lister.blocks, (struct block){rows, start, {room + start}}));
@@ -159,17 +174,4 @@ static struct ls_error *list_rows(struct ls_sheet *sheet, size_t row_count)
         add_sums(sheet, sheet->totals, block->totals);
     }
     return nullptr;
-}
-
-struct ls_error *ls_sheet_merge(struct ls_sheet *sheet)
-{
-    size_t count = 0;
-    size_t most = 0;
-    for (unsigned worker = 0; worker < sheet->state->session->threads; worker++) {
-        count += sheet->gathered[worker].count;
-        most = LS_MAX(most, sheet->gathered[worker].count);
-    }
-    if (count > most)
-        LS_TRY(join_equal_rows(sheet, count));
-    return list_rows(sheet, count);
 }

@@ -6,7 +6,7 @@
 #include "base/pool.h"
 
 enum {
-    BUCKET_ROWS = 4096,
+    BUCKET_ROWS = 2048,
     MAX_BUCKETS = 4096,
     SAMPLES_A_BUCKET = 8,
     BLOCKS_A_THREAD = 4,
@@ -138,6 +138,7 @@ static struct ls_error *sort_in_buckets(struct dealer *dealer)
     dealer->bucket_of = reallocarray(nullptr, dealer->list.count, sizeof(*dealer->bucket_of));
     dealer->dealt = reallocarray(nullptr, dealer->list.count, sizeof(*dealer->dealt));
     LS_NEED(dealer->bounds && dealer->places && dealer->bucket_of && dealer->dealt);
+    ls_prefer_huge_pages(dealer->dealt, dealer->list.count * sizeof(*dealer->dealt));
 
     LS_TRY(choose_bounds(dealer));
     LS_TRY(ls_parallel_for(threads, dealer->block_count, find_buckets, dealer));

@@ -1,7 +1,7 @@
 #include "analysis/report/state.h"
 
 enum {
-    BURST_ROWS = 16,
+    BURST_ROWS = 32,
 };
 
 static bool has_recorded_groups(const struct ls_capture *capture)
@@ -271,8 +271,7 @@ void ls_report_read_ahead(const struct ls_report_table *table, size_t row)
     const struct ls_sheet *sheet = table->table.data;
     /* In bursts, so that the misses of the TLB overlap too. */
     if (row % BURST_ROWS == 0)
-        for (size_t i = row; i < row + BURST_ROWS; i++)
-            ls_sheet_prefetch(sheet, sheet->list, i);
+        ls_rows_fetch(sheet, sheet->list.rows + row, LS_MIN(BURST_ROWS, sheet->list.count - row));
 }
 
 unsigned ls_report_depth(const struct ls_report_table *table, size_t row)

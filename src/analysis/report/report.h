@@ -47,8 +47,9 @@ struct ls_report_table {
     enum ls_weight_unit weight_unit;
     const struct ls_report_item *items;
     size_t item_count;
-    uint64_t *const *rows;            /* these two are for ls_report_basis */
-    const struct ls_bit_field *bases; /* of each column */
+    uint64_t *const *rows;
+    /* For each column, the bits of a row that alone decide the cell, if it has one. May be none. */
+    const struct ls_bit_field *bases;
 };
 
 struct ls_elided_key {
@@ -76,14 +77,6 @@ struct ls_report {
                                                struct ls_report **report);
 void ls_report_destroy(struct ls_report *report);
 LS_DEFINE_CLEANUP(ls_report)
-
-/* Gives a number that alone decides a cell among those of its column. False if there is none. */
-static inline bool ls_report_basis(const struct ls_report_table *table, size_t row, size_t column,
-                                   uint64_t *basis)
-{
-    *basis = ls_row_bits(table->rows[row], &table->bases[column]);
-    return table->bases[column].mask;
-}
 
 /* Call before each row when reading them in order: they lie scattered, and this fetches ahead. */
 void ls_report_read_ahead(const struct ls_report_table *table, size_t row);

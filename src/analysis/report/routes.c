@@ -1,5 +1,7 @@
 #include "analysis/report/routes.h"
 
+#include "base/pool.h"
+
 enum {
     POUR_ROWS = 256,
 };
@@ -31,10 +33,14 @@ static struct ls_error *add_routes(const struct ls_report_state *state, bool to_
     return nullptr;
 }
 
-struct ls_error *ls_routes_make(const struct ls_report_state *state, struct ls_routes *routes)
+struct ls_error *ls_routes_make(struct ls_report_state *state, struct ls_routes *routes)
 {
     routes->of_event = calloc(state->session->capture->events.count + 1, sizeof(struct ls_route));
-    LS_NEED(routes->of_event);
+    routes->blend = (struct ls_sheet){state, .row_words = ls_sum_word(&state->plan, 1, 0)};
+    routes->blend.gathered = calloc(state->session->threads, sizeof(struct ls_hash));
+    LS_NEED(routes->of_event && routes->blend.gathered);
+    for (unsigned worker = 0; worker < state->session->threads; worker++)
+        routes->blend.gathered[worker] = ls_sheet_hash(&routes->blend);
     LS_TRY(add_routes(state, false, routes));
     /* Chains are filed under the row of one table, so they rule out a blend. */
     if (state->plan.groups.mask && !state->chains)
@@ -45,6 +51,10 @@ struct ls_error *ls_routes_make(const struct ls_report_state *state, struct ls_r
 
 void ls_routes_free(struct ls_routes *routes)
 {
+    const struct ls_sheet *blend = &routes->blend;
+    for (unsigned worker = 0; blend->gathered && worker < blend->state->session->threads; worker++)
+        ls_hash_free(&blend->gathered[worker]);
+    free(blend->gathered);
     free(routes->of_event);
     ls_vector_free(&routes->of_trace);
 }
@@ -75,13 +85,14 @@ static struct ls_error *pour_row(const struct ls_route *route, struct ls_hash *r
 static struct ls_error *pour_block(const struct ls_routes *routes, unsigned worker,
                                    const struct ls_hash *blend, size_t start)
 {
-    const struct ls_bit_field *bits = &routes->of_trace.items->sheet->state->plan.groups;
+    const struct ls_plan *plan = &routes->blend.state->plan;
+    const struct ls_bit_field *bits = &plan->groups;
     size_t count = LS_MIN(POUR_ROWS, blend->count - start);
     uint64_t hashes[POUR_ROWS];
     uint16_t groups[POUR_ROWS];
     for (size_t i = 0; i < count; i++) {
         uint64_t *row = ls_hash_at(blend, start + i);
-        groups[i] = (uint16_t)ls_row_bits(row, bits);
+        groups[i] = ls_row_witness(plan, row)->merged ? 0 : (uint16_t)ls_row_bits(row, bits);
         row[bits->word] &= ~(bits->mask << bits->shift);
         hashes[i] = ls_hash_key(blend, row);
     }
@@ -103,11 +114,29 @@ static struct ls_error *pour_block(const struct ls_routes *routes, unsigned work
     return nullptr;
 }
 
-struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
-                                struct ls_hash *blend)
+struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker)
 {
+    struct ls_hash *blend = &routes->blend.gathered[worker];
     for (size_t start = 0; start < blend->count; start += POUR_ROWS)
         LS_TRY(pour_block(routes, worker, blend, start));
     ls_hash_clear(blend);
     return nullptr;
+}
+
+static struct ls_error *pour_last(void *context, unsigned, size_t owner)
+{
+    const struct ls_routes *routes = context;
+    LS_TRY(ls_routes_pour(routes, (unsigned)owner));
+    ls_hash_free(&routes->blend.gathered[owner]);
+    return nullptr;
+}
+
+struct ls_error *ls_routes_finish(struct ls_routes *routes)
+{
+    if (!routes->blended)
+        return nullptr;
+    /* Joining first keeps the work from growing with the number of workers. */
+    LS_TRY(ls_sheet_join(&routes->blend));
+    unsigned threads = routes->blend.state->session->threads;
+    return ls_parallel_for(threads, threads, pour_last, routes);
 }

@@ -15,20 +15,22 @@ struct ls_routes {
     struct ls_route *of_event;
     LS_VECTOR(struct ls_route) of_trace; /* those to targets come last */
     bool mixes_weights;                  /* some route is weightless */
-    uint16_t blended;                    /* the groups whose accesses go to the blend */
+    /*
+     * A trace's access belongs to many groups, each with a table. It is counted just once, in the
+     * blend, whose rows have ls_plan.groups in their keys.
+     */
+    struct ls_sheet blend;
+    uint16_t blended; /* the groups that go that way */
 };
 
-[[nodiscard]] struct ls_error *ls_routes_make(const struct ls_report_state *state,
+[[nodiscard]] struct ls_error *ls_routes_make(struct ls_report_state *state,
                                               struct ls_routes *routes);
 void ls_routes_free(struct ls_routes *routes);
 
 /* Clears the weights of the accesses whose route is weightless. */
 void ls_routes_drop_weights(const struct ls_routes *routes, struct ls_batch *batch);
 
-/*
- * A trace's access belongs to many groups at once, each with a table. So it is counted just once,
- * in a worker's blend: rows whose keys have ls_plan.groups too. This adds each of those rows to the
- * worker's rows for each of its groups, and empties the blend.
- */
-[[nodiscard]] struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker,
-                                              struct ls_hash *blend);
+/* Adds each row of a worker's blend to its rows for each of the groups, and empties the blend. */
+[[nodiscard]] struct ls_error *ls_routes_pour(const struct ls_routes *routes, unsigned worker);
+/* The same for all workers, once they are done. */
+[[nodiscard]] struct ls_error *ls_routes_finish(struct ls_routes *routes);

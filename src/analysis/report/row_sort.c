@@ -197,10 +197,9 @@ struct ls_error *ls_rows_sort(const struct ls_criteria *criteria, unsigned worke
     LS_AUTO(sorter_free) struct sorter sorter = {criteria, worker};
     LS_NEED(sorter.items = reallocarray(nullptr, list.count + 1, 2 * sizeof(struct item)));
     sorter.spare = sorter.items + list.count;
-    for (size_t i = 0; i < list.count; i++) {
-        ls_sheet_prefetch(criteria->sheet, list, i);
+    ls_rows_fetch(criteria->sheet, list.rows, list.count);
+    for (size_t i = 0; i < list.count; i++)
         sorter.items[i] = (struct item){0, list.rows[i]};
-    }
     LS_NEED(break_tie(&sorter, (struct range){sorter.items, list.count}));
     while (sorter.waiting.count)
         LS_NEED(sort_range(&sorter, sorter.waiting.items[--sorter.waiting.count]));

@@ -6,6 +6,7 @@
 
 enum {
     LS_MAX_MEMBERS = 64,
+    LS_LINE_WORDS = 8,
 };
 
 struct ls_row_list {
@@ -54,7 +55,9 @@ struct ls_report_state {
 
 /* Fills gathered rows, and totals with what is hidden. Chains go under ls_gathered_id. */
 [[nodiscard]] struct ls_error *ls_report_gather(struct ls_report_state *state);
-/* Joins the workers' rows that have equal keys, lists what is left, and completes the totals. */
+/* Of the workers' rows that have equal keys, one takes over the others, which become `merged`. */
+[[nodiscard]] struct ls_error *ls_sheet_join(const struct ls_sheet *sheet);
+/* Joins them, lists what is left, and completes the totals. */
 [[nodiscard]] struct ls_error *ls_sheet_merge(struct ls_sheet *sheet);
 /* Adds the sums of `other` to `row`, which keeps the earlier of their first accesses. */
 void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other);
@@ -94,19 +97,32 @@ static inline struct ls_hash ls_sheet_hash(const struct ls_sheet *sheet)
                       sheet->row_words * sizeof(uint64_t));
 }
 
-/* Unless these are inlined first, gcc sees functions with no effect and drops the calls. */
-__attribute__((always_inline)) static inline void ls_row_prefetch(const struct ls_sheet *sheet,
-                                                                  const uint64_t *row)
+/*
+ * Brings a row into the cache, for a loop that does nothing else. It loads, because a CPU may drop
+ * prefetches that come faster than memory answers.
+ */
+static inline void ls_row_fetch(const volatile uint64_t *row, size_t words)
 {
-    enum {
-        LINE_WORDS = 8
-    };
-    for (unsigned word = 0; word < sheet->row_words; word += LINE_WORDS)
-        __builtin_prefetch(row + word);
-    __builtin_prefetch(row + sheet->row_words - 1);
+    for (size_t word = 0; word < words - 1; word += LS_LINE_WORDS)
+        (void)row[word];
+    (void)row[words - 1];
 }
 
-/* For a loop over a list, whose rows lie anywhere: fetches one that is soon to come. */
+static inline void ls_rows_fetch(const struct ls_sheet *sheet, uint64_t *const *rows, size_t count)
+{
+    for (size_t i = 0, words = sheet->row_words; i < count; i++)
+        ls_row_fetch(rows[i], words);
+}
+
+/* Unless these are inlined first, gcc sees functions with no effect and drops the calls. */
+__attribute__((always_inline)) static inline void ls_row_prefetch(const uint64_t *row, size_t words)
+{
+    for (size_t word = 0; word < words - 1; word += LS_LINE_WORDS)
+        __builtin_prefetch(row + word);
+    __builtin_prefetch(row + words - 1);
+}
+
+/* For a loop that works on a list, whose rows lie anywhere: fetches one that is soon to come. */
 __attribute__((always_inline)) static inline void
 ls_sheet_prefetch(const struct ls_sheet *sheet, struct ls_row_list list, size_t index)
 {
@@ -114,7 +130,7 @@ ls_sheet_prefetch(const struct ls_sheet *sheet, struct ls_row_list list, size_t 
         AHEAD = 16
     };
     if (index + AHEAD < list.count)
-        ls_row_prefetch(sheet, list.rows[index + AHEAD]);
+        ls_row_prefetch(list.rows[index + AHEAD], sheet->row_words);
 }
 
 static inline uint64_t ls_sheet_total(const struct ls_sheet *sheet, unsigned member, unsigned sum)

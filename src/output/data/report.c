@@ -61,9 +61,8 @@ struct view {
     struct ls_data_fields fields;
     const struct ls_json *json;
     const struct ls_data_field *
-        *header; /* for each column of the CSV; nullptr if the table lacks it */
-    size_t header_count;
-    struct ls_memo *memos; /* for each worker, for each field */
+        *header;           /* for each column of the CSV; nullptr if the table lacks it */
+    struct ls_memos memos; /* for the fields, or for the columns of the CSV */
     /* In a hierarchy: */
     size_t *parents;  /* of each row */
     unsigned *levels; /* of each column: the depth of the rows that have its cells */
@@ -73,16 +72,15 @@ static void view_free(struct view *view)
 {
     ls_data_fields_free(&view->fields);
     free(view->header);
-    free(view->memos);
+    ls_memos_free(&view->memos);
     free(view->parents);
     free(view->levels);
 }
 
-static struct ls_error *view_init(struct view *view, unsigned threads)
+static struct ls_error *view_init(struct view *view)
 {
     const struct ls_report_table *table = view->table;
     LS_TRY(ls_data_fields_add(&view->fields, &table->table, forms));
-    LS_NEED(view->memos = calloc(threads * view->fields.list.count + 1, sizeof(*view->memos)));
     if (!view->report->levels)
         return nullptr;
     view->parents = calloc(table->table.row_count + 1, sizeof(*view->parents));
@@ -110,11 +108,34 @@ static struct ls_cell cell_of(const struct view *view, size_t row,
     return ls_data_cell(&view->table->table, row, field, draft);
 }
 
-static inline bool recall(const struct view *view, size_t row, const struct ls_data_field *field,
-                          struct ls_draft *draft, struct ls_memo_miss *miss)
+/* In a hierarchy, a key's cell may be another row's, or none. */
+static void tie_memo(struct view *view, size_t piece, const struct ls_data_field *field)
 {
-    size_t memo = draft->worker * view->fields.list.count + (field - view->fields.list.items);
-    return ls_memo_recall(&view->memos[memo], view->table, row, field->column, &draft->text, miss);
+    if (field && (!view->levels || view->levels[field->column] == view->report->levels))
+        ls_memos_tie(&view->memos, piece, field->column);
+}
+
+/* One row on its way out. */
+struct line {
+    const struct view *view;
+    size_t row;
+    struct ls_draft *draft;
+    struct ls_json *json; /* as it stands before the first field */
+};
+
+static void put_pieces(struct line line, ls_make_piece_fn *make)
+{
+    struct ls_pieces pieces = {line.draft->worker, line.row, &line.draft->text, make, &line};
+    ls_memos_put(&line.view->memos, &pieces, 0, line.view->memos.piece_count);
+}
+
+static void make_json_field(void *context, size_t piece)
+{
+    const struct line *line = context;
+    const struct ls_data_field *field = &line->view->fields.list.items[piece];
+    struct ls_json json = *line->json;
+    json.follows_value |= piece > 0;
+    ls_json_cell(&json, field->key, cell_of(line->view, line->row, field, line->draft));
 }
 
 static struct ls_error *put_json_row(const void *context, size_t row, struct ls_draft *draft)
@@ -127,14 +148,8 @@ static struct ls_error *put_json_row(const void *context, size_t row, struct ls_
     unsigned depth = report->levels ? ls_report_depth(view->table, row) : 0;
     if (report->levels)
         ls_json_unsigned(&json, "depth", depth);
-    LS_FOR_EACH(field, &view->fields.list) {
-        struct ls_memo_miss miss;
-        if (!recall(view, row, field, draft, &miss)) {
-            ls_json_cell(&json, field->key, cell_of(view, row, field, draft));
-            ls_memo_keep(&miss, &draft->text);
-        }
-        json.follows_value = true;
-    }
+    put_pieces((struct line){view, row, draft, &json}, make_json_field);
+    json.follows_value |= view->fields.list.count > 0;
     if (report->has_calls && depth + 1 >= report->levels) {
         LS_TRY(ls_report_calls(view->table, draft->worker, row, &draft->tree));
         ls_json_calls(&json, &draft->tree);
@@ -184,7 +199,10 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
     ls_json_array(&json, "tables");
     LS_FOR_EACH(table, &report->tables) {
         LS_AUTO(view_free) struct view view = {report, table, .json = &json};
-        LS_TRY(view_init(&view, threads));
+        LS_TRY(view_init(&view));
+        LS_TRY(ls_memos_init(&view.memos, table, view.fields.list.count, threads));
+        for (size_t i = 0; i < view.fields.list.count; i++)
+            tie_memo(&view, i, &view.fields.list.items[i]);
         ls_json_object(&json, nullptr);
         ls_json_string(&json, "event", table->name);
         ls_json_unsigned(&json, "samples", table->samples);
@@ -202,6 +220,17 @@ static struct ls_error *write_json(const struct ls_report *report, unsigned thre
     return nullptr;
 }
 
+static void make_csv_field(void *context, size_t piece)
+{
+    const struct line *line = context;
+    const struct ls_data_field *field = line->view->header[piece];
+    struct ls_csv csv = {&line->draft->text, .follows_field = true};
+    if (field)
+        ls_csv_cell(&csv, cell_of(line->view, line->row, field, line->draft));
+    else
+        ls_csv_field(&csv);
+}
+
 static struct ls_error *put_csv_row(const void *context, size_t row, struct ls_draft *draft)
 {
     const struct view *view = context;
@@ -210,15 +239,7 @@ static struct ls_error *put_csv_row(const void *context, size_t row, struct ls_d
     ls_csv_string(&csv, view->table->name);
     if (view->report->levels)
         ls_csv_unsigned(&csv, ls_report_depth(view->table, row));
-    for (size_t i = 0; i < view->header_count; i++) {
-        struct ls_memo_miss miss;
-        if (!view->header[i]) {
-            ls_csv_field(&csv);
-        } else if (!recall(view, row, view->header[i], draft, &miss)) {
-            ls_csv_cell(&csv, cell_of(view, row, view->header[i], draft));
-            ls_memo_keep(&miss, &draft->text);
-        }
-    }
+    put_pieces((struct line){view, row, draft}, make_csv_field);
     ls_csv_end_row(&csv);
     return nullptr;
 }
@@ -239,12 +260,15 @@ static struct ls_error *write_csv(const struct ls_report *report, unsigned threa
     ls_csv_end_row(&csv);
 
     LS_FOR_EACH(table, &report->tables) {
-        LS_AUTO(view_free) struct view view = {report, table, .header_count = all.list.count};
-        LS_TRY(view_init(&view, threads));
+        LS_AUTO(view_free) struct view view = {report, table};
+        LS_TRY(view_init(&view));
+        LS_TRY(ls_memos_init(&view.memos, table, all.list.count, threads));
         view.header = calloc(all.list.count + 1, sizeof(const struct ls_data_field *));
         LS_NEED(view.header);
-        for (size_t i = 0; i < all.list.count; i++)
+        for (size_t i = 0; i < all.list.count; i++) {
             view.header[i] = ls_data_fields_find(&view.fields, all.list.items[i].key);
+            tie_memo(&view, i, view.header[i]);
+        }
         LS_TRY(ls_drafts_write(&(struct ls_drafting){threads, table->table.row_count, LS_ROWS_LIGHT,
                                                      put_csv_row, &view},
                                sink));
