@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
-constexpr double GRACE_SECONDS = 5; /* from SIGTERM to SIGKILL */
-constexpr double POLL_SECONDS = 0.01;
+static constexpr double GRACE_SECONDS = 5; /* from SIGTERM to SIGKILL */
+static constexpr double POLL_SECONDS = 0.01;
 
 void ls_signals_hold(struct ls_signals *signals)
 {

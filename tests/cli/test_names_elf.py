@@ -44,8 +44,30 @@ def test_code_data_and_all_of_bss_are_named(linesight, encode, built):
 
 
 def test_every_code_address_is_named_as_by_perf(linesight, perf, encode, built):
-    capture = encode(f"binary file={built[0]}\n" + samples(*code_addresses(*built)))
+    unlinked = re.search(r"\.rela\.plt .* AI +0 ", run("readelf", "-SW", built[0]))
+    stubs = static_stubs(built[0]) if unlinked else {}
+    addresses = [at for at in code_addresses(*built) if at - at % 8 not in stubs]
+    capture = encode(f"binary file={built[0]}\n" + samples(*addresses))
     assert names(linesight, capture)[0] == names(perf, capture)[0]
+
+
+def static_stubs(program):
+    """Each stub of a static program, and the names of the function that its slot is filled by."""
+    resolvers = dict(re.findall(r"^0*(\w+) .*IRELATIVE +(\w+)$", run("readelf", "-rW", program),
+                                re.M))
+    symbols = re.findall(r"^0*(\w+) i (\w+)$", run("nm", program), re.M)
+    jumps = re.findall(r"^ +(\w+):.*jmp .*# (\w+)", run("objdump", "-dj", ".plt", program), re.M)
+    return {int(stub, 16): {name for address, name in symbols if address == resolvers[slot]}
+            for stub, slot in jumps}
+
+
+def test_stubs_of_a_static_program_are_named(linesight, encode, compile_c):
+    program = compile_c(PROGRAM, "-static", compiler="gcc")
+    stubs = static_stubs(program)
+    found = names(linesight, encode(f"binary file={program}\n" + samples(*stubs)))[0]
+    assert len(found) == len(stubs) > 0
+    for name, aliases in zip(found, stubs.values()):
+        assert name.removesuffix("@plt+0x0") in aliases
 
 
 def test_lines_are_found_near_the_start_of_a_movable_file(linesight, encode, built):

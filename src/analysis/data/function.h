@@ -5,7 +5,7 @@
 #include "isa/flow_graph.h"
 #include "symbols/locals.h"
 
-static_assert((int)LS_CALL_FRAME == LS_REGISTERS, "the call frame follows the registers");
+static_assert((unsigned)LS_CALL_FRAME == LS_REGISTERS, "the call frame follows the registers");
 
 /* A variable's claim on a register, just before an instruction. */
 struct ls_seed {

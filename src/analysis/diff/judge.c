@@ -16,7 +16,7 @@
 /* The most that a finding can cost and still be too small for the finders. */
 #define UNSEEN_SHARE (fmax(LS_LEAST_SHARING_PERCENT, LS_LEAST_STALL_PERCENT) / 100)
 
-constexpr double YARDSTICK_SAMPLES = 30;
+static constexpr double YARDSTICK_SAMPLES = 30;
 
 /* An amount, and the number of samples that it rests on. */
 struct quantity {

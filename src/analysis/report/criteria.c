@@ -38,7 +38,7 @@ static struct ls_error *add_term(struct ls_criteria *criteria, const struct ls_t
         if (term->field->needs_children && state->chains &&
             state->options->calls.style != LS_CALLS_NONE)
             LS_NEED(add_chain_length(criteria));
-    } else if (key->compare) {
+    } else if (key && key->compare) {
         LS_NEED(LS_PUSH(&criteria->list, (struct ls_criterion){{}, term, key->descending}));
     } else {
         LS_TRY(add_parts(criteria, term));

@@ -7,8 +7,8 @@ enum {
     LEAST_NAME_LIMIT = 22, /* "[.] 0x" and an address */
 };
 
-constexpr double HOT_PERCENT = 5;
-constexpr double WARM_PERCENT = 0.5;
+static constexpr double HOT_PERCENT = 5;
+static constexpr double WARM_PERCENT = 0.5;
 
 static const struct ls_table_column *definition(const struct ls_view *view, size_t column)
 {

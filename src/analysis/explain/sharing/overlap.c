@@ -11,8 +11,8 @@ enum {
     LEAST_GAP_BITS = 14, /* shorter gaps, as within a burst, count as 2 to this power */
 };
 
-constexpr double LEAST_EXPECTED_TURNS = 16;
-constexpr double TURN_SHORTFALL = 4;
+static constexpr double LEAST_EXPECTED_TURNS = 16;
+static constexpr double TURN_SHORTFALL = 4;
 
 enum mark {
     STAYS = 1 << 0, /* its thread is present until its next moment */

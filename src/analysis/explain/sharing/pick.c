@@ -289,6 +289,7 @@ struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pas
     struct picking picking = {.sharing = sharing, .rider = rider, .pickers = pickers};
     struct ls_pass pass = {
         .stage = "Finding shared lines",
+        /* NOLINTNEXTLINE(misc-redundant-expression): the sets of columns overlap. */
         .columns = rider->columns | LS_SIGN_COLUMNS | NOTED_COLUMNS,
         .visit = visit,
         .context = &picking,
