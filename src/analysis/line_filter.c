@@ -1,16 +1,10 @@
 #include "analysis/line_filter.h"
 
 enum {
-    BITS_A_LINE = 32,
+    BITS_A_LINE = 16,
     LEAST_WIDTH = 16, /* of a bit's number */
     MOST_WIDTH = 24,
 };
-
-/* Lines of other memory at the same offset pass too, but the offset alone is quick to find. */
-static inline uint64_t bit_of(const struct ls_line_filter *filter, uint64_t offset)
-{
-    return ls_hash_mix(0, offset) >> filter->shift;
-}
 
 struct ls_error *ls_line_filter_init(struct ls_line_filter *filter, const struct ls_hash *lines,
                                      unsigned line_bits)
@@ -22,7 +16,7 @@ struct ls_error *ls_line_filter_init(struct ls_line_filter *filter, const struct
     LS_NEED(filter->bits = calloc(LS_BIT(width) / 64, sizeof(*filter->bits)));
     for (size_t i = 0; i < lines->count; i++) {
         const struct ls_place *line = ls_hash_at(lines, i);
-        uint64_t bit = bit_of(filter, line->offset);
+        uint64_t bit = ls_hash_place(*line) >> filter->shift;
         filter->bits[bit / 64] |= LS_BIT(bit % 64);
     }
     return nullptr;
@@ -41,31 +35,31 @@ size_t ls_line_filter_match(const struct ls_line_filter *filter, const struct ls
     struct ls_hash lines = *own.lines;
     lines.key_words = sizeof(struct ls_place) / sizeof(uint64_t);
 
-    /* Loads wait for earlier stores whose address is unknown, so each step has its own loop. */
-    bool passes[LS_BATCH_ROWS];
+    /* Each step has its own loop, so that its cache misses overlap. */
+    struct ls_place places[LS_BATCH_ROWS];
+    uint64_t hashes[LS_BATCH_ROWS];
     size_t row_count = batch->count;
     for (size_t row = 0; row < row_count; row++) {
-        uint64_t bit = bit_of(&own, ls_batch_line(batch, row, own.line_bits).offset);
-        passes[row] = own.bits[bit / 64] >> bit % 64 & 1;
+        places[row] = ls_line_of(batch, row, own.line_bits);
+        hashes[row] = ls_hash_place(places[row]);
+        __builtin_prefetch(&own.bits[(hashes[row] >> own.shift) / 64]);
     }
     size_t passed = 0;
     for (size_t row = 0; row < row_count; row++) {
+        uint64_t bit = hashes[row] >> own.shift;
         matches[passed].row = (uint32_t)row;
-        passed += passes[row];
-    }
-
-    struct ls_place places[LS_BATCH_ROWS];
-    for (size_t i = 0; i < passed; i++) {
-        places[i] = ls_line_of(batch, matches[i].row, own.line_bits);
-        ls_hash_prefetch(&lines, ls_hash_place(places[i]));
+        passed += own.bits[bit / 64] >> bit % 64 & 1;
     }
     for (size_t i = 0; i < passed; i++)
-        ls_hash_prefetch_entry(&lines, ls_hash_place(places[i]));
+        ls_hash_prefetch(&lines, hashes[matches[i].row]);
+    for (size_t i = 0; i < passed; i++)
+        ls_hash_prefetch_entry(&lines, hashes[matches[i].row]);
     size_t count = 0;
     for (size_t i = 0; i < passed; i++) {
-        uint32_t number = (uint32_t)*ls_hash_probe(&lines, &places[i], ls_hash_place(places[i]));
+        uint32_t row = matches[i].row;
+        uint32_t number = (uint32_t)*ls_hash_probe(&lines, &places[row], hashes[row]);
         if (number)
-            matches[count++] = (struct ls_line_match){matches[i].row, number - 1};
+            matches[count++] = (struct ls_line_match){row, number - 1};
     }
     return count;
 }

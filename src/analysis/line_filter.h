@@ -1,5 +1,5 @@
 /*
- * Picks out the accesses to a chosen set of cache lines. A bit for each line's offset stays in the
+ * Picks out the accesses to a chosen set of cache lines. A bit for each line's hash stays in the
  * cache, and spares most other accesses a look-up. Any thread may use a filter.
  */
 #pragma once
