@@ -6,7 +6,7 @@
 enum {
     CHUNK_SIZE = 96 << 10, /* with its batch, a chunk stays in the L2 cache */
     WINDOW_SIZE = 128 << 10,
-    FIRST_READ = 2 << 10, /* after a jump over trace data, the next jump is usually near */
+    FIRST_READ = 512, /* after a jump over trace data, the next jump is usually near */
     GUESS_WINDOW = 48 << 10,
     GUESS_CHAIN = 4,
 };

@@ -66,6 +66,16 @@ def test_standard_input_and_a_fifo(linesight, encode, tmp_path, scenario, form):
     assert subprocess.check_output(substitution, input=data, env=linesight.env).decode() == expected
 
 
+@pytest.mark.parametrize("form", ["pipe", "zstd", "zstd2-pipe"])
+def test_megabytes_are_spooled_in_order_on_any_thread_count(linesight, encode, form):
+    path = encode("server records=60k source=pebs")
+    expected = linesight("script", FIELDS, "-i", path, text=False).stdout
+    data = FORMS[form](Capture(path))
+    for threads in (1, 4):
+        result = linesight("script", FIELDS, "-j", threads, "-i", "-", input=data, text=False)
+        assert result.stdout == expected
+
+
 @both_sources
 @pytest.mark.parametrize("writer", ["32_bit", "big_endian", "big_endian 32_bit"])
 def test_other_writers(linesight, encode, scenario, writer):
