@@ -106,6 +106,7 @@ struct ls_error *ls_c2c_analyse(struct ls_session *session, const struct ls_c2c_
     LS_TRY(ls_c2c_name_sites(result));
     if (options->names_data)
         LS_TRY(ls_c2c_name_data(result));
+    LS_TRY(ls_c2c_sort_lines(result));
     *c2c = LS_STEAL(result);
     return nullptr;
 }

@@ -287,11 +287,29 @@ static const char *node_title(const struct ls_c2c_options *options)
                                            : "Node{cpus %hitms %stores}";
 }
 
+/* Lines are mostly asked for in order. Each step fetches what the next one reads. */
+[[gnu::always_inline]] static inline void fetch_ahead(const struct ls_c2c *c2c, size_t line)
+{
+    if (line + 3 >= c2c->lines.count)
+        return;
+    const struct ls_c2c_line *lines = c2c->lines.items + line;
+    __builtin_prefetch(lines[3].rows);
+    __builtin_prefetch(&lines[3].rows->spread.nodes);
+    __builtin_prefetch(lines[2].rows->tallies);
+    __builtin_prefetch(lines[2].rows->data);
+    __builtin_prefetch(lines[2].rows->spread.nodes);
+    const struct ls_c2c_tally *tally = lines[1].rows->tallies[0];
+    __builtin_prefetch(tally);
+    __builtin_prefetch(&tally->first);
+    __builtin_prefetch(tally->cpus);
+}
+
 void ls_c2c_bare_offset_table(const struct ls_c2c *c2c, size_t line, struct ls_c2c_table *table)
 {
     size_t rows = line < c2c->lines.count ? c2c->lines.items[line].row_count : 0;
     ls_c2c_table_init(table, c2c, columns, LS_COUNT(columns), rows);
     table->line = line;
+    fetch_ahead(c2c, line);
 }
 
 void ls_c2c_offset_table(const struct ls_c2c *c2c, size_t line, bool full_symbols,

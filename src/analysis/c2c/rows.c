@@ -250,48 +250,6 @@ static struct ls_error *group_by_line(struct ls_c2c *c2c)
     return nullptr;
 }
 
-/* Lines are large, so these are sorted in their stead. */
-struct standing {
-    uint64_t contended;
-    uint64_t address;
-    struct ls_c2c_line *line;
-};
-
-static inline int compare_standings(const void *left, const void *right)
-{
-    const struct standing *a = left;
-    const struct standing *b = right;
-    if (a->contended != b->contended)
-        return LS_COMPARE(b->contended, a->contended);
-    if (a->address != b->address)
-        return LS_COMPARE(a->address, b->address);
-    if (a->line->place.memory != b->line->place.memory)
-        return LS_COMPARE(a->line->place.memory, b->line->place.memory);
-    return LS_COMPARE(a->line->place.offset, b->line->place.offset);
-}
-
-static struct ls_error *sort_lines(struct ls_c2c_line *lines, size_t count)
-{
-    ls_auto_free struct standing *order = calloc(count + 1, sizeof(*order));
-    LS_NEED(order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = (struct standing){lines[i].contended, lines[i].address, &lines[i]};
-    LS_NEED(ls_sort(order, count, sizeof(*order), compare_standings));
-
-    /* Moves the lines round each cycle of the permutation. */
-    for (size_t start = 0; start < count; start++) {
-        if (!order[start].line)
-            continue;
-        struct ls_c2c_line displaced = lines[start];
-        for (size_t at = start; order[at].line;) {
-            size_t from = (size_t)(LS_STEAL(order[at].line) - lines);
-            lines[at] = from == start ? displaced : lines[from];
-            at = from;
-        }
-    }
-    return nullptr;
-}
-
 static uint64_t row_of_tally(void *context, unsigned worker, uint64_t index)
 {
     const struct ls_c2c *c2c = context;
@@ -307,7 +265,6 @@ struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c)
             ls_hash_of(offsetof(struct ls_c2c_met_site, joined), sizeof(struct ls_c2c_met_site));
     LS_TRY(group_by_line(c2c));
     LS_TRY(ls_c2c_for_each(c2c, c2c->lines.count, build_line));
-    LS_TRY(sort_lines(c2c->lines.items, c2c->lines.count));
 
     for (unsigned i = 0; i < threads; i++)
         c2c->node_list_width = LS_MAX(c2c->node_list_width, c2c->workers[i].node_list_width);

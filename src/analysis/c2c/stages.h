@@ -93,10 +93,12 @@ typedef struct ls_error *ls_c2c_item_fn(const struct ls_c2c *c2c, unsigned worke
 [[nodiscard]] struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found);
 /* Counts the totals, and tallies the accesses to the lines that are shown. */
 [[nodiscard]] struct ls_error *ls_c2c_gather(struct ls_c2c *c2c, const struct ls_hash *found);
-/* Joins the tallies into rows, and puts rows and lines in order. */
+/* Joins the tallies into rows, and puts each line's rows in order. */
 [[nodiscard]] struct ls_error *ls_c2c_build_rows(struct ls_c2c *c2c);
 [[nodiscard]] struct ls_error *ls_c2c_name_sites(struct ls_c2c *c2c);
 [[nodiscard]] struct ls_error *ls_c2c_name_data(struct ls_c2c *c2c);
+/* Comes last: until then, the lines are roughly in the order of their rows in memory. */
+[[nodiscard]] struct ls_error *ls_c2c_sort_lines(struct ls_c2c *c2c);
 
 /* The sum, over the given traits, of the row's accesses that have each. */
 uint64_t ls_c2c_row_count(const struct ls_c2c_row *row, uint64_t traits);
