@@ -4,6 +4,7 @@
 
 enum {
     LIGHT_ROWS = 1024,
+    DRAFT_BYTES = 256 << 10, /* a longer draft would leave the cache before it is written */
     HEAVY_ROWS = 256,
     TASKS_A_THREAD = 16,
 };
@@ -46,7 +47,8 @@ struct ls_error *ls_drafts_write(const struct ls_drafting *drafting, struct ls_s
         aligned_alloc(alignof(struct ls_draft), threads * sizeof(*drafts));
     LS_NEED(drafts);
 
-    struct writer writer = {drafting, sink, .draft_rows = LIGHT_ROWS, .drafts = drafts};
+    struct writer writer = {drafting, sink, .drafts = drafts};
+    writer.draft_rows = LS_MIN(LIGHT_ROWS, DRAFT_BYTES / (drafting->row_bytes + 1) + 1);
     if (drafting->size == LS_ROWS_HEAVY_FIRST)
         writer.singles = HEAVY_ROWS;
     else if (drafting->size == LS_ROWS_HEAVY)

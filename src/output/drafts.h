@@ -26,6 +26,7 @@ struct ls_drafting {
     enum ls_row_size size;
     ls_put_row_fn *put_row;
     const void *context;
+    size_t row_bytes; /* optional: about how long a light row is */
 };
 
 [[nodiscard]] struct ls_error *ls_drafts_write(const struct ls_drafting *drafting,

@@ -53,6 +53,8 @@ struct ls_error *ls_report_write(const struct ls_report *report,
         struct ls_drafting drafting = {format->threads, table->table.row_count,
                                        report->has_calls ? LS_ROWS_HEAVY_FIRST : LS_ROWS_LIGHT,
                                        put_entry, &view};
+        LS_FOR_EACH_ITEM(item, table)
+            drafting.row_bytes += report->levels ? 0 : item->width;
         LS_TRY(ls_drafts_write(&drafting, sink));
         ls_text_put(&sink->text, "\n\n");
     }

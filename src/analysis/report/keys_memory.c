@@ -22,16 +22,27 @@ SOURCE_KEY(block, BLOCK, ls_src_put_blocked)
 
 LS_KEY_FILL(fill_data, batch->addr[row])
 
+/* The many addresses that cannot have a name would only flush the cache of those that do. */
+static bool may_have_name(const struct ls_key_context *context, const struct ls_witness *first)
+{
+    return !ls_mapping_is_nameless(context->session->timeline, first->data_map) &&
+           !ls_names_lack_symbols(context->session->names, first->data_map, first->addr);
+}
+
 static struct ls_cell data_cell(const struct ls_key_context *context,
                                 const struct ls_key_value *value, struct ls_text *scratch)
 {
     const struct ls_witness *first = value->first;
-    struct ls_name name = ls_key_name(context, first->data_map, first->addr);
+    struct ls_name name = {};
+    if (may_have_name(context, first))
+        name = ls_key_name(context, first->data_map, first->addr);
     return ls_key_symbol(context, ls_key_level(first->mode), &name, first->addr, scratch);
 }
 
 static size_t measure_data(const struct ls_key_context *context, const struct ls_key_value *value)
 {
+    if (!may_have_name(context, value->first))
+        return LS_UNNAMED_WIDTH;
     return ls_key_address_width(context, value->first->data_map, value->first->addr);
 }
 

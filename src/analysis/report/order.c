@@ -32,7 +32,7 @@ struct dealer {
     uint64_t **dealt;
 };
 
-static struct mark mark_of(const struct dealer *dealer, uint64_t *row)
+static inline struct mark mark_of(const struct dealer *dealer, uint64_t *row)
 {
     const struct ls_criterion *criteria = dealer->criteria.list.items;
     return (struct mark){{dealer->leading_count > 0 ? ls_criterion_number(&criteria[0], row) : 0,
@@ -53,14 +53,27 @@ static struct ls_error *choose_bounds(struct dealer *dealer)
     return nullptr;
 }
 
-/* Which number decides cannot be predicted, so this does not branch on it. */
-static inline bool precedes(const struct dealer *dealer, unsigned worker, const struct mark *a,
-                            const struct mark *b)
+static inline unsigned __int128 leading_of(const struct mark *mark)
 {
-    if (LS_UNLIKELY(!((a->leading[0] ^ b->leading[0]) | (a->leading[1] ^ b->leading[1]))))
-        return ls_row_precedes(&dealer->criteria, worker, dealer->leading_count, a->row, b->row);
-    return (a->leading[0] < b->leading[0]) |
-           ((a->leading[0] == b->leading[0]) & (a->leading[1] < b->leading[1]));
+    return (unsigned __int128)mark->leading[0] << 64 | mark->leading[1];
+}
+
+/* For a row whose leading numbers are those of a bucket's bound, and of no later one. */
+static uint32_t settle_bucket(const struct dealer *dealer, unsigned worker, const struct mark *mark,
+                              uint32_t last)
+{
+    uint32_t first = 0;
+    while (first < last) {
+        uint32_t middle = (first + last + 1) / 2;
+        const struct mark *bound = &dealer->bounds[middle];
+        if (leading_of(bound) == leading_of(mark) &&
+            ls_row_precedes(&dealer->criteria, worker, dealer->leading_count, mark->row,
+                            bound->row))
+            last = middle - 1;
+        else
+            first = middle;
+    }
+    return first;
 }
 
 static size_t block_start(const struct dealer *dealer, size_t block)
@@ -83,9 +96,11 @@ static struct ls_error *find_buckets(void *context, unsigned worker, size_t bloc
         }
         for (uint32_t step = (uint32_t)dealer->bucket_count / 2; step; step /= 2)
             for (size_t i = 0; i < count; i++)
-                buckets[i] +=
-                    step * !precedes(dealer, worker, &marks[i], &dealer->bounds[buckets[i] + step]);
+                buckets[i] += step * (leading_of(&marks[i]) >=
+                                      leading_of(&dealer->bounds[buckets[i] + step]));
         for (size_t i = 0; i < count; i++) {
+            if (leading_of(&marks[i]) == leading_of(&dealer->bounds[buckets[i]]))
+                buckets[i] = settle_bucket(dealer, worker, &marks[i], buckets[i]);
             dealer->bucket_of[start + i] = (uint16_t)buckets[i];
             counts[buckets[i]]++;
         }
