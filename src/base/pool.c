@@ -11,9 +11,12 @@ struct job {
     size_t count;
     atomic_size_t next; /* the task to be started; past the last after a failure */
 
+    /* There are no more unfinished tasks than workers, so each can wait on a signal of its own. */
+    struct worker *workers;
+    size_t worker_count;
+
     pthread_mutex_t lock; /* guards the members below */
-    pthread_cond_t turn_passed;
-    size_t turn; /* the task to be finished next */
+    size_t turn;          /* the task to be finished next */
     size_t failed_task;
     struct ls_error *error;
 };
@@ -22,7 +25,13 @@ struct worker {
     struct job *job;
     unsigned index;
     pthread_t thread;
+    pthread_cond_t signal;
 };
+
+static pthread_cond_t *signal_of(const struct job *job, size_t task)
+{
+    return &job->workers[task % job->worker_count].signal;
+}
 
 static void keep_lowest_error(struct job *job, size_t task, struct ls_error *error)
 {
@@ -41,7 +50,7 @@ static struct ls_error *finish_in_turn(struct job *job, unsigned worker, size_t 
     while (job->turn != task) {
         if (job->error && job->failed_task < task)
             return nullptr;
-        pthread_cond_wait(&job->turn_passed, &job->lock);
+        pthread_cond_wait(signal_of(job, task), &job->lock);
     }
     pthread_mutex_unlock(&job->lock);
     struct ls_error *error = job->finish(job->context, worker, task);
@@ -60,7 +69,8 @@ static void conclude(struct job *job, unsigned worker, size_t task, struct ls_er
         job->next = job->count;
         keep_lowest_error(job, task, error);
     }
-    pthread_cond_broadcast(&job->turn_passed);
+    for (size_t i = 0; i < (error ? job->worker_count : 1); i++)
+        pthread_cond_broadcast(signal_of(job, job->turn + i));
     pthread_mutex_unlock(&job->lock);
 }
 
@@ -85,20 +95,20 @@ struct ls_error *ls_parallel_ordered(unsigned threads, size_t count, ls_task_fn 
         .context = context,
         .count = count,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .turn_passed = PTHREAD_COND_INITIALIZER,
     };
     size_t wanted = LS_MIN(count, threads);
     ls_auto_free struct worker *workers = calloc(wanted + 1, sizeof(*workers));
     LS_NEED(workers);
+    for (unsigned i = 0; i <= wanted; i++)
+        workers[i] = (struct worker){&job, i, .signal = PTHREAD_COND_INITIALIZER};
+    job.workers = workers;
+    job.worker_count = wanted;
 
     /* A thread that cannot be started leaves its share to the others. */
     unsigned started = 1;
-    for (; started < wanted && job.next < count; started++) {
-        workers[started] = (struct worker){.job = &job, .index = started};
+    for (; started < wanted && job.next < count; started++)
         if (pthread_create(&workers[started].thread, nullptr, work, &workers[started]))
             break;
-    }
-    workers[0].job = &job;
     work(&workers[0]);
     for (unsigned i = 1; i < started; i++)
         pthread_join(workers[i].thread, nullptr);
