@@ -1,6 +1,7 @@
 """`linesight report`, against expected text."""
 
 import subprocess
+from collections import Counter
 
 import pytest
 
@@ -127,6 +128,23 @@ def test_source_lines_are_those_of_addr2line(linesight, encode, encoder):
     # binutils 2.40 misreads some of DWARF 5's file numbers, so only the lines are compared.
     assert all(ours.endswith(theirs[theirs.index(":"):])
                for ours, theirs in pairs if "?" not in theirs)
+
+
+def test_symbols_of_more_instructions_than_are_remembered(linesight, encode):
+    capture = encode("server source=pebs records=60k code=30000")
+
+    def samples(key):
+        return [row.split(maxsplit=2) for row in rows(linesight, capture, f"-F sample,{key} -j1")]
+
+    def by_symbol(found):
+        sums = Counter()
+        for count, _, name in found:
+            sums[name.partition("+0x")[0] if name[0] != "0" else None] += int(count)
+        return sums
+
+    instructions = samples("symoff")
+    assert len({name for _, _, name in instructions}) > 5000
+    assert by_symbol(samples("sym")) == by_symbol(instructions)
 
 
 def test_an_event_in_a_pipe_keeps_its_recorded_name(linesight, captures):

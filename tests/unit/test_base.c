@@ -39,6 +39,7 @@ static void hash_table_counts_like_an_array(void **)
     for (int i = 0; i < 3 * KEYS; i++) {
         uint64_t number = next_random(&seed) % KEYS;
         struct entry *entry = ls_hash_put(&table, (uint64_t[]){number % 7, number << 6});
+        assert_int_equal((uintptr_t)ls_hash_at(&table, 0) % 64, 0);
         entry->count++;
         expected[number]++;
     }

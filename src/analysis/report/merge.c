@@ -1,18 +1,10 @@
-/*
- * Joins the workers' rows where they lie, with no copying. Each shard of the hashes, small enough
- * for the cache, finds its equal keys alone, and fetches only the rows whose hashes agree.
- */
+/* Joins the workers' rows where they lie, and lists those that are left. */
 #include "analysis/report/state.h"
+#include "base/join.h"
 #include "base/pool.h"
 
 enum {
-    SHARD_ROWS = 2048,
     BLOCK_ROWS = 8192,
-};
-
-struct joiner {
-    const struct ls_sheet *sheet;
-    unsigned shard_bits;
 };
 
 /* Some of a worker's rows, and those of them that are listed. */
@@ -47,52 +39,17 @@ void ls_row_absorb(const struct ls_sheet *sheet, uint64_t *row, uint64_t *other)
     first->longest_chain = longest_chain;
 }
 
-/* Other keys that have the same hash are filed under the hashes that follow it. */
-static struct ls_error *join_row(const struct ls_sheet *sheet, struct ls_hash *seen,
-                                 struct ls_hashed row)
+static void hand_over(const void *context, void *heir, void *row)
 {
-    const struct ls_plan *plan = &sheet->state->plan;
-    for (;; row.hash++) {
-        struct ls_hashed *known = ls_hash_put(seen, &row.hash);
-        LS_NEED(known);
-        if (!known->entry) {
-            known->entry = row.entry;
-            return nullptr;
-        }
-        if (memcmp(known->entry, row.entry, plan->key_words * sizeof(uint64_t)) == 0) {
-            ls_row_absorb(sheet, known->entry, row.entry);
-            *ls_row_witness(plan, row.entry) =
-                (struct ls_witness){.heir = known->entry, .merged = true};
-            return nullptr;
-        }
-    }
+    const struct ls_sheet *sheet = context;
+    ls_row_absorb(sheet, heir, row);
+    *ls_row_witness(&sheet->state->plan, row) = (struct ls_witness){.heir = heir, .merged = true};
 }
 
-static struct ls_error *join_shard(void *context, unsigned, size_t shard)
+struct ls_error *ls_sheet_join(const struct ls_sheet *sheet)
 {
-    const struct joiner *joiner = context;
-    const struct ls_sheet *sheet = joiner->sheet;
-    LS_AUTO(ls_vector_free) ls_hashed_list rows = {};
-    for (unsigned owner = 0; owner < sheet->state->session->threads; owner++)
-        LS_NEED(ls_hash_list_shard(&sheet->gathered[owner], joiner->shard_bits, shard, &rows));
-
-    LS_AUTO(ls_hash_free)
-    struct ls_hash seen = ls_hash_of(sizeof(uint64_t), sizeof(struct ls_hashed));
-    LS_NEED(ls_hash_reserve(&seen, 2 * rows.count));
-    size_t repeats = 0;
-    LS_FOR_EACH(row, &rows) {
-        struct ls_hashed *known = ls_hash_put(&seen, &row->hash);
-        if (!known->entry) {
-            known->entry = row->entry;
-            continue;
-        }
-        ls_row_fetch(known->entry, sheet->row_words);
-        ls_row_fetch(row->entry, sheet->row_words);
-        rows.items[repeats++] = *row;
-    }
-    for (size_t i = 0; i < repeats; i++)
-        LS_TRY(join_row(sheet, &seen, rows.items[i]));
-    return nullptr;
+    return ls_join_tables(&(struct ls_join){sheet->state->session->threads, sheet->gathered,
+                                            sizeof(*sheet->gathered), hand_over, sheet});
 }
 
 static size_t count_rows(const struct ls_sheet *sheet)
@@ -101,19 +58,6 @@ static size_t count_rows(const struct ls_sheet *sheet)
     for (unsigned worker = 0; worker < sheet->state->session->threads; worker++)
         count += sheet->gathered[worker].count;
     return count;
-}
-
-struct ls_error *ls_sheet_join(const struct ls_sheet *sheet)
-{
-    unsigned threads = sheet->state->session->threads;
-    size_t count = count_rows(sheet);
-    for (unsigned worker = 0; worker < threads; worker++)
-        if (sheet->gathered[worker].count == count)
-            return nullptr;
-    struct joiner joiner = {sheet};
-    while (LS_BIT(joiner.shard_bits) * SHARD_ROWS < count)
-        joiner.shard_bits++;
-    return ls_parallel_for(threads, LS_BIT(joiner.shard_bits), join_shard, &joiner);
 }
 
 /* A sample that counts towards its callers only leaves an empty row behind. */

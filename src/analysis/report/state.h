@@ -98,20 +98,17 @@ static inline struct ls_hash ls_sheet_hash(const struct ls_sheet *sheet)
 }
 
 /*
- * Brings a row into the cache, for a loop that does nothing else. It loads, because a CPU may drop
- * prefetches that come faster than memory answers.
+ * Brings many rows into the cache at once. It loads, because a CPU may drop prefetches that come
+ * faster than memory answers.
  */
-static inline void ls_row_fetch(const volatile uint64_t *row, size_t words)
-{
-    for (size_t word = 0; word < words - 1; word += LS_LINE_WORDS)
-        (void)row[word];
-    (void)row[words - 1];
-}
-
 static inline void ls_rows_fetch(const struct ls_sheet *sheet, uint64_t *const *rows, size_t count)
 {
-    for (size_t i = 0, words = sheet->row_words; i < count; i++)
-        ls_row_fetch(rows[i], words);
+    for (size_t i = 0, last = sheet->row_words - 1; i < count; i++) {
+        const volatile uint64_t *row = rows[i];
+        for (size_t word = 0; word < last; word += LS_LINE_WORDS)
+            (void)row[word];
+        (void)row[last];
+    }
 }
 
 /* Unless these are inlined first, gcc sees functions with no effect and drops the calls. */
