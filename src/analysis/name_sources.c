@@ -2,6 +2,8 @@
 
 #include "symbols/types.h"
 
+#include <sys/stat.h>
+
 enum {
     FILES_IN_A_WARNING = 3,
 };
@@ -115,6 +117,19 @@ static void load(const struct ls_name_sources *sources, const struct ls_file *fi
     }
 }
 
+static bool is_newer_than_capture(const struct ls_name_sources *sources, const char *path)
+{
+    LS_AUTO(ls_text_free) struct ls_text text = {};
+    struct stat file;
+    struct stat capture;
+    if (stat(ls_finder_path(sources->finder, path, &text), &file) != 0 ||
+        stat(sources->capture->path, &capture) != 0)
+        return false;
+    return file.st_mtim.tv_sec != capture.st_mtim.tv_sec
+               ? file.st_mtim.tv_sec > capture.st_mtim.tv_sec
+               : file.st_mtim.tv_nsec > capture.st_mtim.tv_nsec;
+}
+
 const struct ls_symbol_source *ls_name_source(struct ls_name_sources *sources, uint32_t file)
 {
     struct ls_source_slot *slot = &sources->slots[file];
@@ -122,6 +137,9 @@ const struct ls_symbol_source *ls_name_source(struct ls_name_sources *sources, u
         pthread_mutex_lock(&slot->lock);
         if (!slot->loaded) {
             load(sources, &sources->timeline->files.items[file], &slot->source);
+            slot->may_have_changed =
+                slot->source.module && slot->source.verdict != LS_VERDICT_FINE &&
+                is_newer_than_capture(sources, slot->source.module->wanted.path);
             __atomic_store_n(&slot->loaded, true, __ATOMIC_RELEASE);
         }
         pthread_mutex_unlock(&slot->lock);

@@ -17,6 +17,7 @@ struct ls_name_sources {
     size_t count;
     struct ls_source_slot {
         pthread_mutex_t lock;
+        bool may_have_changed; /* it has no build-id to go by, and is newer than the capture */
         bool loaded;
         struct ls_symbol_source source;
     } *slots; /* by file */

@@ -6,7 +6,6 @@
 #include "symbols/demangle.h"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 enum {
     CACHE_BITS = 13,
@@ -295,27 +294,13 @@ struct ls_module *ls_names_module(struct ls_names *names, uint32_t mapping, uint
     return site.module;
 }
 
-static bool is_newer_than_capture(const struct ls_name_sources *sources, const char *path)
-{
-    LS_AUTO(ls_text_free) struct ls_text text = {};
-    struct stat file;
-    struct stat capture;
-    if (stat(ls_finder_path(sources->finder, path, &text), &file) != 0 ||
-        stat(sources->capture->path, &capture) != 0)
-        return false;
-    return file.st_mtim.tv_sec != capture.st_mtim.tv_sec
-               ? file.st_mtim.tv_sec > capture.st_mtim.tv_sec
-               : file.st_mtim.tv_nsec > capture.st_mtim.tv_nsec;
-}
-
 bool ls_names_code(struct ls_names *names, uint32_t mapping, uint64_t address,
                    struct ls_machine_code *code, uint64_t *module_address)
 {
     struct site site = site_of(names, mapping, address);
     *module_address = site.address;
     return site.module && ls_module_code(site.module, code) &&
-           (ls_name_source(&names->sources, site.file)->verdict == LS_VERDICT_FINE ||
-            !is_newer_than_capture(&names->sources, site.module->wanted.path));
+           !names->sources.slots[site.file].may_have_changed;
 }
 
 struct ls_source_line ls_names_line(struct ls_names *names, unsigned worker, uint32_t mapping,

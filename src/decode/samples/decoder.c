@@ -126,8 +126,9 @@ static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *
         column[row] = chunk + cursor->runs[LS_RUN_HEAD][row] - LS_RECORD_HEADER_SIZE;
 }
 
-static bool split_row(const struct cursor *cursor, const struct ls_batch *batch, size_t row,
-                      struct ls_sample_parts *parts)
+[[gnu::always_inline]] static inline bool split_row(const struct cursor *cursor,
+                                                    const struct ls_batch *batch, size_t row,
+                                                    struct ls_sample_parts *parts)
 {
     bool swap = cursor->samples->capture->swap;
     const uint8_t *body = cursor->bytes + cursor->runs[LS_RUN_HEAD][row];
