@@ -45,6 +45,7 @@ struct ls_memory_operand {
     bool implicit; /* the stack slot of push, pop, call or ret */
     /* The general registers that it loads or stores whole, lowest address first. */
     uint8_t data[2];
+    bool is_added; /* the word is added to the first of those, and does not replace it */
 };
 
 /* A general register whose new value is a sum: mov, lea, add, adrp, a write-back, a push. */

@@ -133,7 +133,7 @@ static bool hides_address(const struct decoded *x86, const ZydisDecodedOperandMe
            mem->segment == ZYDIS_REGISTER_GS || x86->head.meta.category == ZYDIS_CATEGORY_AMX_TILE;
 }
 
-/* The 64-bit general register that a plain move takes to or from memory. */
+/* The 64-bit general register that a plain move takes to or from memory, or an add from it. */
 static uint8_t data_register(const struct decoded *x86, const ZydisDecodedOperand *memory)
 {
     if (memory->size != 64)
@@ -142,6 +142,7 @@ static uint8_t data_register(const struct decoded *x86, const ZydisDecodedOperan
     case ZYDIS_MNEMONIC_MOV:
     case ZYDIS_MNEMONIC_MOVNTI:
         return register_of(&x86->operands[memory->id == 0]);
+    case ZYDIS_MNEMONIC_ADD:
     case ZYDIS_MNEMONIC_PUSH:
     case ZYDIS_MNEMONIC_POP:
         return register_of(&x86->operands[0]);
@@ -167,6 +168,7 @@ static struct ls_memory_operand memory_operand(const struct decoded *x86,
         .implicit = from->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
                     from->mem.segment == ZYDIS_REGISTER_SS,
         .data = {data_register(x86, from), LS_NO_REGISTER},
+        .is_added = x86->head.mnemonic == ZYDIS_MNEMONIC_ADD,
     };
     if (category == ZYDIS_CATEGORY_XSAVE || category == ZYDIS_CATEGORY_XSAVEOPT)
         operand.width = 0;

@@ -14,6 +14,7 @@ COMPILERS = {
     "gcc": (["gcc"], ["g++"]),
     "gcc-fixed-dwarf4": (["gcc", "-fno-pie", "-no-pie", "-gdwarf-4"], None),
     "clang": (["clang"], ["clang++"]),
+    "clang-22": (["clang-22"], ["clang++-22"]),
     "gcc-aarch64": (["aarch64-linux-gnu-gcc"], ["aarch64-linux-gnu-g++"]),
     "clang-aarch64": (
         ["clang", "--target=aarch64-linux-gnu"],

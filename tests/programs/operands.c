@@ -214,7 +214,7 @@ void disputed(void *memory)
     struct stats *stats = memory;
     struct worker *worker = memory;
     escape(stats);
-    worker->rounds = 1; // only struct worker.rounds | struct worker *
+    worker->rounds = 1; // only struct worker.rounds | struct worker * | void *
     escape(stats);
 }
 

@@ -59,7 +59,9 @@ void owners(std::unique_ptr<Slot> &one, std::unique_ptr<Slot[]> &many,
 
 int main(int count, char **)
 {
-    Queue().push(0);
+    Queue queue;
+    queue.slots.resize(1);
+    queue.push(0);
     std::vector<std::unique_ptr<Slot>> so_that_clang_describes_it(1);
     Slot local{};
     std::vector<Slot> slots(count);

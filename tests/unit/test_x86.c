@@ -89,7 +89,7 @@ static const struct {
     {"lea eax, [rdi+rsi*4+1]", "8d 44 b7 01", "rax=[rdi+rsi*4+1]u32"},
     {"add rax, -128", "48 83 c0 80", "rax=[rax-128]"},
     {"add rax, rdx", "48 01 d0", "rax=[rax+rdx*1]"},
-    {"add rax, [rdx]", "48 03 02", "r8[rdx] rax=?"},
+    {"add rax, [rdx]", "48 03 02", "r8[rdx]+rax rax=?"},
     {"sub rsp, 24", "48 83 ec 18", "rsp=[rsp-24]"},
     {"sub rax, rdx", "48 29 d0", "rax=[rax+rdx*-1]"},
     {"inc r15", "49 ff c7", "r15=[r15+1]"},
@@ -122,7 +122,7 @@ static void print_operand(FILE *out, const struct ls_memory_operand *operand)
     else
         print_sum(out, &operand->address);
     if (operand->data[0] != LS_NO_REGISTER)
-        fputs(names[operand->data[0]], out);
+        fprintf(out, "%s%s", operand->is_added ? "+" : "", names[operand->data[0]]);
 }
 
 static void print_effects(FILE *out, const struct ls_instruction *instruction)

@@ -298,6 +298,15 @@ static void set(struct effects *effects, uint8_t target, struct ls_value value)
         effects->items[effects->count++] = (struct effect){target, value};
 }
 
+/* clang loads an array's address by adding it to the scaled index. */
+static struct ls_value after_load(const struct ls_memory_operand *operand, struct ls_value old,
+                                  struct ls_value loaded)
+{
+    if (!operand->is_added)
+        return loaded;
+    return loaded.kind == LS_VALUE_POINTER ? ls_value_add(loaded, old, 1) : ls_value_unknown();
+}
+
 static void access_memory(struct ls_function *function, struct ls_state *state, uint64_t ip,
                           const struct ls_memory_operand *operand, struct effects *effects)
 {
@@ -312,7 +321,8 @@ static void access_memory(struct ls_function *function, struct ls_state *state, 
     for (unsigned i = 0; i < words && operand->width >= words * WORD; i++, address.offset += WORD) {
         uint8_t data = operand->data[i];
         if (data < LS_REGISTERS && operand->reads)
-            set(effects, data, load(function, state, ip, address));
+            set(effects, data,
+                after_load(operand, state->registers[data], load(function, state, ip, address)));
         else if (data < LS_REGISTERS && !operand->implicit)
             store(state, address, WORD, state->registers[data]);
     }
