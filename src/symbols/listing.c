@@ -1,5 +1,6 @@
 #include "symbols/listing.h"
 
+#include "base/hash.h"
 #include "base/saturate.h"
 #include "symbols/file.h"
 
@@ -7,6 +8,8 @@
 
 enum {
     MAX_MODULES = 8192,
+    USUAL_KALLSYMS_SIZE = 16 << 20,
+    USUAL_KERNEL_SYMBOLS = 1 << 18,
 };
 
 static bool is_blank(char character)
@@ -167,10 +170,21 @@ static bool add_kernel_symbol(struct ls_listing *listing, uint64_t address, char
     return LS_PUSH(&module->symtab.symbols, symbol);
 }
 
+/* Growing page by page would take a tenth of the time. Room that is not used costs nothing. */
+static void make_room_for_kallsyms(struct ls_listing *listing)
+{
+    if (ls_text_grow(&listing->text, USUAL_KALLSYMS_SIZE))
+        ls_prefer_huge_pages(listing->text.bytes, USUAL_KALLSYMS_SIZE);
+    if (LS_RESERVE(&listing->symtab.symbols, USUAL_KERNEL_SYMBOLS))
+        ls_prefer_huge_pages(listing->symtab.symbols.items,
+                             USUAL_KERNEL_SYMBOLS * sizeof(struct ls_symbol));
+}
+
 bool ls_listing_read_kallsyms(struct ls_listing *listing, const char *path, const char *reference,
                               uint64_t *reference_address)
 {
     *reference_address = 0;
+    make_room_for_kallsyms(listing);
     for (char *next = read_lines(listing, path), *line; (line = take_line(listing, &next));) {
         /* Every address is 0 for a reader who may not see them. */
         uint64_t address;
