@@ -9,7 +9,7 @@ enum {
 };
 
 /* No phrase depends on a field that comes after TID. */
-static_assert((int)LS_SHOW_INDEX_TID + LS_PHRASE_KIND_BITS < 32,
+static_assert((unsigned)LS_SHOW_INDEX_TID + LS_PHRASE_KIND_BITS < 32,
               "a key must have room for the fields");
 
 void ls_phrases_init(struct ls_phrases *phrases, const struct ls_session *session, unsigned worker)

@@ -53,6 +53,8 @@ enum ls_output_state ls_record_output_state(const struct ls_record_output *outpu
     if (output->is_stream)
         return LS_OUTPUT_UNKNOWN;
     ls_auto_close int fd = open(output->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return LS_OUTPUT_EMPTY;
     ls_auto_close int in_directory = openat(fd, "data", O_RDONLY | O_CLOEXEC);
     uint64_t size;
     if (pread(in_directory < 0 ? fd : in_directory, &size, sizeof(size), DATA_SIZE_OFFSET) !=
