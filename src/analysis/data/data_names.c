@@ -247,10 +247,30 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
     return datum;
 }
 
+static inline struct site_key key_of(const struct ls_data_names *data, struct ls_touch touch)
+{
+    return (struct site_key){ls_code_key_of(data->timeline, touch.code_map, touch.ip),
+                             touch.is_store};
+}
+
+void ls_data_prefetch(const struct ls_data_names *data, unsigned worker,
+                      const struct ls_batch *batch, size_t first)
+{
+    const struct ls_hash *sites = &data->workers[worker].sites;
+    size_t count = LS_MIN(batch->count - first, LS_DATA_STRIP);
+    uint64_t hashes[LS_DATA_STRIP];
+    for (size_t i = 0; i < count; i++) {
+        struct site_key key = key_of(data, ls_touch_of(batch, first + i));
+        hashes[i] = ls_hash_key(sites, &key);
+        ls_hash_prefetch(sites, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        ls_hash_prefetch_entry(sites, hashes[i]);
+}
+
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch)
 {
-    struct site_key key = {ls_code_key_of(data->timeline, touch.code_map, touch.ip),
-                           touch.is_store};
+    struct site_key key = key_of(data, touch);
     struct site *site = ls_hash_find(&data->workers[worker].sites, &key);
     if (LS_UNLIKELY(!site))
         site = add_site(data, worker, &touch, key);

@@ -43,6 +43,10 @@ static inline struct ls_touch ls_touch_of(const struct ls_batch *batch, size_t r
     };
 }
 
+enum {
+    LS_DATA_STRIP = 16,
+};
+
 /* An instruction. One in a file is the same in every process. */
 struct ls_code_key {
     uint64_t place; /* in the owner */
@@ -89,6 +93,9 @@ void ls_data_names_destroy(struct ls_data_names *data);
 
 /* Cached by instruction and by global. */
 struct ls_datum ls_data_find(struct ls_data_names *data, unsigned worker, struct ls_touch touch);
+/* Makes the cache misses overlap, for up to LS_DATA_STRIP rows that are about to be named. */
+void ls_data_prefetch(const struct ls_data_names *data, unsigned worker,
+                      const struct ls_batch *batch, size_t first);
 
 /*
  * Appends "shards[3].stats.hits", "table+0x40", "struct queue.head" or "[heap]". Without `indices`,

@@ -117,6 +117,8 @@ static bool fill(const struct ls_key_context *context, const struct ls_batch *ba
     if (!seen->entry_size)
         *seen = ls_hash_of(sizeof(struct subject), sizeof(struct known));
     for (size_t row = 0; row < batch->count; row++) {
+        if (row % LS_DATA_STRIP == 0)
+            ls_data_prefetch(context->session->data, context->worker, batch, row);
         struct ls_datum datum =
             ls_data_find(context->session->data, context->worker, ls_touch_of(batch, row));
         struct subject subject = subject_of(context, view, &datum);

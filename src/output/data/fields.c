@@ -55,7 +55,7 @@ static struct ls_cell text_between(const char *start, const char *end)
 static const char *read_digits(const char *at, const char *end, unsigned base, uint64_t *value)
 {
     for (; at < end && (base == 16 ? isxdigit((uint8_t)*at) : isdigit((uint8_t)*at)); at++)
-        *value = *value * base + (isdigit((uint8_t)*at) ? *at - '0' : *at - 'a' + 10);
+        *value = *value * base + (*at & 0xf) + UINT64_C(9) * (*at >> 6); /* 1 for a letter */
     return at;
 }
 
