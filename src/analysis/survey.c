@@ -1,6 +1,7 @@
 #include "analysis/survey.h"
 
 #include "analysis/c2c/c2c.h"
+#include "base/hash_batch.h"
 #include "decode/dump.h"
 
 #define MEM_RECORD "record with `perf mem record`"
@@ -32,7 +33,7 @@ struct runner {
     uint64_t samples;
 };
 
-struct tally {
+struct ls_survey_tally {
     struct ls_hash kinds;
     struct ls_hash runners;
     struct ls_ticks ticks;
@@ -42,55 +43,83 @@ struct tally {
     char gap[128]; /* keeps workers off each other's cache lines */
 };
 
-struct tallies {
-    struct tally *workers;
-    unsigned count;
-    const struct ls_source *source;
-};
+#define FOR_EACH_TALLY(tally, survey)                                                              \
+    for (struct ls_survey_tally * (tally) = (survey)->tallies;                                     \
+         (tally) && (tally) < (survey)->tallies + (survey)->session->threads; (tally)++)
 
-static void tallies_free(struct tallies *tallies)
+static void free_tallies(struct ls_survey *survey)
 {
-    for (unsigned i = 0; i < tallies->count; i++) {
-        ls_hash_free(&tallies->workers[i].kinds);
-        ls_hash_free(&tallies->workers[i].runners);
-        ls_ticks_free(&tallies->workers[i].ticks);
-        free(tallies->workers[i].file_samples);
+    FOR_EACH_TALLY(tally, survey)
+    {
+        ls_hash_free(&tally->kinds);
+        ls_hash_free(&tally->runners);
+        ls_ticks_free(&tally->ticks);
+        free(tally->file_samples);
     }
-    free(tallies->workers);
+    free(LS_STEAL(survey->tallies));
 }
 
 static uint32_t abilities_of_row(const struct ls_batch *batch, size_t row)
 {
     bool has_address =
-        batch->addr[row] && ls_touches_memory(batch->data_src[row], batch->addr[row]);
-    return (uint32_t)((has_address ? ABILITY(ADDRESSES) : 0) |
-                      (batch->weight[row] && !batch->weight_is_abort[row] ? ABILITY(LATENCY) : 0) |
-                      (batch->callchain[row].count ? ABILITY(CALL_CHAINS) : 0) |
-                      (batch->transaction[row] || batch->abort_cost[row] ? ABILITY(ABORTS) : 0));
+        (batch->addr[row] != 0) & ls_touches_memory(batch->data_src[row], batch->addr[row]);
+    bool has_latency = (batch->weight[row] != 0) & !batch->weight_is_abort[row];
+    bool has_abort = batch->transaction[row] | batch->abort_cost[row];
+    return (uint32_t)(has_address * ABILITY(ADDRESSES) | has_latency * ABILITY(LATENCY) |
+                      (batch->callchain[row].count != 0) * ABILITY(CALL_CHAINS) |
+                      has_abort * ABILITY(ABORTS));
+}
+
+static struct ls_error *count_kinds(struct ls_hash *kinds, const struct ls_batch *batch)
+{
+    for (size_t from = 0; from < batch->count; from += LS_PUT_AT_ONCE) {
+        size_t count = LS_MIN(batch->count - from, (size_t)LS_PUT_AT_ONCE);
+        struct kind_key keys[LS_PUT_AT_ONCE];
+        for (size_t i = 0, row = from; i < count; i++, row++)
+            keys[i] =
+                (struct kind_key){batch->data_src[row], batch->event[row], !!batch->groups[row],
+                                  batch->unresolved[row], abilities_of_row(batch, row)};
+        uint32_t indices[LS_PUT_AT_ONCE];
+        LS_NEED(ls_hash_put_all(kinds, keys, sizeof(*keys), sizeof(*keys), count, indices));
+        for (size_t i = 0; i < count; i++) {
+            struct kind *kind = (struct kind *)kinds->entries + indices[i];
+            kind->samples++;
+            kind->periods += batch->period[from + i];
+        }
+    }
+    return nullptr;
+}
+
+static struct ls_error *count_runners(struct ls_hash *runners, const struct ls_batch *batch)
+{
+    for (size_t from = 0, to = 0; from < batch->count; from = to) {
+        struct runner_key key = {batch->tid[from], batch->cpu[from]};
+        while (to < batch->count && batch->tid[to] == key.tid && batch->cpu[to] == key.cpu)
+            to++;
+        struct runner *runner = ls_hash_put(runners, &key);
+        LS_NEED(runner);
+        runner->samples += to - from;
+    }
+    return nullptr;
 }
 
 static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *batch)
 {
-    const struct tallies *tallies = context;
-    struct tally *tally = &tallies->workers[worker];
-    const struct ls_mapping *mappings = batch->locator->timeline->mappings.items;
+    const struct ls_survey *survey = context;
+    struct ls_survey_tally *tally = &survey->tallies[worker];
+    LS_TRY(count_kinds(&tally->kinds, batch));
+    LS_TRY(count_runners(&tally->runners, batch));
+    uint64_t first_time = tally->first_time, last_time = tally->last_time;
     for (size_t row = 0; row < batch->count; row++) {
-        struct kind_key key = {batch->data_src[row], batch->event[row], !!batch->groups[row],
-                               batch->unresolved[row], abilities_of_row(batch, row)};
-        struct kind *kind = ls_hash_put(&tally->kinds, &key);
-        LS_NEED(kind);
-        kind->samples++;
-        kind->periods += batch->period[row];
-        struct runner *runner =
-            ls_hash_put(&tally->runners, &(struct runner_key){batch->tid[row], batch->cpu[row]});
-        LS_NEED(runner);
-        runner->samples++;
-        tally->file_samples[mappings[batch->code_map[row]].file]++;
-        if (batch->time[row])
-            tally->first_time = LS_MIN(tally->first_time, batch->time[row]);
-        tally->last_time = LS_MAX(tally->last_time, batch->time[row]);
+        first_time = LS_MIN(first_time, batch->time[row] ? batch->time[row] : UINT64_MAX);
+        last_time = LS_MAX(last_time, batch->time[row]);
     }
-    return ls_ticks_add(&tally->ticks, tallies->source, batch);
+    tally->first_time = first_time;
+    tally->last_time = last_time;
+    const struct ls_mapping *mappings = batch->locator->timeline->mappings.items;
+    for (size_t row = 0; tally->file_samples && row < batch->count; row++)
+        tally->file_samples[mappings[batch->code_map[row]].file]++;
+    return ls_ticks_add(&tally->ticks, survey->session->source, batch);
 }
 
 static uint64_t abilities_of_source(uint64_t data_src, uint64_t traits)
@@ -132,23 +161,26 @@ static int compare_binaries(const void *left, const void *right)
                                     : LS_COMPARE(a->file, b->file);
 }
 
-static struct ls_error *merge(struct ls_survey *survey, const struct tallies *tallies)
+static void merge(struct ls_survey *survey)
 {
     uint64_t first_time = UINT64_MAX;
-    for (const struct tally *tally = tallies->workers; tally < tallies->workers + tallies->count;
-         tally++) {
+    FOR_EACH_TALLY(tally, survey)
+    {
         for (size_t i = 0; i < tally->kinds.count; i++)
             add_kind(survey, ls_hash_at(&tally->kinds, i));
         first_time = LS_MIN(first_time, tally->first_time);
         survey->last_time = LS_MAX(survey->last_time, tally->last_time);
     }
     survey->first_time = LS_MIN(first_time, survey->last_time);
+}
 
+static struct ls_error *list_binaries(struct ls_survey *survey)
+{
     const struct ls_timeline *timeline = survey->session->timeline;
     for (uint32_t file = 1; file < timeline->files.count; file++) {
         struct ls_sampled_binary binary = {file};
-        for (unsigned i = 0; i < tallies->count; i++)
-            binary.samples += tallies->workers[i].file_samples[file];
+        FOR_EACH_TALLY(tally, survey)
+        binary.samples += tally->file_samples[file];
         if (binary.samples && timeline->files.items[file].kind != LS_FILE_ANONYMOUS)
             LS_NEED(LS_PUSH(&survey->binaries, binary));
     }
@@ -156,12 +188,13 @@ static struct ls_error *merge(struct ls_survey *survey, const struct tallies *ta
     return nullptr;
 }
 
-static struct ls_error *count_busy(const struct tallies *tallies, bool cpus, size_t *count)
+static struct ls_error *count_busy(const struct ls_survey *survey, bool cpus, size_t *count)
 {
     LS_AUTO(ls_hash_free)
     struct ls_hash sums = ls_hash_of(sizeof(struct runner_key), sizeof(struct runner));
-    for (unsigned worker = 0; worker < tallies->count; worker++) {
-        const struct ls_hash *runners = &tallies->workers[worker].runners;
+    FOR_EACH_TALLY(tally, survey)
+    {
+        const struct ls_hash *runners = &tally->runners;
         for (size_t i = 0; i < runners->count; i++) {
             const struct runner *runner = ls_hash_at(runners, i);
             struct runner_key key = {cpus ? -1 : runner->key.tid, cpus ? runner->key.cpu : -1};
@@ -222,45 +255,59 @@ static void explain_lacks(struct ls_survey *survey)
         supports[LS_ABILITY_NUMA].lack = "the machine has one node; record on one that has several";
 }
 
-struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey)
+struct ls_error *ls_survey_start(struct ls_session *session, struct ls_survey *survey,
+                                 struct ls_pass *pass)
 {
     survey->session = session;
     LS_NEED(survey->events = calloc(session->capture->events.count, sizeof(*survey->events)));
-    LS_AUTO(tallies_free)
-    struct tallies tallies = {calloc(session->threads, sizeof(struct tally)),
-                              .source = session->source};
-    LS_NEED(tallies.workers);
-    while (tallies.count < session->threads) {
-        struct tally *tally = &tallies.workers[tallies.count++];
+    LS_NEED(survey->tallies = calloc(session->threads, sizeof(*survey->tallies)));
+    FOR_EACH_TALLY(tally, survey)
+    {
         tally->kinds = ls_hash_of(sizeof(struct kind_key), sizeof(struct kind));
         tally->runners = ls_hash_of(sizeof(struct runner_key), sizeof(struct runner));
         tally->ticks = ls_ticks_empty();
         tally->first_time = UINT64_MAX;
-        LS_NEED(tally->file_samples = calloc(session->timeline->files.count, sizeof(uint64_t)));
     }
-    struct ls_pass pass = {
+    *pass = (struct ls_pass){
         .stage = "Counting samples",
         .columns = LS_COLUMN(EVENT) | LS_COLUMN(GROUPS) | LS_COLUMN(TIME) | LS_COLUMN(ADDR) |
                    LS_COLUMN(DATA_SRC) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
                    LS_COLUMN(ABORT_COST) | LS_COLUMN(TRANSACTION) | LS_COLUMN(CALLCHAIN) |
-                   LS_COLUMN(CODE_MAP) | LS_COLUMN(UNRESOLVED) | LS_COLUMN(TID) | LS_COLUMN(CPU) |
-                   LS_COLUMN(PERIOD),
+                   LS_COLUMN(UNRESOLVED) | LS_COLUMN(TID) | LS_COLUMN(CPU) | LS_COLUMN(PERIOD),
         .visit = visit,
-        .context = &tallies,
+        .context = survey,
     };
-    LS_TRY(ls_session_scan(session, &pass));
-    LS_TRY(merge(survey, &tallies));
-    LS_TRY(count_busy(&tallies, false, &survey->busy_threads));
-    LS_TRY(count_busy(&tallies, true, &survey->busy_cpus));
-    for (unsigned i = 1; i < tallies.count; i++)
-        LS_TRY(ls_ticks_merge(&tallies.workers[0].ticks, &tallies.workers[i].ticks));
-    survey->concurrency = ls_ticks_concurrency(&tallies.workers[0].ticks);
+    return nullptr;
+}
+
+struct ls_error *ls_survey_finish(struct ls_survey *survey)
+{
+    const struct ls_session *session = survey->session;
+    merge(survey);
+    LS_TRY(count_busy(survey, false, &survey->busy_threads));
+    LS_TRY(count_busy(survey, true, &survey->busy_cpus));
+    for (unsigned i = 1; i < session->threads; i++)
+        LS_TRY(ls_ticks_merge(&survey->tallies->ticks, &survey->tallies[i].ticks));
+    survey->concurrency = ls_ticks_concurrency(&survey->tallies->ticks);
+    free_tallies(survey);
     survey->losses = ls_source_losses(session->source);
     count_lost_samples(survey);
     explain_lacks(survey);
     survey->source = ls_source_name(session->source, survey->traits[LS_TRAIT_LOAD] ||
                                                          survey->traits[LS_TRAIT_STORE]);
     return count_records(survey);
+}
+
+struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey)
+{
+    struct ls_pass pass;
+    LS_TRY(ls_survey_start(session, survey, &pass));
+    FOR_EACH_TALLY(tally, survey)
+    LS_NEED(tally->file_samples = calloc(session->timeline->files.count, sizeof(uint64_t)));
+    pass.columns |= LS_COLUMN(CODE_MAP);
+    LS_TRY(ls_session_scan(session, &pass));
+    LS_TRY(list_binaries(survey));
+    return ls_survey_finish(survey);
 }
 
 void ls_survey_judge_binaries(struct ls_survey *survey)
@@ -279,6 +326,7 @@ uint64_t ls_survey_timer_samples(const struct ls_survey *survey)
 
 void ls_survey_free(struct ls_survey *survey)
 {
+    free_tallies(survey);
     free(survey->events);
     ls_vector_free(&survey->records);
     ls_vector_free(&survey->binaries);

@@ -62,10 +62,18 @@ struct ls_survey {
     struct ls_losses losses;
     struct ls_support supports[LS_ABILITIES];
     LS_VECTOR(struct ls_sampled_binary) binaries; /* those with the most samples first */
+    struct ls_survey_tally *tallies;              /* for each worker, until it is finished */
 };
 
 /* Fills in a zeroed survey, which must be freed even after a failure. It opens no binary. */
 [[nodiscard]] struct ls_error *ls_survey_take(struct ls_session *session, struct ls_survey *survey);
+/*
+ * The same in two steps, for a survey that rides on another pass: it gives a pass whose visitor
+ * must get every batch, of auxiliary events too, and changes none. Such a survey lists no binaries.
+ */
+[[nodiscard]] struct ls_error *ls_survey_start(struct ls_session *session, struct ls_survey *survey,
+                                               struct ls_pass *pass);
+[[nodiscard]] struct ls_error *ls_survey_finish(struct ls_survey *survey);
 /* Looks for the binaries, and sets their verdicts. */
 void ls_survey_judge_binaries(struct ls_survey *survey);
 void ls_survey_free(struct ls_survey *survey);

@@ -62,6 +62,7 @@ static struct ls_error *run(struct ls_cli *cli)
     for (enum ls_side side = 0; side < LS_SIDES; side++) {
         cli->session.path = paths[side];
         LS_TRY(ls_cli_open(cli, &sides.sessions[side]));
+        sides.explanations[side].will_survey = true;
         if (request.html && side == LS_AFTER)
             LS_TRY(ls_overview_take(sides.sessions[side], &sides.explanations[side], &overview));
         else

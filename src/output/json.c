@@ -17,6 +17,8 @@ static void limit_items(struct ls_json *json)
     struct ls_json_extent *array = &limits->open[json->depth];
     if (!json->follows_value)
         array->items = 0;
+    if (array->items >= limits->most_items && !limits->full_depth)
+        limits->full_depth = json->depth;
     if (array->items++ <= limits->most_items) {
         array->end = json->text->length;
         return;
@@ -41,6 +43,21 @@ static void start_value(struct ls_json *json, const char *key)
     ls_text_char(json->text, '"');
     ls_text_put(json->text, key);
     ls_text_put(json->text, "\": ");
+}
+
+/* A member of an item that will be taken back need not be written, unless it counts as cut. */
+static bool is_wasted(const struct ls_json *json, const char *key, size_t length)
+{
+    const struct ls_json_limits *limits = json->limits;
+    return limits && limits->full_depth && key && length <= limits->most_bytes;
+}
+
+static bool start_scalar(struct ls_json *json, const char *key, size_t length)
+{
+    if (is_wasted(json, key, length))
+        return false;
+    start_value(json, key);
+    return true;
 }
 
 static void open_with(struct ls_json *json, const char *key, char bracket)
@@ -80,6 +97,8 @@ void ls_json_array(struct ls_json *json, const char *key)
 void ls_json_end_array(struct ls_json *json)
 {
     limit_items(json);
+    if (json->limits && json->limits->full_depth == json->depth)
+        json->limits->full_depth = 0;
     close_with(json, ']');
 }
 
@@ -126,7 +145,8 @@ static size_t put_special(struct ls_text *text, const char *bytes, size_t left)
 
 void ls_json_bytes(struct ls_json *json, const char *key, const char *bytes, size_t length)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, length))
+        return;
     ls_text_char(json->text, '"');
     size_t end = json->limits ? LS_MIN(length, json->limits->most_bytes) : length;
     size_t at = 0;
@@ -155,19 +175,22 @@ void ls_json_string(struct ls_json *json, const char *key, const char *string)
 
 void ls_json_unsigned(struct ls_json *json, const char *key, uint64_t value)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     ls_text_unsigned(json->text, value, 0, ' ');
 }
 
 void ls_json_signed(struct ls_json *json, const char *key, int64_t value)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     ls_text_signed(json->text, value, 0, ' ');
 }
 
 void ls_json_real(struct ls_json *json, const char *key, double value)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     if (isfinite(value))
         ls_text_printf(json->text, "%.6g", value);
     else
@@ -176,7 +199,8 @@ void ls_json_real(struct ls_json *json, const char *key, double value)
 
 void ls_json_address(struct ls_json *json, const char *key, uint64_t address)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     ls_text_put(json->text, "\"0x");
     ls_text_hex(json->text, address, 0, '0');
     ls_text_char(json->text, '"');
@@ -184,12 +208,14 @@ void ls_json_address(struct ls_json *json, const char *key, uint64_t address)
 
 void ls_json_bool(struct ls_json *json, const char *key, bool value)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     ls_text_put(json->text, value ? "true" : "false");
 }
 
 void ls_json_null(struct ls_json *json, const char *key)
 {
-    start_value(json, key);
+    if (!start_scalar(json, key, 0))
+        return;
     ls_text_put(json->text, "null");
 }

@@ -19,6 +19,7 @@ struct ls_json_limits {
     size_t most_length; /* a longer text will be thrown away */
     uint64_t cut_texts;
     uint64_t cut_items;
+    unsigned full_depth; /* of the outermost open array whose further items are cut; or 0 */
     struct ls_json_extent {
         size_t items;
         size_t end; /* the text's length after the last item that is kept */

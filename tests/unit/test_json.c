@@ -45,11 +45,39 @@ static void only_shallow_values_start_lines(void **)
                         "  \"ip\": \"0xffffffff81000000\"\n}\n");
 }
 
+static void cut_items_are_counted_and_what_follows_is_whole(void **)
+{
+    LS_AUTO(ls_text_free) struct ls_text text = {};
+    struct ls_json_limits limits = {.most_bytes = 3, .most_items = 1};
+    struct ls_json json = {&text, .limits = &limits};
+    ls_json_object(&json, nullptr);
+    ls_json_array(&json, "items");
+    for (unsigned i = 0; i < 3; i++) {
+        ls_json_object(&json, nullptr);
+        ls_json_array(&json, "inner");
+        ls_json_unsigned(&json, nullptr, 7);
+        ls_json_unsigned(&json, nullptr, 8);
+        ls_json_end_array(&json);
+        ls_json_string(&json, "name", i == 2 ? "long" : "abc");
+        ls_json_end_object(&json);
+    }
+    ls_json_end_array(&json);
+    ls_json_object(&json, "next");
+    ls_json_bool(&json, "whole", true);
+    ls_json_end_object(&json);
+    ls_json_end_object(&json);
+    assert_string_equal(ls_text_string(&text), "{\"items\": [{\"inner\": [7], \"name\": \"abc\"}], "
+                                               "\"next\": {\"whole\": true}}\n");
+    assert_int_equal(limits.cut_items, 2 + 3);
+    assert_int_equal(limits.cut_texts, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strings_are_valid_and_inert),
         cmocka_unit_test(only_shallow_values_start_lines),
+        cmocka_unit_test(cut_items_are_counted_and_what_follows_is_whole),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -112,6 +112,12 @@ static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_
     return ls_parallel_for(describer->namer_count, describer->namer_count, task, context);
 }
 
+/* Whether an access tells the type and the start of an object that is no global. */
+static inline bool ls_gives_instance(const struct ls_datum *datum)
+{
+    return datum->type && !datum->variable && !datum->index_unknown;
+}
+
 /* Folds a string, which may be nullptr, into a hash. */
 uint64_t ls_mix_string(uint64_t hash, const char *string);
 /* Whether the name of a member, a type or a function, which may be nullptr, suggests a lock. */

@@ -8,31 +8,43 @@
 
 struct first_riders {
     struct ls_stalls *stalls;
-    const struct ls_pass *guest; /* or nullptr */
+    struct ls_pass survey; /* these two may have no visitor */
+    struct ls_pass guest;
 };
+
+static struct ls_error *let_visit(const struct ls_pass *pass, unsigned worker,
+                                  struct ls_batch *batch)
+{
+    return pass->visit ? pass->visit(pass->context, worker, batch) : nullptr;
+}
 
 static struct ls_error *visit_riders(void *context, unsigned worker, struct ls_batch *batch)
 {
     const struct first_riders *riders = context;
     LS_TRY(ls_stalls_add(riders->stalls, worker, batch));
-    return riders->guest ? riders->guest->visit(riders->guest->context, worker, batch) : nullptr;
+    LS_TRY(let_visit(&riders->survey, worker, batch));
+    return let_visit(&riders->guest, worker, batch);
 }
 
-static struct ls_error *find(struct ls_session *session, const struct ls_riders *guests,
-                             struct ls_findings *findings)
+static struct ls_error *find(struct ls_explanation *explanation, struct ls_riders riders)
 {
+    struct ls_session *session = explanation->session;
     LS_AUTO(ls_stalls_cleanup) struct ls_stalls *stalls = ls_stalls_create(session);
     LS_NEED(stalls);
-    const struct ls_pass *guest = guests ? &guests->first : nullptr;
-    struct ls_riders riders = guests ? *guests : (struct ls_riders){};
+    struct first_riders first = {.stalls = stalls, .guest = riders.first};
+    /* A survey counts auxiliary events too, which riders do not get. */
+    if (explanation->will_survey && !session->auxiliary)
+        LS_TRY(ls_survey_start(session, &explanation->survey, &first.survey));
     riders.first = (struct ls_pass){
-        .columns = ls_stalls_columns(stalls) | (guest ? guest->columns : 0),
+        .columns = ls_stalls_columns(stalls) | first.survey.columns | first.guest.columns,
         .visit = visit_riders,
-        .context = &(struct first_riders){stalls, guest},
+        .context = &first,
     };
-    LS_AUTO(ls_describer_free) struct ls_describer describer = ls_describer_of(session, findings);
+    LS_AUTO(ls_describer_free)
+    struct ls_describer describer = ls_describer_of(session, &explanation->findings);
     LS_TRY(ls_find_sharing(&describer, &riders));
-    return ls_find_stalls(stalls, &describer);
+    LS_TRY(ls_find_stalls(stalls, &describer));
+    return first.survey.visit ? ls_survey_finish(&explanation->survey) : nullptr;
 }
 
 /* Costs in different units can be compared only as shares. */
@@ -125,7 +137,7 @@ struct ls_error *ls_explain_with(struct ls_session *session, const struct ls_rid
 {
     explanation->session = session;
     struct ls_findings *findings = &explanation->findings;
-    LS_TRY(find(session, guests, findings));
+    LS_TRY(find(explanation, *guests));
     if (!findings->list.count)
         return explain_absence(explanation);
     rank(findings);
@@ -140,7 +152,7 @@ struct ls_error *ls_explain_with(struct ls_session *session, const struct ls_rid
 
 struct ls_error *ls_explain(struct ls_session *session, struct ls_explanation *explanation)
 {
-    return ls_explain_with(session, nullptr, explanation);
+    return ls_explain_with(session, &(struct ls_riders){}, explanation);
 }
 
 struct ls_error *ls_explanation_survey(struct ls_explanation *explanation)

@@ -19,6 +19,8 @@ struct ls_needed_binary {
 
 struct ls_explanation {
     struct ls_session *session;
+    /* May be set beforehand, so that ls_explanation_survey will need no pass of its own. */
+    bool will_survey;
     const char *source;          /* what made the samples, in words */
     uint64_t samples;            /* the accesses that were weighed */
     struct ls_findings findings; /* costliest first */
@@ -31,7 +33,7 @@ struct ls_explanation {
 /* Fills in a zeroed explanation. Free it even after a failure, and before the session. */
 [[nodiscard]] struct ls_error *ls_explain(struct ls_session *session,
                                           struct ls_explanation *explanation);
-/* The same, with the passes of another analysis, which may be nullptr. */
+/* The same, with the passes of another analysis. */
 [[nodiscard]] struct ls_error *ls_explain_with(struct ls_session *session,
                                                const struct ls_riders *guests,
                                                struct ls_explanation *explanation);

@@ -65,6 +65,7 @@ static struct ls_origin_key origin_of(const struct ls_session *session, unsigned
     return key;
 }
 
+/* The keys lie next to each other. */
 static inline bool put_all(struct ls_hash *table, const void *keys, size_t key_size, size_t count,
                            uint32_t *indices)
 {

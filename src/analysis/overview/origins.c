@@ -1,5 +1,6 @@
 /* Names the data and the function of each origin, and ranks both. */
 #include "analysis/overview/stages.h"
+#include "base/join.h"
 
 /* Data or a function. Its text is its name, its detail and a global's binary, with NULs between. */
 struct subject {
@@ -180,27 +181,43 @@ static struct ls_error *rank(const struct ls_hash *subjects, struct ls_subject_t
     return nullptr;
 }
 
+static void absorb_origin(const void *, void *heir, void *entry)
+{
+    struct ls_origin *origin = heir, *part = entry;
+    ls_usage_add(&origin->usage, &part->usage);
+    part->usage = (struct ls_usage){};
+    part->heir = origin;
+}
+
 struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
                                           struct ls_overview *overview)
 {
+    LS_TRY(
+        ls_join_tables(&(struct ls_join){counts->session->threads, &counts->workers.items->origins,
+                                         sizeof(*counts->workers.items), absorb_origin}));
     struct ls_hash subjects = ls_hash_of(sizeof(uint64_t), sizeof(struct subject));
     struct ls_hash mentions = ls_hash_of(sizeof(uint64_t), sizeof(struct mention));
     LS_AUTO(work_free)
     struct work work = {counts->session, overview, {subjects, subjects},
                         mentions,        mentions, mentions};
     LS_TRY(index_findings(&work));
-    LS_FOR_EACH(worker, &counts->workers)
-        for (size_t i = 0; i < worker->origins.count; i++)
-            LS_TRY(name_origin(&work, ls_hash_at(&worker->origins, i)));
+    LS_AUTO(ls_vector_free) LS_VECTOR(struct ls_origin *) distinct = {};
+    LS_FOR_EACH(worker, &counts->workers) {
+        for (size_t i = 0; i < worker->origins.count; i++) {
+            struct ls_origin *origin = ls_hash_at(&worker->origins, i);
+            if (origin->heir)
+                continue;
+            LS_NEED(LS_PUSH(&distinct, origin));
+            LS_TRY(name_origin(&work, origin));
+        }
+    }
 
     for (int kind = 0; kind < LS_SUBJECT_LINE; kind++) {
         LS_TRY(rank(&work.subjects[kind], &overview->tables[kind]));
-        LS_FOR_EACH(worker, &counts->workers) {
-            for (size_t i = 0; i < worker->origins.count; i++) {
-                uint32_t *row = &((struct ls_origin *)ls_hash_at(&worker->origins, i))->rows[kind];
-                if (*row != LS_NO_ROW)
-                    *row = ((struct subject *)ls_hash_at(&work.subjects[kind], *row))->row;
-            }
+        LS_FOR_EACH(origin, &distinct) {
+            uint32_t *row = &(*origin)->rows[kind];
+            if (*row != LS_NO_ROW)
+                *row = ((struct subject *)ls_hash_at(&work.subjects[kind], *row))->row;
         }
     }
     return nullptr;

@@ -110,6 +110,7 @@ struct ls_error *ls_overview_take(struct ls_session *session, struct ls_explanat
     LS_TRY(list_levels(&counts, overview));
     LS_TRY(ls_grid_draw(&counts.grid, &overview->heat));
     LS_TRY(ls_overview_name_origins(&counts, overview));
+    LS_TRY(ls_overview_rank_lines(&counts, overview));
     LS_TRY(ls_overview_link(&counts, overview));
     overview->contention.unit = overview->unit;
     return ls_find_contention(&explanation->findings, &overview->contention);

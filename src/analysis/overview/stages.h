@@ -20,6 +20,7 @@ struct ls_origin {
         bool has_data;
     } key;
     struct ls_usage usage;
+    const struct ls_origin *heir; /* another worker's, which took its usage and is named for it */
     /* Once it is named: */
     uint32_t rows[LS_SUBJECT_LINE]; /* of its data and its function, or LS_NO_ROW */
     uint64_t findings;              /* those that have both its instruction and its data */
@@ -32,6 +33,7 @@ struct ls_line_usage {
     struct ls_place place;
     struct ls_usage usage;
     struct ls_sighting lowest;
+    const struct ls_line_usage *heir; /* another worker's, which took its usage and its row */
     /* Once the lines are ranked; each may be LS_NO_ROW: */
     uint32_t row;
     uint32_t heat_row;
@@ -94,10 +96,16 @@ struct ls_overview_counts {
 [[nodiscard]] struct ls_error *ls_overview_plan_count(void *context, struct ls_pass *pass);
 void ls_overview_counts_free(struct ls_overview_counts *counts);
 
-/* The tables of data and functions. Sets each origin's rows and findings. */
+/* The tables of data and functions. Names each origin that has no heir. */
 [[nodiscard]] struct ls_error *ls_overview_name_origins(struct ls_overview_counts *counts,
                                                         struct ls_overview *overview);
-/* After that and ls_grid_draw: the table of lines, all links, and the heat map's names. */
+/* The table of lines. Sets the `row` of each line that has no heir. */
+[[nodiscard]] struct ls_error *ls_overview_rank_lines(const struct ls_overview_counts *counts,
+                                                      struct ls_overview *overview);
+/* Of the block of `size` bytes, a power of two, that was seen. */
+struct ls_whereabouts ls_whereabouts_of(const struct ls_timeline *timeline,
+                                        struct ls_sighting sighting, uint64_t size);
+/* After both tables and ls_grid_draw: all links, and the heat map's names. */
 [[nodiscard]] struct ls_error *ls_overview_link(const struct ls_overview_counts *counts,
                                                 struct ls_overview *overview);
 [[nodiscard]] struct ls_error *ls_find_contention(const struct ls_findings *findings,

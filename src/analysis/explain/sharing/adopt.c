@@ -38,18 +38,13 @@ static struct ls_line *start_of_stretch(const struct ls_sharing *sharing, size_t
     return sharing->lines.items + sharing->lines.count * namer / sharing->describer->namer_count;
 }
 
-static bool gives_instance(const struct ls_datum *datum)
-{
-    return datum->type && !datum->variable && !datum->index_unknown;
-}
-
 static struct ls_error *list_instances(const struct ls_line *line, instance_list *instances)
 {
     size_t first = instances->count;
     LS_FOR_EACH_USE(use, line)
     {
         const struct ls_datum *datum = &use->tally.label->datum;
-        if (!gives_instance(datum))
+        if (!ls_gives_instance(datum))
             continue;
         uint64_t start = line->place.offset + use->offset - datum->offset;
         size_t at = first;

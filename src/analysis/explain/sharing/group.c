@@ -3,6 +3,7 @@
  * them most.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/sort.h"
 
 enum {
     MINOR = 16, /* a part with so many times fewer samples than its line joins it to no others */
@@ -139,20 +140,23 @@ void ls_join_groups(struct ls_sharing *sharing, uint32_t one, uint32_t other)
     lines[LS_MAX(a, b)].group = LS_MIN(a, b);
 }
 
-static int compare_groups(const void *left, const void *right)
+static inline int compare_numbers(const void *left, const void *right)
 {
-    const struct ls_line *a = *(struct ls_line *const *)left, *b = *(struct ls_line *const *)right;
-    return a->group != b->group ? LS_COMPARE(a->group, b->group) : LS_COMPARE(a, b);
+    return LS_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 struct ls_error *ls_lines_by_group(struct ls_sharing *sharing, uint64_t states, ls_line_list *lines)
 {
-    LS_FOR_EACH(line, &sharing->lines) {
-        line->group = find_root(sharing->lines.items, line->group);
-        if (states & LS_BIT(line->state))
-            LS_NEED(LS_PUSH(lines, line));
+    struct ls_line *all = sharing->lines.items;
+    LS_AUTO(ls_vector_free) LS_VECTOR(uint64_t) keys = {};
+    for (uint32_t i = 0; i < sharing->lines.count; i++) {
+        all[i].group = find_root(all, all[i].group);
+        if (states & LS_BIT(all[i].state))
+            LS_NEED(LS_PUSH(&keys, (uint64_t)all[i].group << 32 | i));
     }
-    LS_SORT(lines, compare_groups);
+    LS_NEED(ls_sort(keys.items, keys.count, sizeof(*keys.items), compare_numbers));
+    LS_FOR_EACH(key, &keys)
+        LS_NEED(LS_PUSH(lines, &all[(uint32_t)*key]));
     return nullptr;
 }
 

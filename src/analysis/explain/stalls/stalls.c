@@ -2,6 +2,7 @@
 #include "analysis/explain/describe.h"
 #include "analysis/explain/stalls/tallies.h"
 #include "analysis/explain/thresholds.h"
+#include "base/join.h"
 
 #define LEAST_SHARE ((double)LS_LEAST_STALL_PERCENT / 100.0)
 
@@ -9,15 +10,23 @@ enum {
     FEWEST_SPLIT_LOCKS = 8, /* at any share, since their cost falls on other cores too */
     /* With no width to go by, a misaligned access this near a line's end is taken to cross it. */
     USUAL_VECTOR = 16,
-    AHEAD = 8, /* sites by which a prefetch leads */
 };
 
 /* A site of all workers together. */
-struct site {
-    struct ls_stall_site tallied;
-    struct ls_tally tally; /* has a label only if the site is in a group */
+struct ls_named_site {
+    struct ls_stall_site *tallied;
+    struct ls_tally tally;
     size_t group;
 };
+
+/* What one thread did at a site. */
+struct share {
+    struct ls_tally tally;
+    size_t group;
+};
+
+typedef LS_VECTOR(struct ls_named_site) site_list;
+typedef LS_VECTOR(struct share) share_list;
 
 struct group {
     struct group_key {
@@ -28,7 +37,7 @@ struct group {
     struct ls_finding finding;
     uint64_t split_locks;
     bool matters;
-    LS_VECTOR(struct ls_tally) tallies;
+    ls_tally_list tallies;
 };
 
 struct search {
@@ -36,8 +45,8 @@ struct search {
     struct ls_findings *findings;
     struct ls_describer *describer;
     struct group kinds[LS_TSX_ABORTS + 1][LS_STALL_UNITS]; /* no group costs more than its kind */
-    struct ls_hash sites;
-    LS_VECTOR(uint32_t) merged; /* the index there of each site of each worker in turn */
+    site_list sites[LS_MOST_NAMERS];
+    LS_VECTOR(share_list) shares; /* for each worker */
     struct ls_hash groups;
     struct ls_hash contended; /* places in the code that are part of a sharing finding */
 };
@@ -49,23 +58,20 @@ static void free_search(struct search *search)
         ls_vector_free(&group->tallies);
     }
     ls_hash_free(&search->groups);
-    ls_hash_free(&search->sites);
     ls_hash_free(&search->contended);
-    ls_vector_free(&search->merged);
+    for (size_t i = 0; i < LS_MOST_NAMERS; i++)
+        ls_vector_free(&search->sites[i]);
+    LS_FOR_EACH(shares, &search->shares)
+        ls_vector_free(shares);
+    ls_vector_free(&search->shares);
 }
 
-static struct ls_error *merge_sites(struct search *search, const struct ls_stall_worker *worker)
+static void absorb_site(const void *, void *heir, void *entry)
 {
-    for (size_t i = 0; i < worker->sites.count; i++) {
-        const void *ahead = ls_hash_at(&worker->sites, LS_MIN(i + AHEAD, worker->sites.count - 1));
-        ls_hash_prefetch(&search->sites, ls_hash_key(&search->sites, ahead));
-        const struct ls_stall_site *part = ls_hash_at(&worker->sites, i);
-        struct ls_stall_site *site = ls_hash_put(&search->sites, part);
-        LS_NEED(site);
-        ls_stall_site_add(site, part);
-        LS_NEED(LS_PUSH(&search->merged, (uint32_t)ls_hash_index(&search->sites, site)));
-    }
-    return nullptr;
+    struct ls_stall_site *part = entry;
+    ls_stall_site_add(heir, part);
+    part->cost = (struct ls_cost){};
+    part->heir = heir;
 }
 
 /* A line of source, else an instruction. */
@@ -100,9 +106,10 @@ static bool is_split(const struct ls_stall_key *key, unsigned width)
     return width > key->room;
 }
 
-static struct ls_error *add_to_group(struct search *search, struct site *site)
+static struct ls_error *add_to_group(struct search *search, struct ls_named_site *site)
 {
-    const struct ls_stall_key *key = &site->tallied.key;
+    site->tallied->named = site;
+    const struct ls_stall_key *key = &site->tallied->key;
     const struct ls_label *label = site->tally.label;
     struct group *group =
         ls_hash_put(&search->groups,
@@ -111,7 +118,7 @@ static struct ls_error *add_to_group(struct search *search, struct site *site)
     LS_NEED(group);
     site->group = ls_hash_index(&search->groups, group);
     struct ls_finding *finding = &group->finding;
-    struct ls_cost cost = site->tallied.cost;
+    struct ls_cost cost = site->tallied->cost;
     finding->kind = key->kind;
     finding->unit = key->unit;
     ls_cost_add(&finding->cost, cost);
@@ -124,15 +131,13 @@ static struct ls_error *add_to_group(struct search *search, struct site *site)
     return nullptr;
 }
 
-static struct ls_error *name_site(struct search *search, struct site *site)
+static struct ls_error *name_site(const struct search *search, struct ls_stall_site *site,
+                                  site_list *named)
 {
-    const struct ls_stall_key *key = &site->tallied.key;
-    if (!search->kinds[key->kind][key->unit].matters)
-        return nullptr;
+    const struct ls_stall_key *key = &site->key;
     bool is_store = key->flags & LS_STALL_STORE;
     struct ls_tally tally = {
-        .touch = {key->ip, site->tallied.lowest_addr, key->code_map, key->data_map, key->width,
-                  is_store},
+        .touch = {key->ip, site->lowest_addr, key->code_map, key->data_map, key->width, is_store},
         .atomic = key->flags & LS_STALL_ATOMIC,
         .reads = !is_store && key->kind != LS_TSX_ABORTS,
         .writes = is_store,
@@ -144,19 +149,26 @@ static struct ls_error *name_site(struct search *search, struct site *site)
     if (key->flags & LS_STALL_MAY_CONTEND &&
         ls_hash_find(&search->contended, &(uint64_t){place_of(tally.code->site.line, key->ip)}))
         return nullptr;
-    site->tally = tally;
+    LS_NEED(LS_PUSH(named, (struct ls_named_site){site, tally}));
     return nullptr;
 }
 
 static struct ls_error *name_sites(void *context, unsigned, size_t namer)
 {
     struct search *search = context;
-    for (size_t i = 0; i < search->sites.count; i++) {
-        struct site *site = ls_hash_at(&search->sites, i);
-        const struct ls_stall_key *key = &site->tallied.key;
-        if (ls_namer_of(search->describer, key->code_map, key->ip) == namer)
-            LS_TRY(name_site(search, site));
+    LS_AUTO(ls_vector_free) site_list named = {};
+    for (unsigned worker = 0; worker < search->stalls->session->threads; worker++) {
+        const struct ls_hash *sites = &search->stalls->workers[worker].sites;
+        for (size_t i = 0; i < sites->count; i++) {
+            struct ls_stall_site *site = ls_hash_at(sites, i);
+            const struct ls_stall_key *key = &site->key;
+            if (site->cost.samples && search->kinds[key->kind][key->unit].matters &&
+                ls_namer_of(search->describer, key->code_map, key->ip) == namer)
+                LS_TRY(name_site(search, site, &named));
+        }
     }
+    search->sites[namer] = named;
+    named = (site_list){};
     return nullptr;
 }
 
@@ -174,12 +186,15 @@ static void judge(const struct ls_stalls *stalls, struct group *group)
 
 static void judge_kinds(struct search *search)
 {
-    for (size_t i = 0; i < search->sites.count; i++) {
-        const struct ls_stall_site *site = ls_hash_at(&search->sites, i);
-        struct group *kind = &search->kinds[site->key.kind][site->key.unit];
-        ls_cost_add(&kind->finding.cost, site->cost);
-        if (site->key.kind == LS_SPLIT_ACCESSES)
-            kind->split_locks += site->cost.samples;
+    for (unsigned worker = 0; worker < search->stalls->session->threads; worker++) {
+        const struct ls_hash *sites = &search->stalls->workers[worker].sites;
+        for (size_t i = 0; i < sites->count; i++) {
+            const struct ls_stall_site *site = ls_hash_at(sites, i);
+            struct group *kind = &search->kinds[site->key.kind][site->key.unit];
+            ls_cost_add(&kind->finding.cost, site->cost);
+            if (site->key.kind == LS_SPLIT_ACCESSES)
+                kind->split_locks += site->cost.samples;
+        }
     }
     for (size_t kind = 0; kind < LS_COUNT(search->kinds); kind++) {
         for (unsigned unit = 0; unit < LS_STALL_UNITS; unit++) {
@@ -189,19 +204,21 @@ static void judge_kinds(struct search *search)
     }
 }
 
-static struct ls_error *collect_threads(struct search *search, const struct ls_stall_worker *worker,
-                                        size_t first)
+static struct ls_error *list_shares(void *context, unsigned, size_t task)
 {
-    LS_AUTO(ls_vector_free) LS_VECTOR(const struct site *) wanted = {};
+    const struct search *search = context;
+    const struct ls_stall_worker *worker = &search->stalls->workers[task];
+    LS_AUTO(ls_vector_free) LS_VECTOR(const struct ls_named_site *) wanted = {};
     for (size_t i = 0; i < worker->sites.count; i++) {
-        const struct site *site = ls_hash_at(&search->sites, search->merged.items[first + i]);
-        const struct group *group =
-            site->tally.label ? ls_hash_at(&search->groups, site->group) : nullptr;
+        const struct ls_stall_site *own = ls_hash_at(&worker->sites, i);
+        const struct ls_named_site *site = (own->cost.samples ? own : own->heir)->named;
+        const struct group *group = site ? ls_hash_at(&search->groups, site->group) : nullptr;
         LS_NEED(LS_PUSH(&wanted, group && group->matters ? site : nullptr));
     }
+    LS_AUTO(ls_vector_free) share_list shares = {};
     for (size_t i = 0; wanted.count && i < worker->threads.count; i++) {
         const struct ls_stall_thread *thread = ls_hash_at(&worker->threads, i);
-        const struct site *site = wanted.items[thread->site];
+        const struct ls_named_site *site = wanted.items[thread->site];
         if (!site)
             continue;
         struct ls_tally tally = site->tally;
@@ -211,8 +228,25 @@ static struct ls_error *collect_threads(struct search *search, const struct ls_s
         tally.reads *= thread->cost.samples;
         tally.writes *= thread->cost.samples;
         tally.cost = thread->cost;
-        struct group *group = ls_hash_at(&search->groups, site->group);
-        LS_NEED(LS_PUSH(&group->tallies, tally));
+        LS_NEED(LS_PUSH(&shares, (struct share){tally, site->group}));
+    }
+    search->shares.items[task] = shares;
+    shares = (share_list){};
+    return nullptr;
+}
+
+/* Gives the groups that matter a tally for each site and thread. */
+static struct ls_error *collect_threads(struct search *search)
+{
+    unsigned threads = search->stalls->session->threads;
+    while (search->shares.count < threads)
+        LS_NEED(LS_PUSH(&search->shares, (share_list){}));
+    LS_TRY(ls_parallel_for(threads, threads, list_shares, search));
+    LS_FOR_EACH(shares, &search->shares) {
+        LS_FOR_EACH(share, shares) {
+            struct group *group = ls_hash_at(&search->groups, share->group);
+            LS_NEED(LS_PUSH(&group->tallies, &share->tally));
+        }
     }
     return nullptr;
 }
@@ -220,8 +254,8 @@ static struct ls_error *collect_threads(struct search *search, const struct ls_s
 /* Tallies that tie differ only in what is summed. */
 static int by_place(const void *left, const void *right)
 {
-    const struct ls_tally *a = left;
-    const struct ls_tally *b = right;
+    const struct ls_tally *a = *(const struct ls_tally *const *)left;
+    const struct ls_tally *b = *(const struct ls_tally *const *)right;
     const int orders[] = {
         LS_COMPARE(a->touch.addr, b->touch.addr),
         LS_COMPARE(a->touch.ip, b->touch.ip),
@@ -257,12 +291,9 @@ static struct ls_error *add_findings(struct search *search)
     for (size_t i = 0; i < chosen.count; i++) {
         struct group *group = chosen.items[i];
         LS_SORT(&group->tallies, by_place);
-        LS_AUTO(ls_vector_free) ls_tally_list tallies = {};
-        LS_FOR_EACH(tally, &group->tallies)
-            LS_NEED(LS_PUSH(&tallies, tally));
         LS_NEED(LS_PUSH(&findings->list, group->finding));
         struct ls_finding *finding = &findings->list.items[findings->list.count - 1];
-        LS_TRY(ls_describe(search->describer, &tallies, finding));
+        LS_TRY(ls_describe(search->describer, &group->tallies, finding));
         /* A site keeps only one of its addresses, so the instances are unknown. */
         LS_FOR_EACH(object, &finding->objects)
             if (object->storage != LS_STORAGE_GLOBAL)
@@ -278,25 +309,25 @@ struct ls_error *ls_find_stalls(struct ls_stalls *stalls, struct ls_describer *d
         .stalls = stalls,
         .findings = describer->findings,
         .describer = describer,
-        .sites = ls_hash_of(sizeof(struct ls_stall_key), sizeof(struct site)),
         .groups = ls_hash_of(sizeof(struct group_key), sizeof(struct group)),
         .contended = ls_hash_of(sizeof(uint64_t), sizeof(uint64_t)),
     };
     LS_TRY(list_contended(&search));
-    for (unsigned i = 0; i < stalls->session->threads; i++)
-        LS_TRY(merge_sites(&search, &stalls->workers[i]));
+    LS_TRY(ls_join_tables(&(struct ls_join){stalls->session->threads, &stalls->workers->sites,
+                                            sizeof(*stalls->workers), absorb_site}));
     judge_kinds(&search);
     LS_TRY(ls_run_namers(describer, name_sites, &search));
-    for (size_t i = 0; i < search.sites.count; i++) {
-        struct site *site = ls_hash_at(&search.sites, i);
-        if (site->tally.label)
+    for (size_t namer = 0; namer < LS_MOST_NAMERS; namer++)
+        LS_FOR_EACH(site, &search.sites[namer])
             LS_TRY(add_to_group(&search, site));
+    bool any_matters = false;
+    for (size_t i = 0; i < search.groups.count; i++) {
+        struct group *group = ls_hash_at(&search.groups, i);
+        judge(stalls, group);
+        any_matters |= group->matters;
     }
-    for (size_t i = 0; i < search.groups.count; i++)
-        judge(stalls, ls_hash_at(&search.groups, i));
-    for (size_t i = 0, first = 0; i < stalls->session->threads; i++) {
-        LS_TRY(collect_threads(&search, &stalls->workers[i], first));
-        first += stalls->workers[i].sites.count;
-    }
+    if (!any_matters)
+        return nullptr;
+    LS_TRY(collect_threads(&search));
     return add_findings(&search);
 }

@@ -33,6 +33,11 @@ struct ls_stall_site {
     struct ls_stall_key key;
     uint64_t lowest_addr;
     struct ls_cost cost;
+    /* After the pass: */
+    union {
+        const struct ls_stall_site *heir;  /* if it has no cost: another worker's, which took it */
+        const struct ls_named_site *named; /* otherwise; nullptr unless it is in a group */
+    };
 };
 
 static inline void ls_stall_site_add(struct ls_stall_site *sum, const struct ls_stall_site *part)
