@@ -3,6 +3,7 @@
 #include "analysis/explain/stalls/tallies.h"
 #include "analysis/explain/thresholds.h"
 #include "base/join.h"
+#include "base/parallel_sort.h"
 
 #define LEAST_SHARE ((double)LS_LEAST_STALL_PERCENT / 100.0)
 
@@ -290,7 +291,8 @@ static struct ls_error *add_findings(struct search *search)
     struct ls_findings *findings = search->findings;
     for (size_t i = 0; i < chosen.count; i++) {
         struct group *group = chosen.items[i];
-        LS_SORT(&group->tallies, by_place);
+        LS_TRY(ls_parallel_sort(search->stalls->session->threads, group->tallies.items,
+                                group->tallies.count, sizeof(*group->tallies.items), by_place));
         LS_NEED(LS_PUSH(&findings->list, group->finding));
         struct ls_finding *finding = &findings->list.items[findings->list.count - 1];
         LS_TRY(ls_describe(search->describer, &group->tallies, finding));
