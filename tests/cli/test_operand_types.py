@@ -37,12 +37,12 @@ def accesses_of(command, level, source, folder):
 def faults(source, accesses):
     """Each marked line must have an access with its name, and none to another part of that type."""
     for number, text in enumerate(source.read_text().splitlines(), 1):
-        mark = re.search(r"; +// (->|only) (.*?)(?: by (\S+))?$", text)
+        mark = re.search(r"; +// (->|only) (.*?)(?: by (\S+))?(?: besides (\S+))?$", text)
         if not mark:
             continue
         names = set(mark[2].split(" | "))
         here = [access for access in accesses if access.line == f"{source.name}:{number}"]
-        seen = {access.name for access in here} - {"-"}
+        seen = {access.name for access in here if access.variable != mark[4]} - {"-"}
         if mark[1] == "only":
             is_right = here and seen <= names
         else:

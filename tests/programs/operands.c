@@ -1,6 +1,7 @@
 /*
  * Compiled, never run. A comment with an arrow gives what its line touches, and perhaps "by" what.
- * "only" lists all that the line may be said to touch.
+ * "only" lists all that the line may be said to touch, perhaps "besides" a variable's own
+ * slot on the stack.
  */
 #include <stdatomic.h>
 #include <stddef.h>
@@ -214,7 +215,7 @@ void disputed(void *memory)
     struct stats *stats = memory;
     struct worker *worker = memory;
     escape(stats);
-    worker->rounds = 1; // only struct worker.rounds | struct worker * | void *
+    worker->rounds = 1; // only struct worker.rounds | struct worker * besides memory
     escape(stats);
 }
 
