@@ -26,6 +26,7 @@ static bool is_input(const char *path)
 }
 
 /* The linker sends our calls of open here. --symfs alone would let "../" and JIT maps out. */
+/* NOLINTNEXTLINE(misc-use-internal-linkage) */
 int confined_open(const char *path, int flags, mode_t mode) __asm__("__wrap_open64");
 
 int confined_open(const char *path, int flags, mode_t mode)
