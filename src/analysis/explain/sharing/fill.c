@@ -73,7 +73,7 @@ static struct ls_error *deal_cards(struct shard *shard, size_t *ends, size_t lin
         shard->entry_count += count;
     }
     LS_NEED(shard->entry_count <= UINT32_MAX);
-    LS_NEED(shard->cards = calloc(shard->entry_count + 1, sizeof(*shard->cards)));
+    LS_NEED(shard->cards = reallocarray(nullptr, shard->entry_count + 1, sizeof(*shard->cards)));
     for (unsigned worker = 0; worker < threads; worker++) {
         const struct ls_hash *entries = &sheaf_of(shard, worker)->entries;
         for (size_t i = 0; i < entries->count; i++) {
