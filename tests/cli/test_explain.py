@@ -160,6 +160,11 @@ def test_the_rest_is_counted(linesight, encode, compile_c):
     assert "\n12. True sharing in g0" in linesight(capture, "--all").stdout
 
 
+def test_advice_for_c_holds_in_every_standard_since_c11(linesight, encode, compile_c):
+    capture = encode(start(compile_c(SOURCE + "long total = 1;")) + contend("total", "total", 30))
+    assert "(a local, or _Thread_local)" in prose(linesight(capture).stdout)
+
+
 def test_hostile_names_stay_inert(linesight, encode):
     name = "\x1b[2J</b>\udcff\\"
     capture = encode(start(names=(name, "b")) + f"mmap2 start=0x400000 size=64K file=/{name}\n"

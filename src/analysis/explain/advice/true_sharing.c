@@ -27,7 +27,7 @@ static bool goes_with_lock(const struct ls_finding *finding, const struct ls_par
 static void say_remedy(struct ls_adviser *adviser, const struct ls_part *part)
 {
     static const char *const own_copies[LS_DIALECTS] = {
-        [LS_DIALECT_C] = "each thread its own (a local, or thread_local)",
+        [LS_DIALECT_C] = "each thread its own (a local, or _Thread_local)",
         [LS_DIALECT_CPP] = "each thread its own (a local, or thread_local)",
         [LS_DIALECT_RUST] = "each thread its own (a local, or thread_local!)",
         [LS_DIALECT_KERNEL] = "each CPU its own (percpu_counter, or DEFINE_PER_CPU)",
