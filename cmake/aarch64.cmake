@@ -4,6 +4,7 @@ set(CMAKE_SYSTEM_PROCESSOR aarch64)
 # Debian's cross GCC is too old for C23. It gives clang the start files and the linker.
 set(CMAKE_C_COMPILER clang-22)
 set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
+set(CMAKE_C_COMPILER_EXTERNAL_TOOLCHAIN /usr)
 
 # CMake reads this file again for its trial builds, which have other folders.
 set(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSROOT)

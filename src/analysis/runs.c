@@ -157,6 +157,7 @@ bool ls_sorter_pack(struct ls_sorter *sorter, struct ls_batch *batch, struct ls_
     size_t count = batch->count, row_size = sorter->row_size;
     size_t word_count = count_words(batch, sorter->batch.columns);
     ls_auto_free struct ls_sorted_row *rows =
+        /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): glibc allows 0 bytes. */
         malloc(count * (sizeof(*rows) + row_size) + word_count * sizeof(uint64_t));
     sorter->ends.count = 0;
     if (!rows || !LS_RESERVE(&sorter->ends, count))

@@ -42,9 +42,8 @@ static bool intern_again(struct ls_interner *to, const struct ls_interned *item,
 
 static bool join_labels(const struct ls_interner *own, struct ls_interner *texts, id_list *labels)
 {
-    if (!LS_RESERVE(labels, own->table.count + 1))
+    if (!LS_PUSH(labels, 0) || !LS_RESERVE(labels, own->table.count))
         return false;
-    labels->items[labels->count++] = 0;
     for (uint32_t i = 0; i < own->table.count; i++)
         if (!intern_again(texts, ls_interned(own, i), &labels->items[labels->count++]))
             return false;

@@ -101,7 +101,7 @@ static void solve_access(const struct ls_path *path, unsigned point,
                                         : LS_UNRESOLVED_OVERWRITTEN;
     else
         draft->outcome = (struct ls_outcome){
-            .address_slot = LS_FIRST_STEP_SLOT + draft->working.step_count - 1,
+            .address_slot = (uint8_t)(LS_FIRST_STEP_SLOT + draft->working.step_count - 1),
             .width = operand->width,
             .reads = operand->reads,
             .writes = operand->writes,
