@@ -50,7 +50,7 @@ test:
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli
 
 test-aarch64:
-	@scripts/install-packages build cross encoder test
+	@scripts/install-packages build clang-22 encoder test
 	$(call compile,ON,linesight linesight-encode)
 	@scripts/arm64-sysroot $(BUILD)/aarch64/sysroot
 	cmake -B $(BUILD)/aarch64 -G Ninja --log-level=WARNING $(CMAKE_FLAGS) \

@@ -59,6 +59,7 @@ class Bench:
 
     def ours(self, name: str, capture: Capture, more: str = "") -> Cost:
         case = CASES[name]
+        read_seconds(capture.path)  # brings it into the page cache
         cost = median(f"{case.command} {more}", str(self.store.build / case.program), capture,
                       self.options.runs)
         if cost.failure:
@@ -175,7 +176,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--records", type=positive, default=4_000_000)
     parser.add_argument("--runs", type=positive, default=3,
                         help="runs of linesight, of which the median is shown; perf runs once")
-    parser.add_argument("--patience", type=float, default=10,
+    parser.add_argument("--patience", type=float, default=7,
                         help="in the shapes suite, stop perf at this many times linesight's time; "
                              "0 leaves perf out")
     parser.add_argument("--real", default="memory/*.data", metavar="PATTERN",

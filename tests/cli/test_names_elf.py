@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 
 import pytest
 from conftest import run
@@ -154,6 +155,8 @@ int main() {
 def test_constraints_and_explicit_objects_are_demangled(linesight, encode, compile_c, build,
                                                         templates):
     """gcc adds an alias without the constraints, whose name is complete."""
+    if not shutil.which(build):
+        pytest.skip(f"needs {build}")
     program = compile_c(CONSTRAINED, "-std=c++23", "-O0", compiler=build, suffix=".cpp")
     symbols = addresses(program)
     mangled = [next(name for name in symbols if word in name)
