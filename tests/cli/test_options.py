@@ -1,5 +1,6 @@
 """What all commands share: finding the command, options, errors, output and progress."""
 
+import contextlib
 import os
 import pty
 import re
@@ -104,8 +105,11 @@ def test_slow_work_shows_a_bar_on_a_terminal_and_erases_it(linesight, encode, tm
         # The write returns only once the reader has started, for the pipe cannot hold it all.
         process.stdin.write(capture.read_bytes())
         time.sleep(0.6)
-    shown = os.read(screen, 65536).decode()
-    os.close(screen)
     os.close(terminal)
+    shown = ""
+    with contextlib.suppress(OSError):  # EIO, once all has been read
+        while piece := os.read(screen, 65536):
+            shown += piece.decode()
+    os.close(screen)
     assert process.returncode == 0
     assert re.fullmatch(r"(\r\[[# ]+\] +\d+% [\w ]+\x1b\[K)+\r\x1b\[K", shown)
