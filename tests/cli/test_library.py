@@ -225,6 +225,7 @@ def test_it_exports_the_header_and_needs_no_terminal_or_protobuf(libdir):
     assert not re.search("curses|tinfo|protobuf|RUNPATH|TEXTREL", dynamic)
 
 
+@pytest.mark.uninstrumented
 def test_it_leaves_the_process_alone(libdir):
     used = run("nm", "-D", "--undefined-only", libdir / "liblinesight.so")
     names = set(re.findall(r" (\w+)(?:@|$)", used, re.M))
