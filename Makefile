@@ -60,12 +60,10 @@ test-aarch64:
 	LINESIGHT_BUILD=$(BUILD) $(PYTHON) -m pytest -q -rfEs -n $(JOBS) tests/cli/other_cpus.py
 
 coverage:
-	@scripts/install-packages coverage
-	rm -rf $(BUILD)-coverage/report && mkdir -p $(BUILD)-coverage/report
+	mkdir -p $(BUILD)-coverage
 	find $(BUILD)-coverage -name '*.gcda' -delete
 	$(MAKE) test BUILD=$(BUILD)-coverage CMAKE_FLAGS="$(CMAKE_FLAGS) -DLINESIGHT_COVERAGE=ON"
-	gcovr -j $(JOBS) --filter src/ --fail-under-line 90 --txt --html-details \
-		$(BUILD)-coverage/report/index.html $(BUILD)-coverage
+	$(PYTHON) scripts/coverage.py $(BUILD)-coverage
 
 fuzz:
 	@scripts/install-packages build encoder fuzz
