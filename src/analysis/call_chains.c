@@ -1,6 +1,7 @@
 #include "analysis/call_chains.h"
 
 #include "analysis/call_store.h"
+#include "base/hash_batch.h"
 #include "base/pool.h"
 
 #define XXH_INLINE_ALL
@@ -66,37 +67,6 @@ void ls_call_chains_destroy(struct ls_call_chains *chains)
     free(chains);
 }
 
-/*
- * Gives up to GROUP keys their indices in a table. It is inlined, so that the sizes are constants.
- * Inserted entries have the indices from the table's earlier count on, in order.
- */
-__attribute__((always_inline)) static inline bool index_keys(struct ls_hash *table,
-                                                             const void *keys, size_t key_size,
-                                                             size_t entry_size, size_t count,
-                                                             uint32_t *indices)
-{
-    if (!ls_hash_reserve(table, table->count + count))
-        return false;
-    struct ls_hash sized = *table;
-    sized.key_words = (uint32_t)(key_size / sizeof(uint64_t));
-    sized.entry_size = entry_size;
-    uint64_t hashes[GROUP];
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = ls_hash_key(&sized, (const char *)keys + i * key_size);
-        ls_hash_prefetch(&sized, hashes[i]);
-    }
-    for (size_t i = 0; i < count; i++)
-        ls_hash_prefetch_entry(&sized, hashes[i]);
-    for (size_t i = 0; i < count; i++) {
-        const void *key = (const char *)keys + i * key_size;
-        uint64_t *slot = ls_hash_probe(&sized, key, hashes[i]);
-        if (!*slot && !ls_hash_put_hashed(table, key, hashes[i]))
-            return false;
-        indices[i] = (uint32_t)*slot - 1;
-    }
-    return true;
-}
-
 /* Replaces `ids` with the frames' indices among `sites`. */
 static bool index_frames(struct ls_hash *sites, const struct ls_frame *frames, size_t count,
                          ls_call_ids *ids)
@@ -105,8 +75,8 @@ static bool index_frames(struct ls_hash *sites, const struct ls_frame *frames, s
     if (!LS_RESERVE(ids, count))
         return false;
     for (size_t done = 0; done < count; done += GROUP)
-        if (!index_keys(sites, frames + done, sizeof(*frames), sizeof(*frames),
-                        LS_MIN(count - done, GROUP), ids->items + done))
+        if (!ls_hash_put_all(sites, frames + done, sizeof(*frames), sizeof(*frames),
+                             LS_MIN(count - done, GROUP), ids->items + done))
             return false;
     ids->count = count;
     return true;
@@ -135,7 +105,7 @@ static bool identify_group(struct ls_call_worker *own, const struct ls_call_opti
     }
     size_t resolved = own->seen.count;
     uint32_t indices[GROUP];
-    if (!index_keys(&own->seen, keys, sizeof(*keys), sizeof(struct seen_chain), count, indices))
+    if (!ls_hash_put_all(&own->seen, keys, sizeof(*keys), sizeof(*keys), count, indices))
         return false;
     for (size_t i = 0; i < count; i++) {
         struct seen_chain *seen = ls_hash_at(&own->seen, indices[i]);
@@ -168,7 +138,7 @@ static bool tally_group(struct ls_hash *tallies, struct ls_call_access *accesses
         keys[i][1] = accesses[i].chain;
     }
     uint32_t indices[GROUP];
-    if (!index_keys(tallies, keys, sizeof(*keys), sizeof(struct ls_call_tally), count, indices))
+    if (!ls_hash_put_all(tallies, keys, sizeof(*keys), sizeof(*keys), count, indices))
         return false;
     for (size_t i = 0; i < count; i++) {
         struct ls_call_tally *tally = ls_hash_at(tallies, indices[i]);
