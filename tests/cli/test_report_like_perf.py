@@ -8,7 +8,7 @@ SPINNER = """
 #include <stdlib.h>
 #include <string.h>
 volatile long sink;
-static inline __attribute__((always_inline)) void spin(int n) { while (n--) sink += n; }
+static inline __attribute__((INLINING)) void spin(int n) { while (n--) sink += n; }
 __attribute__((noinline)) void leaf(int n) { spin(n); sink++; }
 __attribute__((noinline)) void down(int n) { if (n) down(n - 1); else leaf(20000); sink++; }
 __attribute__((noinline)) void touch(char *page) { *page = 1; sink++; }
@@ -61,7 +61,8 @@ def no_names(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["cpu-clock:u,page-faults:u", "{cpu-clock,page-faults}:u"])
 def recording(request, perf, compile_c, tmp_path_factory):
-    program = compile_c(SPINNER, "-O0", "-static")
+    """Nothing is inlined: perf's rows for inlined code depend on which samples came first."""
+    program = compile_c(SPINNER, "-O0", "-static", "-DINLINING=noinline")
     path = tmp_path_factory.mktemp("recording") / "perf.data"
     if perf("record", "-g", "--sample-cpu", "--no-bpf-event", "-e", request.param, "-o", path,
             program, check=False).returncode:
@@ -72,6 +73,36 @@ def recording(request, perf, compile_c, tmp_path_factory):
 @pytest.mark.parametrize("args", OPTIONS + CHAIN_OPTIONS)
 def test_recordings(linesight, perf, recording, args):
     compare(linesight, perf, recording, args + " --kallsyms /dev/null")
+
+
+@pytest.fixture(scope="module")
+def inlined(encode, compile_c):
+    """inlined(*functions) has a sample in each of those, and after each, some in `spin`."""
+    program = compile_c(SPINNER + "void add() {} void zero() {} void count() {}",
+                        "-O0", "-static", "-DINLINING=always_inline")
+    spinning = ("sample ip=leaf+18 callers=down+42,main+58 repeat=3\n"
+                "sample ip=leaf+28 callers=main+68\n")
+    return lambda *functions: encode(
+        "event name=cycles fields=ip,tid,time,cpu,period,callchain\ncomm name=program\n"
+        f"binary file={program}\n"
+        + "".join(f"sample ip={name} callers=main+9\n{spinning}" for name in functions))
+
+
+@pytest.mark.parametrize("args", OPTIONS + CHAIN_OPTIONS)
+def test_inlined_code(linesight, perf, inlined, args):
+    capture = inlined("touch")
+    assert "spin (inlined)" in report(linesight, capture, "").stdout
+    compare(linesight, perf, capture, args + " --kallsyms /dev/null")
+
+
+def test_an_inlined_function_is_one_row(linesight, perf, inlined):
+    """perf compares it with other rows by name, but those by address, and so can lose it."""
+    capture = inlined("_start", "touch", "add", "zero", "count")
+    ours, theirs = (re.findall(r"(\S+%) .* spin \(inlined\)",
+                               report(tool, capture, "-s sym -g none").stdout)
+                    for tool in (linesight, perf))
+    assert ours == ["80.00%"]
+    assert len(theirs) > 1
 
 
 @pytest.mark.parametrize("args", [
