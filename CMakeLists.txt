@@ -43,7 +43,6 @@ if(LINESIGHT_FUZZ)
 endif()
 if(LINESIGHT_COVERAGE)
   # Without atomic counters, threads lose counts and gcov derives wrong ones from the rest.
-  # At -Og, the SPE matcher cannot inline the comparison that it is given.
   add_compile_options(--coverage -fprofile-update=atomic -O1)
   add_link_options(--coverage)
 endif()

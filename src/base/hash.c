@@ -8,7 +8,6 @@ enum {
     HUGE_PAGE = 2 << 20,
     HUGE_PAGE_WORTHY = 2 * HUGE_PAGE,
     MALLOC_HEADER_ROOM = 64,
-    CACHE_LINE = 64,
     FIRST_SLOT_BITS = 4,
     MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
 };
@@ -51,12 +50,12 @@ static uint8_t *block_of(const struct ls_hash *table)
 static bool grow_entries(struct ls_hash *table, size_t capacity)
 {
     size_t old_lead = lead_of(table);
-    size_t size = in_huge_pages(capacity * table->entry_size + CACHE_LINE);
+    size_t size = in_huge_pages(capacity * table->entry_size + LS_HOST_LINE);
     uint8_t *block = realloc(block_of(table), size);
     if (!block)
         return false;
     ls_prefer_huge_pages(block, size);
-    table->entries = ls_align_up(block + 1, CACHE_LINE);
+    table->entries = ls_align_up(block + 1, LS_HOST_LINE);
     if (table->entries != block + old_lead)
         memmove(table->entries, block + old_lead, table->count * table->entry_size);
     table->entries[-1] = (uint8_t)(table->entries - block);

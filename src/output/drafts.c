@@ -1,5 +1,6 @@
 #include "output/drafts.h"
 
+#include "base/align.h"
 #include "base/pool.h"
 
 enum {
@@ -43,8 +44,7 @@ static struct ls_error *write_draft(void *context, unsigned worker, size_t)
 struct ls_error *ls_drafts_write(const struct ls_drafting *drafting, struct ls_sink *sink)
 {
     unsigned threads = drafting->threads;
-    ls_auto_free struct ls_draft *drafts =
-        aligned_alloc(alignof(struct ls_draft), threads * sizeof(*drafts));
+    ls_auto_free struct ls_draft *drafts = ls_calloc_apart(threads, sizeof(*drafts));
     LS_NEED(drafts);
 
     struct writer writer = {drafting, sink, .drafts = drafts};

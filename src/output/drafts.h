@@ -2,11 +2,12 @@
 #pragma once
 
 #include "analysis/call_tree.h"
+#include "base/align.h"
 #include "output/sink.h"
 
 /* A worker's own. Rows are appended to `text`; the rest is for it to work in. */
 struct ls_draft {
-    alignas(128) struct ls_text text;
+    alignas(LS_APART) struct ls_text text;
     struct ls_text scratch;
     struct ls_call_tree tree;
     unsigned worker;

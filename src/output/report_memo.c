@@ -8,7 +8,7 @@ enum {
 };
 
 struct entry {
-    alignas(64) char bytes[55];
+    alignas(LS_HOST_LINE) char bytes[55];
     uint8_t length; /* 0 while it is empty */
     uint64_t basis;
 };

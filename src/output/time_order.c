@@ -1,6 +1,7 @@
 #include "output/time_order.h"
 
 #include "analysis/merge.h"
+#include "base/align.h"
 #include "base/pool.h"
 
 #include <pthread.h>
@@ -13,7 +14,7 @@ enum {
 };
 
 struct page {
-    alignas(128) struct ls_passage passage;
+    alignas(LS_APART) struct ls_passage passage;
     struct ls_slice slice;
     size_t guess; /* the carry that it was formatted from */
     size_t rows;
@@ -176,7 +177,7 @@ struct ls_error *ls_time_order_write(struct ls_session *session, const struct ls
 
     unsigned threads = (unsigned)LS_MIN(session->threads, session->source->chunk_count);
     size_t count = (size_t)threads + SPARE_PAGES;
-    ls_auto_free struct page *pages = aligned_alloc(alignof(struct page), count * sizeof(*pages));
+    ls_auto_free struct page *pages = ls_calloc_apart(count, sizeof(*pages));
     ls_auto_free struct page **queue = calloc(count, sizeof(*queue));
     LS_NEED(pages && queue);
     for (size_t i = 0; i < count; i++) {

@@ -1,4 +1,5 @@
 #include "analysis/c2c/stages.h"
+#include "base/align.h"
 
 enum {
     CPUS_WHEN_UNKNOWN = 1024,
@@ -77,9 +78,7 @@ static struct ls_error *prepare(struct ls_c2c *c2c)
     size_t cpus = session->capture->machine.cpus.count;
     c2c->cpu_words = ((cpus ? cpus : CPUS_WHEN_UNKNOWN) + 63) / 64;
 
-    size_t size = session->threads * sizeof(*c2c->workers);
-    LS_NEED(c2c->workers = aligned_alloc(alignof(struct ls_c2c_worker), size));
-    memset(c2c->workers, 0, size);
+    LS_NEED(c2c->workers = ls_calloc_apart(session->threads, sizeof(*c2c->workers)));
 
     if (options->calls.style != LS_CALLS_NONE && ls_capture_has_call_chains(session->capture))
         LS_TRY(ls_call_chains_create(session, &options->calls, &c2c->chains));

@@ -1,5 +1,6 @@
 /* The first pass: counts contended loads by line, and decides which lines are shown. */
 #include "analysis/c2c/stages.h"
+#include "base/align.h"
 
 /* perf hides a line with less than this share of the contended loads. */
 #define LEAST_SHARE 0.001
@@ -12,7 +13,7 @@ struct search {
     const struct ls_c2c *c2c;
     bool every_line;
     struct finder {
-        alignas(128) struct ls_hash lines;
+        alignas(LS_APART) struct ls_hash lines;
     } *finders;
 };
 
@@ -97,8 +98,7 @@ static struct ls_error *choose_shown(struct ls_c2c *c2c, struct ls_hash *found)
 struct ls_error *ls_c2c_find_lines(struct ls_c2c *c2c, struct ls_hash *found)
 {
     unsigned threads = c2c->session->threads;
-    ls_auto_free struct finder *finders =
-        aligned_alloc(alignof(struct finder), threads * sizeof(*finders));
+    ls_auto_free struct finder *finders = ls_calloc_apart(threads, sizeof(*finders));
     LS_NEED(finders);
     for (unsigned i = 0; i < threads; i++)
         finders[i].lines = ls_hash_of(sizeof(struct ls_place), sizeof(struct ls_c2c_found_line));

@@ -7,6 +7,7 @@
 
 #include "analysis/c2c/c2c.h"
 #include "analysis/line_filter.h"
+#include "base/align.h"
 
 #define LS_C2C_NOT_SHOWN UINT32_MAX
 
@@ -72,7 +73,7 @@ struct ls_c2c_met_site {
 };
 
 struct ls_c2c_worker {
-    alignas(128) struct ls_hash words;
+    alignas(LS_APART) struct ls_hash words;
     struct ls_hash tallies;
     struct ls_hash physical;
     struct ls_hash sites; /* ls_c2c_met_site, which rows refer to until the sites are named */

@@ -1,6 +1,7 @@
 #include "analysis/data/data_names.h"
 
 #include "analysis/data/operand_types.h"
+#include "base/align.h"
 #include "base/hash.h"
 #include "isa/code.h"
 
@@ -9,7 +10,6 @@
 enum {
     /* All that malloc promises. An object that wants more often does not get it. */
     MAX_CHECKED_ALIGNMENT = 16,
-    CACHE_LINE = 64,
 };
 
 struct global {
@@ -35,7 +35,7 @@ struct site {
 };
 
 struct worker {
-    alignas(CACHE_LINE) struct ls_hash sites;
+    alignas(LS_APART) struct ls_hash sites;
     struct ls_hash globals;
 };
 
@@ -52,7 +52,7 @@ struct ls_data_names *ls_data_names_create(const struct ls_timeline *timeline,
                                            struct ls_names *names, unsigned threads, bool has_skid)
 {
     struct ls_data_names *data =
-        aligned_alloc(CACHE_LINE, sizeof(*data) + threads * sizeof(struct worker));
+        ls_calloc_apart(1, sizeof(*data) + threads * sizeof(struct worker));
     if (!data)
         return nullptr;
     *data = (struct ls_data_names){timeline, names, threads, has_skid, ls_operand_types_create()};

@@ -3,6 +3,7 @@
  * then whole parts.
  */
 #include "analysis/explain/part.h"
+#include "base/align.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -29,7 +30,7 @@ struct instance {
 };
 
 struct slice {
-    alignas(128) size_t from;
+    alignas(LS_APART) size_t from;
     size_t to;
     struct ls_hash parts;
     struct ls_hash instances;
@@ -247,7 +248,7 @@ static struct ls_error *cut_slices(struct work *work)
 {
     size_t tallies = work->tallies->count;
     size_t count = LS_MIN(tallies / LEAST_SLICE + 1, (size_t)work->describer->session->threads);
-    LS_NEED(work->slices = aligned_alloc(alignof(struct slice), count * sizeof(struct slice)));
+    LS_NEED(work->slices = ls_calloc_apart(count, sizeof(struct slice)));
     for (size_t i = 0; i < count; i++)
         work->slices[work->slice_count++] = (struct slice){
             .from = tallies * i / count,

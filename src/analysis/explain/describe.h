@@ -8,6 +8,7 @@
 #include "analysis/explain/finding.h"
 #include "analysis/frames.h"
 #include "analysis/session.h"
+#include "base/align.h"
 #include "base/hash.h"
 #include "base/pool.h"
 
@@ -70,7 +71,7 @@ typedef LS_VECTOR(const struct ls_tally *) ls_tally_list;
 
 /* The caches of one worker number, which names some stripes of the code and what they touch. */
 struct ls_namer {
-    alignas(128) struct ls_session *session;
+    alignas(LS_APART) struct ls_session *session;
     unsigned worker;
     struct ls_hash labels;
     struct ls_hash sites;

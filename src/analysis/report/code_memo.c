@@ -10,7 +10,7 @@ enum {
 
 /* The instructions whose hashes begin alike. */
 struct set {
-    alignas(64) uint64_t offsets[WAYS];
+    alignas(LS_HOST_LINE) uint64_t offsets[WAYS];
     uint64_t last_parts[WAYS];
     uint32_t owners[WAYS];     /* each plus 1, so that 0 is none */
     uint8_t first_parts[WAYS]; /* of a key that has two */

@@ -4,6 +4,7 @@
  * its own: the leaf is listed again at each depth.
  */
 #include "analysis/report/row_sort.h"
+#include "base/align.h"
 #include "base/pool.h"
 
 enum {
@@ -18,7 +19,7 @@ struct branch {
 };
 
 struct listing {
-    alignas(128) LS_VECTOR(uint64_t *) rows;
+    alignas(LS_APART) LS_VECTOR(uint64_t *) rows;
     LS_VECTOR(uint8_t) depths;
     struct ls_arena sums;
 };
@@ -201,9 +202,8 @@ struct ls_error *ls_sheet_nest(struct ls_sheet *sheet)
 {
     unsigned threads = sheet->state->session->threads;
     LS_AUTO(nester_free) struct nester nester = {sheet, sheet->state->plan.levels};
-    nester.drafts = aligned_alloc(alignof(struct listing), threads * sizeof(*nester.drafts));
+    nester.drafts = ls_calloc_apart(threads, sizeof(*nester.drafts));
     LS_NEED(nester.drafts);
-    memset(nester.drafts, 0, threads * sizeof(*nester.drafts));
     for (unsigned depth = 0; depth < nester.levels; depth++) {
         LS_TRY(ls_criteria_group(sheet, depth, &nester.grouping[depth]));
         LS_TRY(ls_criteria_choose(sheet, depth, &nester.order[depth]));

@@ -1,5 +1,6 @@
 #include "decode/samples/counters.h"
 
+#include "base/align.h"
 #include "base/pool.h"
 #include "capture/record_header.h"
 #include "decode/samples/parts.h"
@@ -52,7 +53,7 @@ struct surveyor {
     unsigned threads;
     struct ls_hash counters; /* as they stand after the chunks that have been joined */
     struct survey_worker {
-        alignas(128) struct ls_hash counters; /* those of its chunk, at their last values */
+        alignas(LS_APART) struct ls_hash counters; /* those of its chunk, at their last values */
         uint8_t *bytes;
     } *workers;
 };
@@ -140,8 +141,7 @@ struct ls_error *ls_counter_survey_run(const struct ls_capture *capture,
     LS_AUTO(surveyor_free)
     struct surveyor surveyor = {capture, layouts, survey, buffer_size, threads, counter_table()};
     LS_NEED(survey->first_start = calloc(capture->chunks.count + 1, sizeof(*survey->first_start)));
-    LS_NEED(surveyor.workers =
-                aligned_alloc(alignof(struct survey_worker), threads * sizeof(*surveyor.workers)));
+    LS_NEED(surveyor.workers = ls_calloc_apart(threads, sizeof(*surveyor.workers)));
     for (unsigned i = 0; i < threads; i++)
         surveyor.workers[i] = (struct survey_worker){counter_table()};
     return ls_parallel_ordered(threads, capture->chunks.count, survey_chunk, join_chunk, &surveyor);

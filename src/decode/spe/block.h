@@ -1,6 +1,7 @@
 /* A block of Arm SPE records, held by field, and the rule by which a record enters it. */
 #pragma once
 
+#include "base/align.h"
 #include "decode/spe/layout.h"
 #include "decode/spe/path.h"
 
@@ -49,7 +50,7 @@ struct ls_spe_tally {
 
 /* Its rows past the last hold stale values, which are harmless to compute on. */
 struct ls_spe_block {
-    alignas(64) uint64_t fields[LS_SPE_FIELDS][LS_SPE_BLOCK_RECORDS];
+    alignas(LS_HOST_LINE) uint64_t fields[LS_SPE_FIELDS][LS_SPE_BLOCK_RECORDS];
     uint64_t clocks[LS_SPE_BLOCK_RECORDS];  /* with the row's own share */
     uint64_t indices[LS_SPE_BLOCK_RECORDS]; /* among the block's records */
     struct ls_spe_tally tally;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/align.h"
 #include "decode/spe/record.h"
 
 enum {
@@ -19,8 +20,8 @@ static_assert(LS_SPE_MAX_PROBES % LS_SPE_PROBES_AT_ONCE == 0, "probes are read i
 
 /* A field is (the word at its offset & mask) | tag. */
 struct ls_spe_layout {
-    alignas(64) uint8_t headers[LS_SPE_LAYOUT_SPAN]; /* zero where `fixed` is */
-    uint8_t fixed[LS_SPE_LAYOUT_SPAN];               /* 0xff at headers and padding */
+    alignas(LS_HOST_LINE) uint8_t headers[LS_SPE_LAYOUT_SPAN]; /* zero where `fixed` is */
+    uint8_t fixed[LS_SPE_LAYOUT_SPAN];                         /* 0xff at headers and padding */
     uint64_t masks[LS_SPE_FIELDS];
     uint64_t tags[LS_SPE_FIELDS - LS_SPE_FIRST_TAGGED];
     uint8_t offsets[LS_SPE_FIELDS];

@@ -9,7 +9,7 @@
 /* Whether (actual & fixed) is not `headers`, over half a span. The last two are aligned. */
 typedef bool differs_fn(const uint8_t *actual, const uint8_t *fixed, const uint8_t *headers);
 
-LS_SPE_INLINE bool words_differ(const uint8_t *actual, const uint8_t *fixed, const uint8_t *headers)
+static inline bool words_differ(const uint8_t *actual, const uint8_t *fixed, const uint8_t *headers)
 {
     uint64_t difference = 0;
 #pragma GCC unroll 8
@@ -19,7 +19,7 @@ LS_SPE_INLINE bool words_differ(const uint8_t *actual, const uint8_t *fixed, con
     return difference;
 }
 
-LS_SPE_VECTOR_CODE LS_SPE_INLINE bool vectors_differ(const uint8_t *actual, const uint8_t *fixed,
+LS_SPE_VECTOR_CODE static inline bool vectors_differ(const uint8_t *actual, const uint8_t *fixed,
                                                      const uint8_t *headers)
 {
 #ifdef __x86_64__

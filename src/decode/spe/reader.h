@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/align.h"
 #include "capture/input.h"
 #include "decode/spe/match.h"
 
@@ -34,7 +35,7 @@ struct ls_spe_reader {
     const uint8_t *at;
     struct ls_spe_layouts layouts;
     struct ls_spe_layout spill_layout;
-    alignas(64) uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
+    alignas(LS_HOST_LINE) uint8_t piece[LS_SPE_PIECE_SIZE + LS_SPE_READ_AHEAD];
 };
 
 /* nullptr when memory runs out. */

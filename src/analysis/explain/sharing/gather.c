@@ -5,6 +5,7 @@
 #include "analysis/explain/sharing/gathered.h"
 
 #include "analysis/line_filter.h"
+#include "base/align.h"
 
 #include <sys/mman.h>
 
@@ -29,7 +30,7 @@ struct known_chain {
 };
 
 struct gatherer {
-    alignas(128) struct ls_harvest *harvest;
+    alignas(LS_APART) struct ls_harvest *harvest;
     LS_VECTOR(struct access) pending; /* of one batch, so that their cache misses overlap */
     struct ls_hash chains;
     ls_frames frames;
@@ -206,10 +207,8 @@ static struct ls_error *visit(void *context, unsigned worker, struct ls_batch *b
 static struct ls_error *prepare(struct gathering *gathering)
 {
     unsigned threads = gathering->sharing->session->threads;
-    LS_NEED(gathering->harvests =
-                aligned_alloc(alignof(struct ls_harvest), threads * sizeof(struct ls_harvest)));
-    LS_NEED(gathering->gatherers =
-                aligned_alloc(alignof(struct gatherer), threads * sizeof(struct gatherer)));
+    LS_NEED(gathering->harvests = ls_calloc_apart(threads, sizeof(struct ls_harvest)));
+    LS_NEED(gathering->gatherers = ls_calloc_apart(threads, sizeof(struct gatherer)));
     for (unsigned i = 0; i < threads; i++) {
         gathering->harvests[i].actors = ls_hash_of(sizeof(int64_t), sizeof(int64_t));
         for (size_t shard = 0; shard < LS_LINE_SHARDS; shard++)

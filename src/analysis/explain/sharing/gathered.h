@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/explain/sharing/stages.h"
+#include "base/align.h"
 
 enum {
     LS_MOMENT_BITS = 8, /* a tally keeps up to about 2 to this power of its times */
@@ -45,7 +46,7 @@ struct ls_sheaf {
 };
 
 struct ls_harvest {
-    alignas(128) struct ls_sheaf sheaves[LS_LINE_SHARDS];
+    alignas(LS_APART) struct ls_sheaf sheaves[LS_LINE_SHARDS];
     struct ls_hash actors;
 };
 

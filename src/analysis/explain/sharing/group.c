@@ -3,6 +3,7 @@
  * them most.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/align.h"
 #include "base/sort.h"
 
 enum {
@@ -22,7 +23,7 @@ struct line_key {
 
 /* One worker's share of the work. */
 struct linker {
-    alignas(128) struct ls_hash parts; /* of the line at hand */
+    alignas(LS_APART) struct ls_hash parts; /* of the line at hand */
     LS_VECTOR(struct line_key) keys;
 };
 
@@ -120,8 +121,7 @@ static struct ls_error *join_all(struct ls_sharing *sharing, struct linker *link
 struct ls_error *ls_sharing_group(struct ls_sharing *sharing)
 {
     unsigned threads = sharing->session->threads;
-    ls_auto_free struct linker *linkers =
-        aligned_alloc(alignof(struct linker), threads * sizeof(*linkers));
+    ls_auto_free struct linker *linkers = ls_calloc_apart(threads, sizeof(*linkers));
     LS_NEED(linkers);
     for (unsigned i = 0; i < threads; i++)
         linkers[i] = (struct linker){ls_hash_of(sizeof(uint64_t), sizeof(struct part_count))};

@@ -3,6 +3,7 @@
  * only the accesses with a sign of trouble are located. Otherwise all are.
  */
 #include "analysis/explain/sharing/stages.h"
+#include "base/align.h"
 #include "base/hash_batch.h"
 #include "base/join.h"
 #include "base/sort.h"
@@ -48,7 +49,7 @@ struct notable {
 typedef LS_VECTOR(struct notable) notable_list;
 
 struct picker {
-    alignas(128) struct ls_hash lines;
+    alignas(LS_APART) struct ls_hash lines;
     struct ls_cost totals[2]; /* of hardware samples, and of timer samples */
     uint64_t snoops;
     size_t promises[PROMISES]; /* how many of its lines have each */
@@ -279,8 +280,7 @@ static struct ls_error *conclude(struct picking *picking)
 struct ls_error *ls_sharing_pick(struct ls_sharing *sharing, const struct ls_pass *rider)
 {
     unsigned threads = sharing->session->threads;
-    ls_auto_free struct picker *pickers =
-        aligned_alloc(alignof(struct picker), threads * sizeof(*pickers));
+    ls_auto_free struct picker *pickers = ls_calloc_apart(threads, sizeof(*pickers));
     LS_NEED(pickers);
     for (unsigned i = 0; i < threads; i++)
         pickers[i] =

@@ -2,6 +2,7 @@
 #include "analysis/explain/stalls/tallies.h"
 
 #include "analysis/c2c/traits.h"
+#include "base/align.h"
 #include "decode/transaction.h"
 
 enum {
@@ -25,10 +26,9 @@ enum meaning {
 struct ls_stalls *ls_stalls_create(struct ls_session *session)
 {
     size_t size = sizeof(struct ls_stalls) + session->threads * sizeof(struct ls_stall_worker);
-    struct ls_stalls *stalls = aligned_alloc(alignof(struct ls_stalls), size);
+    struct ls_stalls *stalls = ls_calloc_apart(1, size);
     if (!stalls)
         return nullptr;
-    memset(stalls, 0, size);
     stalls->session = session;
     const struct ls_machine *machine = &session->capture->machine;
     stalls->has_nodes = machine->nodes.count > 1 && machine->memory.count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/explain/stalls.h"
+#include "base/align.h"
 #include "base/hash.h"
 
 enum {
@@ -62,7 +63,7 @@ struct ls_pending_stall {
 };
 
 struct ls_stall_worker {
-    alignas(128) struct ls_hash sites;
+    alignas(LS_APART) struct ls_hash sites;
     struct ls_hash threads;
     LS_VECTOR(struct ls_pending_stall) pending;
     struct ls_cost totals[LS_STALL_UNITS];
