@@ -254,8 +254,7 @@ static struct ls_error *count_stretch(struct ls_overview_counts *counts, unsigne
     return count_lines(counts, own, rows);
 }
 
-__attribute__((flatten)) static struct ls_error *count_batch(void *context, unsigned worker,
-                                                             struct ls_batch *batch)
+static struct ls_error *count_batch(void *context, unsigned worker, struct ls_batch *batch)
 {
     struct ls_overview_counts *counts = context;
     struct ls_overview_worker *own = &counts->workers.items[worker];
