@@ -7,6 +7,7 @@
 enum {
     HUGE_PAGE = 2 << 20,
     HUGE_PAGE_WORTHY = 2 * HUGE_PAGE,
+    POPULATE_WORTHY = 128 << 10, /* malloc takes smaller blocks from pages in use */
     MALLOC_HEADER_ROOM = 64,
     FIRST_SLOT_BITS = 4,
     MOST_SLOT_BITS = 32, /* a slot keeps 32 bits of the hash, and growing needs no more */
@@ -17,12 +18,31 @@ static size_t slot_count(const struct ls_hash *table)
     return table->slots ? LS_BIT(64 - table->shift) : 0;
 }
 
+static void advise(void *block, size_t size, int advice)
+{
+    size_t lead = (uintptr_t)block % (size_t)getpagesize();
+    (void)madvise((uint8_t *)block - lead, lead + size, advice);
+}
+
 void ls_prefer_huge_pages(void *block, size_t size)
 {
-    if (size < HUGE_PAGE_WORTHY)
-        return;
-    size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    (void)madvise((uint8_t *)block - lead, lead + size, MADV_HUGEPAGE);
+    if (size >= HUGE_PAGE_WORTHY)
+        advise(block, size, MADV_HUGEPAGE);
+}
+
+/*
+ * A fresh page that is read and then written faults twice, and the second fault interrupts every
+ * other thread. So the pages are asked for at once.
+ */
+static uint64_t *new_slots(size_t count)
+{
+    uint64_t *slots = calloc(count, sizeof(*slots));
+    size_t size = count * sizeof(*slots);
+    if (slots && size >= POPULATE_WORTHY) {
+        ls_prefer_huge_pages(slots, size);
+        advise(slots, size, MADV_POPULATE_WRITE);
+    }
+    return slots;
 }
 
 /*
@@ -74,10 +94,9 @@ bool ls_hash_reserve(struct ls_hash *table, size_t count)
     size_t capacity = LS_BIT(bits - 1);
     if (!grow_entries(table, capacity))
         return false;
-    uint64_t *slots = calloc(LS_BIT(bits), sizeof(*slots));
+    uint64_t *slots = new_slots(LS_BIT(bits));
     if (!slots)
         return false;
-    ls_prefer_huge_pages(slots, LS_BIT(bits) * sizeof(*slots));
 
     for (size_t old = 0; old < slot_count(table); old++) {
         uint64_t slot = table->slots[old];
