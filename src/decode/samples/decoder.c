@@ -139,11 +139,16 @@ static void fill_positions(const struct cursor *cursor, size_t count, uint64_t *
 
 static struct ls_error *complete_timer_samples(struct cursor *cursor, struct ls_batch *batch)
 {
-    for (size_t row = 0; row < batch->count; row++) {
-        const struct ls_timer_event *event = &cursor->samples->timers[batch->event[row]];
-        struct ls_sample_parts parts;
-        if (event->is_timer && split_row(cursor, batch, row, &parts))
-            LS_TRY(ls_timer_complete(&cursor->timer, event, parts.user_registers, batch, row));
+    for (size_t row = 0; row < batch->count;) {
+        struct ls_timer_sample found[LS_TIMER_AT_ONCE];
+        size_t count = 0;
+        for (; row < batch->count && count < LS_TIMER_AT_ONCE; row++) {
+            const struct ls_timer_event *event = &cursor->samples->timers[batch->event[row]];
+            struct ls_sample_parts parts;
+            if (event->is_timer && split_row(cursor, batch, row, &parts))
+                found[count++] = (struct ls_timer_sample){event, parts.user_registers, row};
+        }
+        LS_TRY(ls_timer_complete(&cursor->timer, found, count, batch));
     }
     return nullptr;
 }

@@ -50,24 +50,24 @@ static struct ls_error *study_site(struct ls_timer_cache *cache, const struct ls
                           &site->recipe);
 }
 
-/* Gives nullptr for code that no file holds. */
-static struct ls_error *find_site(struct ls_timer_cache *cache, const struct ls_timer_event *event,
-                                  const struct ls_batch *batch, size_t row, struct site **site)
+/* Gives the sampled code's mapping and key, or says why it cannot be looked at. */
+static enum ls_unresolved find_code(struct ls_timer_sample *sample, const struct ls_batch *batch,
+                                    uint32_t *id, struct site_key *key)
 {
+    size_t row = sample->row;
+    if (batch->mode[row] != LS_MODE_USER)
+        return LS_UNRESOLVED_KERNEL;
+    if (!(ls_cursor_u64(&sample->registers) & ABI_64_BIT))
+        return LS_UNRESOLVED_REGISTERS;
+
     const struct ls_timeline *timeline = batch->locator->timeline;
     uint64_t ip = batch->ip[row];
-    uint32_t id = ls_locate_in(batch->locator, ls_batch_task(batch, row)->maps, ip);
-    const struct ls_mapping *mapping = &timeline->mappings.items[id];
+    *id = ls_locate_in(batch->locator, ls_batch_task(batch, row)->maps, ip);
+    const struct ls_mapping *mapping = &timeline->mappings.items[*id];
     enum ls_file_kind kind = timeline->files.items[mapping->file].kind;
-    *site = nullptr;
-    if (kind != LS_FILE_REGULAR && kind != LS_FILE_VDSO)
-        return nullptr;
-
-    struct site_key key = {ip - mapping->start + mapping->file_offset, mapping->file,
-                           batch->event[row]};
-    size_t known = cache->recipes.count;
-    LS_NEED(*site = ls_hash_put(&cache->recipes, &key));
-    return cache->recipes.count == known ? nullptr : study_site(cache, event, id, ip, *site);
+    *key = (struct site_key){ip - mapping->start + mapping->file_offset, mapping->file,
+                             batch->event[row]};
+    return kind == LS_FILE_REGULAR || kind == LS_FILE_VDSO ? LS_RESOLVED : LS_UNRESOLVED_NO_FILE;
 }
 
 static struct ls_resolution resolve(const struct site *site, const struct ls_timer_event *event,
@@ -107,27 +107,48 @@ static void put_access(const struct ls_outcome *access, uint64_t address, uint64
     batch->traits[row] = (uint8_t)(LS_ACCESS_ATOMICITY_KNOWN | (access->atomic ? atomicity : 0));
 }
 
-struct ls_error *ls_timer_complete(struct ls_timer_cache *cache, const struct ls_timer_event *event,
-                                   struct ls_cursor registers, struct ls_batch *batch, size_t row)
+static void complete(const struct site *site, const struct ls_timer_sample *sample,
+                     struct ls_batch *batch)
 {
-    batch->addr[row] = 0;
-    batch->data_src[row] = LS_SRC_NONE;
-    batch->weight[row] = batch->period[row];
-    bool in_user_code = batch->mode[row] == LS_MODE_USER;
-    if (!in_user_code || !(ls_cursor_u64(&registers) & ABI_64_BIT)) {
-        batch->unresolved[row] = in_user_code ? LS_UNRESOLVED_REGISTERS : LS_UNRESOLVED_KERNEL;
-        return nullptr;
-    }
-
-    struct site *site;
-    LS_TRY(find_site(cache, event, batch, row, &site));
-    uint64_t ip = batch->ip[row];
-    struct ls_resolution found = {.unresolved = LS_UNRESOLVED_NO_FILE};
-    if (site)
-        found = resolve(site, event, registers, ip);
-    batch->unresolved[row] = (uint8_t)found.unresolved;
+    uint64_t ip = batch->ip[sample->row];
+    struct ls_resolution found = resolve(site, sample->event, sample->registers, ip);
+    batch->unresolved[sample->row] = (uint8_t)found.unresolved;
     if (found.access)
         put_access(found.access, found.address, ip - site->address + found.access->instruction,
-                   batch, row);
+                   batch, sample->row);
+}
+
+/* Each step has its own loop, so that its cache misses overlap. */
+struct ls_error *ls_timer_complete(struct ls_timer_cache *cache, struct ls_timer_sample *samples,
+                                   size_t count, struct ls_batch *batch)
+{
+    struct site_key keys[LS_TIMER_AT_ONCE];
+    uint32_t mappings[LS_TIMER_AT_ONCE];
+    size_t in_files = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = samples[i].row;
+        batch->addr[row] = 0;
+        batch->data_src[row] = LS_SRC_NONE;
+        batch->weight[row] = batch->period[row];
+        batch->unresolved[row] =
+            (uint8_t)find_code(&samples[i], batch, &mappings[in_files], &keys[in_files]);
+        if (!batch->unresolved[row])
+            samples[in_files++] = samples[i];
+    }
+
+    uint32_t sites[LS_TIMER_AT_ONCE];
+    size_t studied = cache->recipes.count;
+    LS_NEED(ls_hash_put_all(&cache->recipes, keys, sizeof(*keys), sizeof(*keys), in_files, sites));
+    for (size_t i = 0; i < in_files; i++) {
+        struct site *site = ls_hash_at(&cache->recipes, sites[i]);
+        if (sites[i] == studied) {
+            studied++;
+            LS_TRY(
+                study_site(cache, samples[i].event, mappings[i], batch->ip[samples[i].row], site));
+        }
+        __builtin_prefetch(site->recipe.outcomes);
+    }
+    for (size_t i = 0; i < in_files; i++)
+        complete(ls_hash_at(&cache->recipes, sites[i]), &samples[i], batch);
     return nullptr;
 }

@@ -1,6 +1,7 @@
 /* Makes an access out of a timer sample, by decoding the code just before the sampled address. */
 #pragma once
 
+#include "base/hash_batch.h"
 #include "decode/decoder.h"
 #include "decode/timer/graphs.h"
 #include "decode/timer/registers.h"
@@ -21,8 +22,17 @@ struct ls_timer_cache {
 struct ls_timer_cache ls_timer_cache_of(struct ls_code_finder finder);
 void ls_timer_cache_free(struct ls_timer_cache *cache);
 
-/* Turns a decoded row into an access, or notes why not. `registers` starts with the ABI word. */
+struct ls_timer_sample {
+    const struct ls_timer_event *event;
+    struct ls_cursor registers; /* starting with the ABI word */
+    size_t row;
+};
+
+enum {
+    LS_TIMER_AT_ONCE = LS_PUT_AT_ONCE,
+};
+
+/* Turns up to LS_TIMER_AT_ONCE decoded rows into accesses, or notes why not. Spoils the list. */
 [[nodiscard]] struct ls_error *ls_timer_complete(struct ls_timer_cache *cache,
-                                                 const struct ls_timer_event *event,
-                                                 struct ls_cursor registers, struct ls_batch *batch,
-                                                 size_t row);
+                                                 struct ls_timer_sample *samples, size_t count,
+                                                 struct ls_batch *batch);
