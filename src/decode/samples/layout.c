@@ -57,7 +57,11 @@ static void split_words(struct ls_field_place *fields, uint64_t sample_type, boo
 
 struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swap)
 {
-    struct ls_sample_layout layout = {.attr = attr};
+    struct ls_sample_layout layout = {
+        .attr = attr,
+        .user_register_count = (uint8_t)__builtin_popcountll(attr->regs_user),
+        .interrupt_register_count = (uint8_t)__builtin_popcountll(attr->regs_intr),
+    };
     layout.fields[LS_FIELD_PID].absent = UINT32_MAX;
     layout.fields[LS_FIELD_CPU].absent = UINT32_MAX;
     layout.fields[LS_FIELD_PERIOD].absent = attr->period;

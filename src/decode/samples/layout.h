@@ -49,6 +49,8 @@ struct ls_sample_layout {
     struct ls_field_place fields[LS_FIELDS];
     uint16_t run_sizes[LS_RUNS];
     uint16_t fixed_size; /* of a whole body when it has no varying parts; otherwise 0 */
+    uint8_t user_register_count;
+    uint8_t interrupt_register_count;
 };
 
 struct ls_sample_layout ls_sample_layout_of(const struct ls_attr *attr, bool swap);

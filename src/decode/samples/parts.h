@@ -35,10 +35,10 @@ static inline struct ls_cursor ls_take_branch_stack(struct ls_cursor *body, uint
     return entries;
 }
 
-static inline void ls_skip_registers(struct ls_cursor *body, uint64_t mask)
+static inline void ls_skip_registers(struct ls_cursor *body, unsigned count)
 {
     if (ls_cursor_u64(body)) /* the ABI, which is 0 when there are no registers */
-        ls_cursor_take_array(body, __builtin_popcountll(mask), sizeof(uint64_t));
+        ls_cursor_take_array(body, count, sizeof(uint64_t));
 }
 
 static inline void ls_skip_user_stack(struct ls_cursor *body)
@@ -67,14 +67,14 @@ static inline void ls_skip_user_stack(struct ls_cursor *body)
                           : ls_cursor_slice(&body, 0);
     parts->user_registers = body;
     if (type & LS_SAMPLE_REGS_USER)
-        ls_skip_registers(&body, attr->regs_user);
+        ls_skip_registers(&body, layout->user_register_count);
     parts->user_registers.end = body.at;
     if (type & LS_SAMPLE_STACK_USER)
         ls_skip_user_stack(&body);
 
     parts->runs[LS_RUN_WEIGHTS] = ls_cursor_take(&body, layout->run_sizes[LS_RUN_WEIGHTS]);
     if (type & LS_SAMPLE_REGS_INTR)
-        ls_skip_registers(&body, attr->regs_intr);
+        ls_skip_registers(&body, layout->interrupt_register_count);
     parts->runs[LS_RUN_PAGES] = ls_cursor_take(&body, layout->run_sizes[LS_RUN_PAGES]);
     return !body.overrun;
 }
