@@ -100,6 +100,19 @@ def test_a_line_contended_across_chips_is_only_sharing(findings):
     assert [each["kind"] for each in found] == ["false-sharing"]
 
 
+def test_other_lines_at_one_address_of_two_processes_are_both_only_sharing(findings, compile_c):
+    program = compile_c("[[gnu::aligned(4096)]] void first(void) {}\n"
+                        "[[gnu::aligned(4096)]] void second(void) {}\nint main(void) {}")
+    scenario = "spe midr=neoverse-n1\n"
+    for pid, base, function in (100, 0x401000, "first"), (200, 0x400000, "second"):
+        scenario += (f"default pid={pid}\ncomm name=app\nbinary file={program} base={base}\n"
+                     f"mmap2 start=0x10000000\nfork tid={pid + 1}\n")
+        scenario += 100 * "".join(
+            f"spe-record tid={pid + i} cpu={i} pc={function} va={0x10000000 + 8 * i} {access}\n"
+            for i in range(2) for access in ("op=store lat=5", "source=remote lat=400"))
+    assert [each["kind"] for each in findings(scenario)] == ["false-sharing"] * 2
+
+
 @pytest.mark.parametrize("address, expected", [(0x1000103c, [("split", 50, 1000)]),
                                                (0x10001001, [])])
 def test_spe_misalignment_counts_at_the_end_of_a_line(findings, address, expected):

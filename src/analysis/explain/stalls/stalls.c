@@ -84,15 +84,17 @@ static uint64_t place_of(struct ls_source_line line, uint64_t ip)
 /* Until the stall findings are added, all findings are of sharing. */
 static struct ls_error *list_contended(struct search *search)
 {
-    LS_AUTO(ls_hash_free) struct ls_hash ips = ls_hash_of(sizeof(uint64_t[2]), sizeof(uint64_t[2]));
+    /* Many accessors have one place, and a path is slow to hash. */
+    LS_AUTO(ls_hash_free) struct ls_hash met = ls_hash_of(sizeof(uint64_t[2]), sizeof(uint64_t[2]));
     LS_FOR_EACH(finding, &search->findings->list) {
         LS_FOR_EACH(part, &finding->parts) {
             LS_FOR_EACH(accessor, &part->accessors) {
                 const struct ls_code_site *site = &accessor->site;
-                size_t known = ips.count;
-                LS_NEED(ls_hash_put(&ips, (uint64_t[]){site->ip, (uintptr_t)site->line.path}));
+                size_t known = met.count;
+                uint64_t where = site->line.path ? site->line.line : site->ip;
+                LS_NEED(ls_hash_put(&met, (uint64_t[]){where, (uintptr_t)site->line.path}));
                 LS_NEED(
-                    ips.count == known ||
+                    met.count == known ||
                     ls_hash_put(&search->contended, &(uint64_t){place_of(site->line, site->ip)}));
             }
         }
@@ -266,6 +268,7 @@ static int by_place(const void *left, const void *right)
         LS_COMPARE(a->touch.data_map, b->touch.data_map),
         LS_COMPARE(a->touch.code_map, b->touch.code_map),
         LS_COMPARE(a->touch.width, b->touch.width),
+        LS_COMPARE(a->touch.is_store, b->touch.is_store),
     };
     for (size_t i = 0; i < LS_COUNT(orders); i++)
         if (orders[i])
