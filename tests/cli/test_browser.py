@@ -10,6 +10,8 @@ import time
 
 import pytest
 
+PATIENCE = 120  # seconds, which only a failure uses up
+
 SOURCE = """\
 struct counters { long hits; long misses; } counters __attribute__((aligned(64)));
 long spare[8] __attribute__((aligned(64)));
@@ -50,7 +52,7 @@ class Terminal:
                               encoding="utf-8").stdout
 
     def until(self, condition):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + PATIENCE
         while not condition(screen := self.tmux("capture-pane", "-p")):
             assert time.monotonic() < deadline, screen
             time.sleep(0.01)
@@ -147,8 +149,9 @@ def test_function_view_equals_perfs(terminal, sharing, perf):
     terminal.press("q q", "ready>")
     terminal.type(f"{shlex.quote(perf.path)} c2c report -i {sharing}")
     terminal.see("Shared Data Cache Line Table")
-    theirs = terminal.press("Tab E", r"(?s)Functions Table.*other.*0x")
-    assert rows(theirs.replace(" - ", " "), r"\] |0x") == ours
+    terminal.press("Tab E", "Functions Table")
+    assert len(ours) == 6
+    terminal.until(lambda theirs: rows(theirs.replace(" - ", " "), r"\] |0x") == ours)
 
 
 def test_numbers_equal_the_text_reports(terminal, sharing, linesight):
@@ -239,7 +242,7 @@ def test_losing_the_terminal_ends_it_even_without_sighup(terminal, sharing):
     terminal.start("c2c report", sharing, env="--ignore-signal=HUP")
     process = os.pidfd_open(int((terminal.folder / "pid").read_text()))
     terminal.tmux("new-window", ";", "kill-window", "-t", 0)
-    assert select.select([process], [], [], 30)[0]
+    assert select.select([process], [], [], PATIENCE)[0]
     os.close(process)
 
 

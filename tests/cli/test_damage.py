@@ -35,7 +35,11 @@ def test_a_killed_recording_keeps_its_defaults(linesight, encode, scenario, comp
 
 @pytest.mark.parametrize("options", [[], ["-z"], ["--threads"]])
 def test_a_really_killed_perf(linesight, perf, tmp_path, options):
-    work = "for i in $(seq 60); do env true; done; kill -9 $PPID"
+    # On a busy machine, perf may take long to write anything.
+    work = """size() { du -sk --apparent-size perf.data | cut -f1; }
+              enough=$(($(size) + 64))
+              while kill -0 $PPID && [ "$(size)" -lt $enough ]; do :; done
+              kill -9 $PPID"""
     subprocess.run([perf.path, "record", "-e", "page-faults", "-c1", "-d", "-m", "8",
                     "-o", "perf.data", *options, "sh", "-c", work], cwd=tmp_path, env=perf.env)
     lines, said = script(linesight, tmp_path / "perf.data")

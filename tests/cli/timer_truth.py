@@ -28,6 +28,11 @@ MARGIN = 16  # steps at each end of a trace, whose neighbours are not known
 LOAD, STORE = 2, 4
 EVENT = ("event name=cpu-clock type=1 config=0 fields=ip,tid,time,addr,period,data_src,regs_user "
          "regs_user=0xff0fff flags=sample_id_all,mmap_data,exclude_kernel")
+# Ends once process $0 has run for 0.2 s more, however long a busy machine keeps it waiting.
+WAIT_FOR_WORK = """
+    ticks() { cut -d' ' -f14 /proc/$0/stat; }
+    end=$(($(ticks) + $(getconf CLK_TCK) / 5))
+    while [ "$(ticks)" -lt $end ]; do sleep 0.02; done"""
 
 
 class Trace:
@@ -97,7 +102,7 @@ def judge_recording(linesight, perf, tracee, trace, capture):
     """Lets the process run free, and looks for each access of a real recording in its round."""
     tracee.resume(DETACH)
     perf("record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-c", 100_000, "--user-regs",
-         "-d", "-o", capture, "-p", tracee.pid, "--", "sleep", 0.2)
+         "-d", "-o", capture, "-p", tracee.pid, "--", "sh", "-c", WAIT_FOR_WORK, tracee.pid)
     truths = {}
     for true in itertools.chain(*trace.truth):
         truths.setdefault(true[:2], set()).add(true)
