@@ -57,6 +57,13 @@ static inline void ls_text_blocks(struct ls_text *text, const char *bytes, size_
         memcpy(room + done, bytes + done, LS_TEXT_BLOCK);
 }
 
+/* Takes away the spaces at the end. */
+static inline void ls_text_trim(struct ls_text *text)
+{
+    while (text->length && text->bytes[text->length - 1] == ' ')
+        text->length--;
+}
+
 static inline void ls_text_put(struct ls_text *text, const char *string)
 {
     ls_text_bytes(text, string, strlen(string));

@@ -49,6 +49,7 @@ struct ls_timeline_builder {
     const char *kernel_path;
     size_t extra_steps;          /* spent on mappings that cover many others */
     struct ls_hash build_ids;    /* by path */
+    struct ls_hash code_windows; /* the first mapping of each stretch of a file's code */
     LS_VECTOR(uint32_t) backing; /* for each mapping, its object; 0 for private anonymous memory */
 };
 

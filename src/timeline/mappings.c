@@ -17,6 +17,15 @@ enum {
     MAX_EXTRA_STEPS = 1 << 22, /* for the capture */
 };
 
+struct code_window {
+    struct code_window_key {
+        uint64_t file;
+        uint64_t offset;
+        uint64_t size;
+    } key;
+    uint32_t first_mapping;
+};
+
 static void read_identity(struct ls_cursor *body, uint16_t misc, struct ls_mmap *mmap)
 {
     if (!(misc & LS_MISC_MMAP_BUILD_ID)) {
@@ -63,6 +72,27 @@ static struct ls_mmap read_mmap(const struct ls_capture *capture, const struct l
     return mmap;
 }
 
+/* `id` is the one that the mapping is about to get. */
+static struct ls_error *find_first_alike(struct ls_timeline_builder *builder,
+                                         struct ls_mapping *mapping, uint32_t id)
+{
+    mapping->first_alike = id;
+    if (builder->timeline->files.items[mapping->file].kind != LS_FILE_REGULAR ||
+        !(mapping->protection & PROT_EXEC))
+        return nullptr;
+    struct ls_hash *windows = &builder->code_windows;
+    if (!windows->entry_size)
+        *windows = ls_hash_of(sizeof(struct code_window_key), sizeof(struct code_window));
+    struct code_window *window =
+        ls_hash_put(windows, &(struct code_window_key){mapping->file, mapping->file_offset,
+                                                       mapping->end - mapping->start});
+    LS_NEED(window);
+    if (!window->first_mapping)
+        window->first_mapping = id;
+    mapping->first_alike = window->first_mapping;
+    return nullptr;
+}
+
 /* Adds a mapping, and lays it over `piece` of the process's maps. */
 static struct ls_error *put_mapping(struct ls_timeline_builder *builder, struct ls_state *process,
                                     struct ls_piece piece, struct ls_mapping mapping,
@@ -70,6 +100,7 @@ static struct ls_error *put_mapping(struct ls_timeline_builder *builder, struct 
 {
     piece.mapping = (uint32_t)builder->timeline->mappings.count;
     mapping.place_shift = mapping.shared ? mapping.file_offset - mapping.start : 0;
+    LS_TRY(find_first_alike(builder, &mapping, piece.mapping));
     LS_NEED(LS_PUSH(&builder->timeline->mappings, mapping) && LS_PUSH(&builder->backing, object));
     uint32_t *maps = &process->words[LS_PROCESS_MAPS];
     *maps = ls_map_tree_put(&builder->history->forest, *maps, piece);

@@ -16,6 +16,7 @@ static void builder_free(struct ls_timeline_builder *builder)
     ls_hash_free(&builder->files);
     ls_hash_free(&builder->objects);
     ls_hash_free(&builder->build_ids);
+    ls_hash_free(&builder->code_windows);
     ls_vector_free(&builder->backing);
 }
 

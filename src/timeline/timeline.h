@@ -43,6 +43,8 @@ struct ls_mapping {
     uint32_t image;
     /* Tells this memory from other memory at the same place; see ls_place_of. */
     uint32_t memory;
+    /* For a file's code: the first mapping, in any process, of just the same bytes. Else itself. */
+    uint32_t first_alike;
     uint32_t protection; /* PROT_* */
     bool shared;
     bool kernel;
@@ -126,6 +128,11 @@ static inline struct ls_place ls_place_of(const struct ls_timeline *timeline, ui
         ls_select(mapping->shared, mapping->memory, owned),
         address + mapping->place_shift,
     };
+}
+
+static inline int ls_compare_places(struct ls_place a, struct ls_place b)
+{
+    return a.memory != b.memory ? LS_COMPARE(a.memory, b.memory) : LS_COMPARE(a.offset, b.offset);
 }
 
 static inline uint64_t ls_hash_place(struct ls_place place)

@@ -1,12 +1,13 @@
 """Which file gives the names, and what is said when none will do."""
 
+import json
 import lzma
 import os
 
 import pytest
 from conftest import run
-from naming import (PROGRAM, WORK_LINE, build_id, names, place, samples, source_lines,
-                    split_debug)
+from naming import (PROGRAM, WORK_LINE, addresses, build_id, names, place, samples,
+                    source_lines, split_debug)
 
 ABSENT = "/absent/bin/app"
 NAMED = (["work+0x0"], "")
@@ -72,6 +73,32 @@ def test_binaries_are_found_by_build_id(linesight, capture_at, program, tmp_path
 def test_a_debug_file_alone_names_code(linesight, capture_at, program, tmp_path):
     split_debug(program, tmp_path)[0].unlink()
     assert names(linesight, capture_at(ABSENT), "--binaries", tmp_path) == NAMED
+
+
+@pytest.mark.parametrize("pids", [(100, 200), (200, 100)], ids=str)
+@pytest.mark.parametrize("other", ["size=12K prot=rx", "size=4K prot=r"])
+def test_a_name_does_not_depend_on_which_mapping_was_met_first(linesight, encode, program,
+                                                               tmp_path, other, pids):
+    """A debug file alone names a mapping that is just its code, and no other of the same bytes."""
+    split_debug(program, tmp_path)[0].unlink()
+    work = addresses(program)["work"]
+    page = work & ~0xfff
+    capture = encode(
+        f"binary file={program} as={ABSENT} base=0x10000\n"
+        f"mmap2 pid=200 file={ABSENT} start={0x10000 + page} offset={page} {other}\n" +
+        "".join(f"sample pid={pid} ip={0x10000 + work} addr=0x900000 src=load,ram,hit "
+                f"weight=300 repeat=100\n" for pid in pids))
+    options = ["--binaries", tmp_path, "-j1"]
+    assert names(linesight, capture, *options)[0][::100] == [
+        {100: "work+0x0", 200: "[unknown]"}[pid] for pid in pids]
+
+    def answer(*command):
+        return json.loads(linesight(*command, "-i", capture, "--format", "json", *options).stdout)
+
+    rows = answer("report", "-s", "sym", "-F", "sample,sym")["tables"][0]["rows"]
+    assert {row["symbol"]: row["samples"] for row in rows} == {"work": 100, hex(work): 100}
+    assert {each["pid"]: each["function"] for finding in answer("explain")["findings"]
+            for each in finding["accessors"]} == {100: "work", 200: None}
 
 
 @pytest.mark.parametrize("option", ["--symfs", "--binaries", "--vmlinux", "--kallsyms"])

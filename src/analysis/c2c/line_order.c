@@ -18,9 +18,7 @@ static inline int compare_standings(const void *left, const void *right)
         return LS_COMPARE(b->contended, a->contended);
     if (a->address != b->address)
         return LS_COMPARE(a->address, b->address);
-    if (a->line->place.memory != b->line->place.memory)
-        return LS_COMPARE(a->line->place.memory, b->line->place.memory);
-    return LS_COMPARE(a->line->place.offset, b->line->place.offset);
+    return ls_compare_places(a->line->place, b->line->place);
 }
 
 struct ls_error *ls_c2c_sort_lines(struct ls_c2c *c2c)

@@ -20,7 +20,7 @@ struct global {
 /* One instruction, as a load or as a store. */
 struct site {
     struct site_key {
-        struct ls_code_key code;
+        struct ls_name_key code;
         uint64_t is_store;
     } key;
     struct ls_datum datum;   /* all that does not depend on the address */
@@ -249,7 +249,7 @@ static struct ls_datum find_object(struct ls_data_names *data, unsigned worker,
 
 static inline struct site_key key_of(const struct ls_data_names *data, struct ls_touch touch)
 {
-    return (struct site_key){ls_code_key_of(data->timeline, touch.code_map, touch.ip),
+    return (struct site_key){ls_name_key_of(data->timeline, touch.code_map, touch.ip),
                              touch.is_store};
 }
 

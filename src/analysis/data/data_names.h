@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analysis/name_key.h"
 #include "analysis/names.h"
 #include "decode/batch.h"
 #include "decode/data_src.h"
@@ -46,22 +47,6 @@ static inline struct ls_touch ls_touch_of(const struct ls_batch *batch, size_t r
 enum {
     LS_DATA_STRIP = 16,
 };
-
-/* An instruction. One in a file is the same in every process. */
-struct ls_code_key {
-    uint64_t place; /* in the owner */
-    uint32_t owner;
-    uint32_t owner_is_file; /* and not a mapping */
-};
-
-static inline struct ls_code_key ls_code_key_of(const struct ls_timeline *timeline,
-                                                uint32_t mapping, uint64_t ip)
-{
-    const struct ls_mapping *code = &timeline->mappings.items[mapping];
-    if (timeline->files.items[code->file].kind != LS_FILE_REGULAR || code->kernel)
-        return (struct ls_code_key){ip, mapping, false};
-    return (struct ls_code_key){ip - code->start + code->file_offset, code->file, true};
-}
 
 struct ls_datum {
     enum ls_storage storage;

@@ -98,8 +98,8 @@ const char *ls_describer_keep_text(struct ls_describer *describer);
 static inline unsigned ls_namer_of(const struct ls_describer *describer, uint32_t mapping,
                                    uint64_t ip)
 {
-    struct ls_code_key code = ls_code_key_of(describer->session->timeline, mapping, ip);
-    uint64_t hash = ls_hash_mix(code.owner, code.place >> LS_NAMER_STRIPE_BITS);
+    struct ls_name_key code = ls_name_key_of(describer->session->timeline, mapping, ip);
+    uint64_t hash = ls_hash_mix(code.owner, code.offset >> LS_NAMER_STRIPE_BITS);
     return (unsigned)((hash >> 32) * describer->namer_count >> 32);
 }
 

@@ -25,7 +25,7 @@ struct known_label {
 };
 
 struct cached_site {
-    struct ls_code_key code;
+    struct ls_name_key code;
     const struct ls_known_site *known;
 };
 
@@ -42,7 +42,7 @@ struct ls_describer ls_describer_of(struct ls_session *session, struct ls_findin
             .session = session,
             .worker = i,
             .labels = ls_hash_of(sizeof(struct label_key), sizeof(struct known_label)),
-            .sites = ls_hash_of(sizeof(struct ls_code_key), sizeof(struct cached_site)),
+            .sites = ls_hash_of(sizeof(struct ls_name_key), sizeof(struct cached_site)),
         };
     return describer;
 }
@@ -294,7 +294,7 @@ const struct ls_known_site *ls_site_of(struct ls_describer *describer, uint32_t 
                                        uint64_t ip)
 {
     struct ls_namer *namer = &describer->namers[ls_namer_of(describer, mapping, ip)];
-    struct ls_code_key code = ls_code_key_of(describer->session->timeline, mapping, ip);
+    struct ls_name_key code = ls_name_key_of(describer->session->timeline, mapping, ip);
     struct cached_site *cached = ls_hash_put(&namer->sites, &code);
     if (cached && !cached->known)
         cached->known = name_site(namer, mapping, ip);

@@ -51,8 +51,7 @@ static uint64_t words_cell(struct ls_facets *facets, ls_put_fact_fn *put, uint64
 {
     LS_AUTO(ls_text_free) struct ls_text text = {};
     put(&text, value);
-    while (text.length && text.bytes[text.length - 1] == ' ')
-        text.length--;
+    ls_text_trim(&text);
     const char *words = ls_text_string(&text);
     facets->scratch.failed |= text.failed;
     words += strspn(words, " ");

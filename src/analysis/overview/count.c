@@ -2,8 +2,6 @@
 #include "analysis/overview/stages.h"
 #include "base/hash_batch.h"
 
-#include <sys/mman.h>
-
 enum {
     AWAITED_ROWS = LS_PUT_AT_ONCE,
     SMALL_GLOBAL = 4096, /* bytes; up to here, its members are told apart */
@@ -105,12 +103,11 @@ static bool shortcut_of(const struct ls_session *session, const struct ls_batch 
     struct ls_touch touch = ls_touch_of(batch, row);
     const struct ls_mapping *data = &timeline->mappings.items[touch.data_map];
     *key = (struct ls_shortcut_key){
-        ls_code_key_of(timeline, touch.code_map, touch.ip),
+        ls_name_key_of(timeline, touch.code_map, touch.ip),
         (uint64_t)data->file << 32 | (uint64_t)touch.width << 8 | (uint64_t)data->shared << 5 |
             (uint64_t)touch.is_store << 4 | (touch.addr & 15),
     };
     return has_data(batch, row) && touch.addr < timeline->kernel_start && !data->kernel &&
-           timeline->mappings.items[touch.code_map].protection & PROT_EXEC &&
            ls_names_lack_symbols(session->names, touch.data_map, touch.addr);
 }
 
@@ -154,13 +151,14 @@ static struct ls_error *count_services(const struct ls_overview_counts *counts,
                                        struct ls_overview_worker *own, struct stretch *rows)
 {
     const struct ls_batch *batch = rows->batch;
+    const struct ls_source *source = counts->session->source;
     struct ls_service_key keys[AWAITED_ROWS];
     uint64_t latencies[AWAITED_ROWS];
     for (size_t i = 0, row = rows->from; i < rows->count; i++, row++) {
-        bool is_time = ls_event_weighs_time(counts->session->source, batch->event[row]);
-        uint64_t weight = batch->weight_is_abort[row] ? 0 : batch->weight[row];
-        latencies[i] = is_time ? 0 : weight;
-        rows->weights[i] = is_time == counts->weighs_time ? weight : 0;
+        latencies[i] = ls_weight_in(source, batch, row, LS_WEIGHT_CYCLES);
+        rows->weights[i] = counts->weighs_time
+                               ? ls_weight_in(source, batch, row, LS_WEIGHT_NANOSECONDS)
+                               : latencies[i];
         keys[i] = (struct ls_service_key){batch->data_src[row], bucket_of(latencies[i]),
                                           batch->addr[row] != 0};
     }
@@ -306,7 +304,7 @@ struct ls_error *ls_overview_plan_count(void *context, struct ls_pass *pass)
     *pass = (struct ls_pass){
         .stage = "Taking an overview",
         .columns = LS_TOUCH_COLUMNS | LS_TASK_COLUMNS | LS_COLUMN(SPACE) | LS_COLUMN(TIME) |
-                   LS_COLUMN(EVENT) | LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT),
+                   LS_WEIGHT_COLUMNS,
         .visit = count_batch,
         .context = counts,
         .skips_auxiliary = true,

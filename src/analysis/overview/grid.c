@@ -93,10 +93,7 @@ static int compare_regions(const void *left, const void *right)
 {
     const struct ls_region *a = *(const struct ls_region *const *)left;
     const struct ls_region *b = *(const struct ls_region *const *)right;
-    if (a->samples != b->samples)
-        return LS_COMPARE(b->samples, a->samples);
-    return a->start.memory != b->start.memory ? LS_COMPARE(a->start.memory, b->start.memory)
-                                              : LS_COMPARE(a->start.offset, b->start.offset);
+    return LS_COMPARE(b->samples, a->samples) ?: ls_compare_places(a->start, b->start);
 }
 
 static struct ls_error *pick_busiest(const struct ls_grid *grid, region_list *busiest,

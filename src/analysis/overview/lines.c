@@ -32,10 +32,8 @@ static int compare_lines(const void *left, const void *right)
 {
     const struct ls_line_usage *a = *(struct ls_line_usage *const *)left;
     const struct ls_line_usage *b = *(struct ls_line_usage *const *)right;
-    int order = ls_compare_costs(ls_usage_cost(&a->usage), ls_usage_cost(&b->usage));
-    if (!order)
-        order = LS_COMPARE(a->place.memory, b->place.memory);
-    return order ? order : LS_COMPARE(a->place.offset, b->place.offset);
+    return ls_compare_costs(ls_usage_cost(&a->usage), ls_usage_cost(&b->usage))
+               ?: ls_compare_places(a->place, b->place);
 }
 
 static void keep_best(line_list *lines)

@@ -17,8 +17,7 @@ static struct ls_error *add_loads(struct ls_overview *overview, struct ls_hash *
 {
     text->length = 0;
     ls_src_put_level(text, service->key.data_src);
-    while (text->length && text->bytes[text->length - 1] == ' ')
-        text->length--;
+    ls_text_trim(text);
     uint32_t id;
     LS_NEED(!text->failed && ls_intern(&overview->names, text->bytes, text->length, &id));
     struct level *level = ls_hash_put(levels, &(uint64_t){id});

@@ -62,7 +62,7 @@ struct ls_service {
 /* Remembers the origin of accesses to memory that has no symbols. */
 struct ls_shortcut {
     struct ls_shortcut_key {
-        struct ls_code_key code;
+        struct ls_name_key code;
         /* The memory's file and sharing, the width, the direction, and the alignment. */
         uint64_t manner;
     } key;

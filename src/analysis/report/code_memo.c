@@ -67,7 +67,7 @@ bool ls_code_memo_fill(struct ls_code_memo *memo, const struct ls_key *key,
                 return false;
             way = make_room(set, offset);
             set->offsets[way] = offset;
-            set->owners[way] = owner <= UINT32_MAX ? (uint32_t)owner : 0;
+            set->owners[way] = (uint32_t)owner;
             set->first_parts[way] = (uint8_t)found[0];
             set->last_parts[way] = found[last];
         }

@@ -91,8 +91,7 @@ static struct label_key key_of_level(struct access *access)
 static void put_level(const struct access *access, struct ls_text *text)
 {
     ls_src_put_level(text, access->batch->data_src[access->row]);
-    while (text->length && text->bytes[text->length - 1] == ' ')
-        text->length--;
+    ls_text_trim(text);
     if (strncmp(ls_text_string(text), "N/A", strlen("N/A")) == 0)
         text->length = 0;
 }
@@ -151,14 +150,14 @@ static bool tally_of(struct ls_stack_pass *pass, struct access *access,
 {
     struct ls_stack_worker *own = &pass->workers[access->worker];
     const struct ls_batch *batch = access->batch;
+    const struct ls_source *source = pass->session->source;
     size_t row = access->row;
     *tally = (struct ls_stack_tally){
         .key.access = {batch->ip[row], batch->code_map[row], batch->mode[row]},
         .values[LS_STACK_SAMPLES] = 1,
+        .values[LS_STACK_TIME] = ls_weight_in(source, batch, row, LS_WEIGHT_NANOSECONDS),
+        .values[LS_STACK_LATENCY] = ls_weight_in(source, batch, row, LS_WEIGHT_CYCLES),
     };
-    bool is_time = ls_event_weighs_time(pass->session->source, batch->event[row]);
-    if (!batch->weight_is_abort[row])
-        tally->values[is_time ? LS_STACK_TIME : LS_STACK_LATENCY] = batch->weight[row];
     for (unsigned label = 0; label < own->tallies.label_count; label++)
         if (!find_label(own, label, access, &tally->key.labels[label]))
             return false;
@@ -220,8 +219,7 @@ struct ls_error *ls_stack_pass_run(struct ls_stack_pass *pass, unsigned label_co
                 ls_hash_of(labels[label].key_words * sizeof(uint64_t), sizeof(struct known_label));
     }
 
-    uint64_t columns = LS_COLUMN(IP) | LS_COLUMN(CODE_MAP) | LS_COLUMN(MODE) | LS_COLUMN(EVENT) |
-                       LS_COLUMN(WEIGHT) | LS_COLUMN(WEIGHT_IS_ABORT) |
+    uint64_t columns = LS_COLUMN(IP) | LS_COLUMN(CODE_MAP) | LS_COLUMN(MODE) | LS_WEIGHT_COLUMNS |
                        (label_count ? LS_TOUCH_COLUMNS | LS_COLUMN(COMM) : 0);
     if (ls_capture_has_call_chains(session->capture)) {
         struct ls_call_options options = ls_call_options_default();

@@ -224,11 +224,10 @@ static struct ls_error *list_notables(void *context, unsigned, size_t task)
     return nullptr;
 }
 
-static inline int compare_places(const void *left, const void *right)
+static inline int compare_notables(const void *left, const void *right)
 {
-    const struct ls_place *a = left, *b = right;
-    return a->memory != b->memory ? LS_COMPARE(a->memory, b->memory)
-                                  : LS_COMPARE(a->offset, b->offset);
+    const struct notable *a = left, *b = right;
+    return ls_compare_places(a->place, b->place);
 }
 
 static struct ls_error *choose(struct picking *picking)
@@ -243,10 +242,10 @@ static struct ls_error *choose(struct picking *picking)
     notable_list *all = &picking->pickers->notables;
     for (unsigned i = 1; i < threads; i++)
         LS_NEED(LS_APPEND(all, &picking->pickers[i].notables));
-    LS_NEED(ls_sort(all->items, all->count, sizeof(*all->items), compare_places));
+    LS_NEED(ls_sort(all->items, all->count, sizeof(*all->items), compare_notables));
     for (size_t at = 0; at < all->count;) {
         struct notable sum = all->items[at];
-        for (; at < all->count && !compare_places(&sum, &all->items[at]); at++) {
+        for (; at < all->count && !compare_notables(&sum, &all->items[at]); at++) {
             sum.is_chosen |= all->items[at].is_chosen;
             sum.is_busy |= all->items[at].is_busy;
         }
