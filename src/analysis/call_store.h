@@ -3,6 +3,7 @@
 
 #include "analysis/call_steps.h"
 #include "analysis/call_tree.h"
+#include "base/align.h"
 
 /* How much one chain counts in one row. An entry of a hash table, keyed by the first two. */
 struct ls_call_tally {
@@ -55,7 +56,7 @@ struct ls_call_worker {
     ls_frames frames;           /* scratch */
     ls_call_ids ids;            /* scratch */
     struct ls_call_steps steps; /* for the trees that this worker builds */
-    char gap[128];              /* keeps workers off each other's cache lines */
+    char gap[LS_APART];         /* keeps workers off each other's cache lines */
 };
 
 struct ls_call_chains {

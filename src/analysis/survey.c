@@ -1,6 +1,7 @@
 #include "analysis/survey.h"
 
 #include "analysis/c2c/c2c.h"
+#include "base/align.h"
 #include "base/hash_batch.h"
 #include "decode/dump.h"
 
@@ -40,7 +41,7 @@ struct ls_survey_tally {
     uint64_t *file_samples;
     uint64_t first_time;
     uint64_t last_time;
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 #define FOR_EACH_TALLY(tally, survey)                                                              \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/overview/grid.h"
+#include "base/align.h"
 
 /* Accesses from one instruction of one binary, which all have the same data name. */
 struct ls_origin {
@@ -78,7 +79,7 @@ struct ls_overview_worker {
     struct ls_hash services;
     struct ls_hash threads;
     struct ls_grid grid;
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 struct ls_overview_counts {

@@ -1,5 +1,6 @@
 #include "analysis/report/caller_keys.h"
 
+#include "base/align.h"
 #include "base/pool.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 struct namer {
     struct ls_activations running;
     struct ls_arena arena;
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 struct job {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/report/caller_keys.h"
+#include "base/align.h"
 
 /* The samples of one row that have one chain. */
 struct ls_origin {
@@ -18,7 +19,7 @@ struct ls_origins {
     LS_VECTOR(struct ls_origin) list;
     /* Once gathered, for each: its row's packed id, then the row's key. */
     LS_VECTOR(uint64_t) rows;
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 /*

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "analysis/stacks/tallies.h"
+#include "base/align.h"
 
 struct ls_stack_shard {
     struct ls_stack_tallies tallies; /* all shards have the same count of labels */
     struct ls_interner chains;       /* arrays of uint32_t, which index the united sites */
-    char gap[128];                   /* keeps workers off each other's cache lines */
+    char gap[LS_APART];              /* keeps workers off each other's cache lines */
 };
 
 typedef LS_VECTOR(struct ls_stack_shard) ls_stack_shards;

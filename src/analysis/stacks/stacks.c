@@ -1,5 +1,6 @@
 /* Makes stacks of the tallies, puts them in an order that depends on no worker, and names them. */
 #include "analysis/stacks/shards.h"
+#include "base/align.h"
 #include "base/parallel_sort.h"
 #include "base/pool.h"
 
@@ -23,7 +24,7 @@ struct share {
     struct ls_hash accesses; /* struct ls_frame */
     size_t first_access;     /* the number of its draft */
     bool measured[LS_STACK_MEASURES];
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 /* Drafts are numbered two to a frame, for itself and the byte before it. The accesses follow. */

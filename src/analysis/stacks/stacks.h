@@ -6,6 +6,7 @@
 
 #include "analysis/activations.h"
 #include "analysis/session.h"
+#include "base/align.h"
 
 enum {
     /* Labels are given up, from the last, while they make more stacks than this. */
@@ -54,7 +55,7 @@ struct ls_stacks {
     struct ls_stack_namer {
         struct ls_activations finder;
         struct ls_arena arena;
-        char gap[128]; /* keeps workers off each other's cache lines */
+        char gap[LS_APART]; /* keeps workers off each other's cache lines */
     } *namers;
     unsigned namer_count;
 };

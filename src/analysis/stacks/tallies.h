@@ -3,6 +3,7 @@
 
 #include "analysis/call_chains.h"
 #include "analysis/stacks/stacks.h"
+#include "base/align.h"
 
 struct ls_stack_tally {
     struct ls_stack_key {
@@ -23,7 +24,7 @@ struct ls_stack_worker {
     struct ls_interner texts;
     struct ls_hash known[LS_STACK_LABELS]; /* from what decides a label to its text */
     struct ls_text scratch;
-    char gap[128]; /* keeps workers off each other's cache lines */
+    char gap[LS_APART]; /* keeps workers off each other's cache lines */
 };
 
 struct ls_stack_pass {
