@@ -77,8 +77,8 @@ static struct ls_error *find_first_alike(struct ls_timeline_builder *builder,
                                          struct ls_mapping *mapping, uint32_t id)
 {
     mapping->first_alike = id;
-    if (builder->timeline->files.items[mapping->file].kind != LS_FILE_REGULAR ||
-        !(mapping->protection & PROT_EXEC))
+    enum ls_file_kind kind = builder->timeline->files.items[mapping->file].kind;
+    if ((kind != LS_FILE_REGULAR && kind != LS_FILE_VDSO) || !(mapping->protection & PROT_EXEC))
         return nullptr;
     struct ls_hash *windows = &builder->code_windows;
     if (!windows->entry_size)

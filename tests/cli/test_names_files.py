@@ -97,6 +97,9 @@ def test_a_name_does_not_depend_on_which_mapping_was_met_first(linesight, encode
 
     rows = answer("report", "-s", "sym", "-F", "sample,sym")["tables"][0]["rows"]
     assert {row["symbol"]: row["samples"] for row in rows} == {"work": 100, hex(work): 100}
+    rows = answer("report", "-s", "srcline", "-F", "sample,srcline")["tables"][0]["rows"]
+    assert {row["srcline"].split("[")[0]: row["samples"] for row in rows} == {LINE[0]: 100,
+                                                                              "app": 100}
     assert {each["pid"]: each["function"] for finding in answer("explain")["findings"]
             for each in finding["accessors"]} == {100: "work", 200: None}
 

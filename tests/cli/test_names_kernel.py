@@ -131,6 +131,16 @@ def test_jit_map(linesight, encode, tmp_path):
          "lone+0x0", "return+0x0"], "")
 
 
+def test_jit_regions_with_one_offset_keep_their_own_lines(linesight, encode, tmp_path):
+    """Anonymous mappings that perf finds in /proc all have offset 0."""
+    place(tmp_path / "tmp" / "perf-100.map", b"10000 100 first\n50000 100 second\n")
+    capture = encode("mmap2 start=0x10000 prot=rwx\nmmap2 start=0x50000 prot=rwx\n" +
+                     samples(0x10010, 0x10010, 0x50010))
+    report = linesight("report", "-q", "-s", "srcline", "-F", "sample,srcline", "-i", capture,
+                       "--symfs", tmp_path)
+    assert report.stdout.split() == ["2", "first+16", "1", "second+16"]
+
+
 def test_a_symbol_that_runs_past_the_last_address_ends_there(linesight, encode, tmp_path):
     place(tmp_path / "tmp" / "perf-100.map", b"10000 ffffffffffffffff endless\n")
     capture = encode("mmap2 start=0x10000 size=4K prot=rwx\n" + samples(0x10010))

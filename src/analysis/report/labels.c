@@ -1,13 +1,10 @@
 #include "analysis/report/labels.h"
 
-struct line {
-    uint64_t file;
-    uint64_t map_address;
-    struct ls_line_labels labels;
-};
+#include "analysis/name_key.h"
 
-enum {
-    LINE_KEY_SIZE = offsetof(struct line, labels),
+struct line {
+    struct ls_name_key key;
+    struct ls_line_labels labels;
 };
 
 struct ls_error *ls_labels_create(struct ls_session *session, struct ls_labels **labels)
@@ -19,7 +16,7 @@ struct ls_error *ls_labels_create(struct ls_session *session, struct ls_labels *
         .session = session,
         .of_file = calloc(timeline->files.count, sizeof(*made->of_file)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .lines = ls_hash_of(LINE_KEY_SIZE, sizeof(struct line)),
+        .lines = ls_hash_of(sizeof(struct ls_name_key), sizeof(struct line)),
         .seen_lines = calloc(session->threads, sizeof(*made->seen_lines)),
         .seen_data = calloc(session->threads, sizeof(*made->seen_data)),
     };
@@ -86,12 +83,7 @@ static bool find_line(struct ls_labels *labels, unsigned worker, uint32_t mappin
 bool ls_labels_line(struct ls_labels *labels, unsigned worker, uint32_t mapping, uint64_t address,
                     struct ls_line_labels *found)
 {
-    const struct ls_mapping *map = &labels->session->timeline->mappings.items[mapping];
-    /* One file offset is one line in every process, but the kernel's parts have no true offsets. */
-    struct line line = {
-        .file = map->file,
-        .map_address = map->kernel ? address : address - map->start + map->file_offset,
-    };
+    struct line line = {ls_name_key_of(labels->session->timeline, mapping, address)};
     const struct line *seen = ls_hash_find(&labels->seen_lines[worker], &line);
     if (seen) {
         *found = seen->labels;

@@ -8,10 +8,10 @@ enum {
     ADDRESS_BITS = 56, /* above them, aarch64 keeps a tag */
 };
 
-/* All processes that map a file share its recipes. */
+/* All processes that map the same code share its recipes. */
 struct site_key {
-    uint64_t offset;
-    uint32_t file;
+    uint64_t offset; /* from the mapping's start */
+    uint32_t mapping;
     uint32_t event;
 };
 
@@ -65,8 +65,7 @@ static enum ls_unresolved find_code(struct ls_timer_sample *sample, const struct
     *id = ls_locate_in(batch->locator, ls_batch_task(batch, row)->maps, ip);
     const struct ls_mapping *mapping = &timeline->mappings.items[*id];
     enum ls_file_kind kind = timeline->files.items[mapping->file].kind;
-    *key = (struct site_key){ip - mapping->start + mapping->file_offset, mapping->file,
-                             batch->event[row]};
+    *key = (struct site_key){ip - mapping->start, mapping->first_alike, batch->event[row]};
     return kind == LS_FILE_REGULAR || kind == LS_FILE_VDSO ? LS_RESOLVED : LS_UNRESOLVED_NO_FILE;
 }
 
