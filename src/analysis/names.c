@@ -316,10 +316,12 @@ static uint64_t objdump_address(struct ls_names *names, uint32_t mapping, uint64
 {
     struct site site = site_of(names, mapping, address);
     enum ls_file_kind kind = names->sources.timeline->files.items[site.file].kind;
-    if (kind != LS_FILE_REGULAR && kind != LS_FILE_VDSO)
-        return site.module ? site.address : site.map_address;
-    const struct ls_module *module = ls_name_source(&names->sources, site.file)->module;
-    return site.map_address + (module ? module->text_shift : 0);
+    bool is_file = kind == LS_FILE_REGULAR || kind == LS_FILE_VDSO;
+    const struct ls_module *module =
+        is_file ? ls_name_source(&names->sources, site.file)->module : nullptr;
+    if (module && module->code) /* a debug file alone has lost its offsets */
+        return site.map_address + module->text_shift;
+    return site.module ? site.address : site.map_address;
 }
 
 void ls_names_put_srcline(struct ls_names *names, unsigned worker, uint32_t mapping,

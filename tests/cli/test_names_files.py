@@ -75,6 +75,16 @@ def test_a_debug_file_alone_names_code(linesight, capture_at, program, tmp_path)
     assert names(linesight, capture_at(ABSENT), "--binaries", tmp_path) == NAMED
 
 
+@pytest.mark.parametrize("placement", ["-pie", "-no-pie"])
+def test_a_debug_file_alone_gives_objdumps_address(linesight, encode, compile_c, tmp_path,
+                                                   placement):
+    program = compile_c(PROGRAM, "-g0", placement)
+    split_debug(program, tmp_path)[0].unlink()
+    capture = encode(f"binary file={program} as={ABSENT}\n" + samples("work"))
+    assert source_lines(linesight, capture, "--binaries", tmp_path) == [
+        f"app[{addresses(program)['work']:x}]"]
+
+
 @pytest.mark.parametrize("pids", [(100, 200), (200, 100)], ids=str)
 @pytest.mark.parametrize("other", ["size=12K prot=rx", "size=4K prot=r"])
 def test_a_name_does_not_depend_on_which_mapping_was_met_first(linesight, encode, program,
