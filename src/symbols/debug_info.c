@@ -116,7 +116,8 @@ struct ls_debug_info *ls_debug_info_open(struct ls_elf *elf, struct ls_elf *shar
     ls_elf_inflate(elf, threads);
     ls_elf_inflate(shared, threads);
     Dwarf *dwarf = ls_debug_info_dwarf(info, 0);
-    return dwarf && list_units(info, dwarf) ? LS_STEAL(info) : nullptr;
+    bool is_safe = dwarf && ls_elf_secure_dwarf(elf) && ls_elf_secure_dwarf(shared);
+    return is_safe && list_units(info, dwarf) ? LS_STEAL(info) : nullptr;
 }
 
 void ls_debug_info_destroy(struct ls_debug_info *info)

@@ -1,5 +1,6 @@
 #include "symbols/demangle.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -96,11 +97,38 @@ static bool try_cpp(const char *name, struct ls_text *text)
     return try_up_to_constraint(name, text) || try_whole(name, text);
 }
 
+/* A binder, `for<'a, 'b>`, that counts thousands of lifetimes; or the same letters in a word. */
+static bool may_be_huge_binder(const char *at)
+{
+    return (at[0] == 'F' || at[0] == 'D') && at[1] == 'G' && isalnum((unsigned char)at[2]) &&
+           isalnum((unsigned char)at[3]) && isalnum((unsigned char)at[4]);
+}
+
+/*
+ * libiberty counts through a binder's lifetimes even where it prints none, which may take years.
+ * So a name must first be valid with another letter there, which only a word allows.
+ */
+static bool try_rust(const char *name, struct ls_text *text)
+{
+    ls_auto_free char *probe = nullptr;
+    for (size_t i = 0; name[1] == 'R' && name[i]; i++) {
+        if (!may_be_huge_binder(name + i))
+            continue;
+        if (!probe && !(probe = strdup(name)))
+            return false;
+        probe[i + 1] = 'Z';
+    }
+    size_t start = text->length;
+    if (probe && !try_scheme(rust_demangle_callback, DMGL_NO_OPTS, probe, text))
+        return false;
+    text->length = start;
+    return try_scheme(rust_demangle_callback, DMGL_NO_OPTS, name, text);
+}
+
 bool ls_demangle(const char *name, struct ls_text *text)
 {
     /* Rust goes first: its older scheme is valid C++ too. */
-    return name[0] == '_' &&
-           (try_scheme(rust_demangle_callback, DMGL_NO_OPTS, name, text) || try_cpp(name, text));
+    return name[0] == '_' && (try_rust(name, text) || try_cpp(name, text));
 }
 
 void ls_symbol_text(const struct ls_symbol *symbol, struct ls_text *text)

@@ -17,6 +17,18 @@ bool ls_die_type(Dwarf_Die *die, Dwarf_Die *type);
 /* `absent` unless the attribute is a constant. */
 uint64_t ls_die_number(Dwarf_Die *die, unsigned attribute, uint64_t absent);
 
+/*
+ * For a walk that recurses, whose `last` starts as nullptr. False if the entry is not past the
+ * last: a damaged DW_AT_sibling may lead to a child, which would double the work at each level.
+ */
+static inline bool ls_die_advance(const void **last, const Dwarf_Die *die)
+{
+    if ((uintptr_t)die->addr <= (uintptr_t)*last)
+        return false;
+    *last = die->addr;
+    return true;
+}
+
 /* Linkers move the code that they discard to address 0 or 1. */
 static inline bool ls_code_was_kept(uint64_t start, uint64_t end)
 {

@@ -1,5 +1,6 @@
 #include "symbols/elf_file.h"
 
+#include "base/saturate.h"
 #include "symbols/file.h"
 
 #include <elfutils/libdwelf.h>
@@ -10,7 +11,21 @@
 enum {
     EMBEDDED_STEP = 1 << 16,
     MAX_EMBEDDED_SIZE = 1 << 28,
+    MAX_SECTION_OVERLAP = 4, /* times the file's size; damage to one section adds less than 1 */
 };
+
+/* Each section may be copied or unpacked, so many on the same bytes would multiply the memory. */
+static bool has_piled_sections(const struct ls_elf *elf)
+{
+    size_t file_size = 0;
+    elf_rawfile(elf->handle, &file_size);
+    uint64_t total = 0;
+    struct ls_section section;
+    for (size_t index = 1; (section = ls_elf_section_at(elf, index)).handle; index++)
+        if (section.header.sh_type != SHT_NOBITS && section.header.sh_size <= file_size)
+            total = ls_add_saturating(total, section.header.sh_size);
+    return total / MAX_SECTION_OVERLAP > file_size;
+}
 
 /* Takes the handle and the image. */
 static struct ls_elf *adopt(Elf *handle, struct ls_text image)
@@ -23,7 +38,8 @@ static struct ls_elf *adopt(Elf *handle, struct ls_text image)
     }
     elf->handle = handle;
     elf->image = image;
-    if (elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &elf->header))
+    if (elf_kind(handle) != ELF_K_ELF || !gelf_getehdr(handle, &elf->header) ||
+        has_piled_sections(elf))
         return nullptr;
     const void *id;
     ssize_t id_size = dwelf_elf_gnu_build_id(handle, &id);

@@ -16,7 +16,7 @@ struct ls_elf {
     GElf_Ehdr header;
     struct ls_build_id build_id;
     struct ls_text image;       /* the bytes, when they do not come from a file */
-    LS_VECTOR(void *) inflated; /* the sections that inflate.h unpacked */
+    LS_VECTOR(void *) inflated; /* the sections that inflate.h made, each with a NUL after it */
 };
 
 struct ls_section {

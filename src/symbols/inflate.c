@@ -58,10 +58,11 @@ static struct ls_error *unpack_section(void *jobs, unsigned, size_t task)
 {
     struct packed_section *job = (struct packed_section *)jobs + task;
     size_t size = job->compression.ch_size;
-    ls_auto_free void *plain = malloc(size);
+    ls_auto_free char *plain = malloc(size + 1);
     LS_NEED(plain);
     ls_prefer_huge_pages(plain, size);
     if (unpack(job, plain, size)) {
+        plain[size] = '\0';
         job->plain = LS_STEAL(plain);
         release_whole_pages(job->packed, job->packed_size);
     }
@@ -103,4 +104,53 @@ void ls_elf_inflate(struct ls_elf *elf, unsigned threads)
     LS_FOR_EACH(job, &jobs)
         if (job->plain && LS_PUSH(&elf->inflated, job->plain))
             show_as_plain(job);
+}
+
+static bool may_hold_strings(const char *name)
+{
+    return strstr(name, "debug_info") || strstr(name, "debug_types") || strstr(name, "debug_str") ||
+           strstr(name, "debug_line_str");
+}
+
+/* One within the section is not enough: libdw lets a string start at the section's very end. */
+static bool has_nul_after(const struct ls_elf *elf, const Elf_Data *data)
+{
+    LS_FOR_EACH(section, &elf->inflated)
+        if (*section == data->d_buf)
+            return true;
+    const char *end = (const char *)data->d_buf + data->d_size;
+    size_t file_size = 0;
+    size_t offset = (uintptr_t)end - (uintptr_t)elf_rawfile(elf->handle, &file_size);
+    return offset < file_size && memchr(end, '\0', file_size - offset);
+}
+
+static bool end_strings(struct ls_elf *elf, Elf_Data *data)
+{
+    ls_auto_free void *copy = calloc(data->d_size + 1, 1);
+    if (!copy || !LS_PUSH(&elf->inflated, copy))
+        return false;
+    data->d_buf = memcpy(LS_STEAL(copy), data->d_buf, data->d_size);
+    return true;
+}
+
+/* Each new libdw handle would unpack it once more, and free what the others are reading. */
+static bool is_still_packed(const char *name, const Elf_Data *data)
+{
+    static const char magic[] = "ZLIB\0"; /* with the top of a 64-bit size */
+    return strncmp(name, ".z", 2) == 0 && data->d_size > sizeof(magic) &&
+           memcmp(data->d_buf, magic, sizeof(magic)) == 0;
+}
+
+bool ls_elf_secure_dwarf(struct ls_elf *elf)
+{
+    struct ls_section section;
+    for (size_t index = 1; elf && (section = ls_elf_section_at(elf, index)).handle; index++) {
+        const char *name = ls_elf_section_name(elf, &section);
+        Elf_Data *data = strstr(name, "debug_") ? ls_section_data(&section) : nullptr;
+        if (data && is_still_packed(name, data))
+            return false;
+        if (data && may_hold_strings(name) && !has_nul_after(elf, data) && !end_strings(elf, data))
+            return false;
+    }
+    return true;
 }

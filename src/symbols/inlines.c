@@ -9,18 +9,21 @@ void ls_inlines_free(struct ls_inlines *inlines)
 }
 
 /* The outermost inlined call within `scope` that holds the address. */
-static bool find_call(Dwarf_Die *scope, uint64_t address, unsigned depth, Dwarf_Die *call)
+static bool find_call(Dwarf_Die *scope, uint64_t address, unsigned depth, const void **last,
+                      Dwarf_Die *call)
 {
     Dwarf_Die child;
     if (depth == LS_MAX_DIE_DEPTH || dwarf_child(scope, &child) != 0)
         return false;
     do {
+        if (!ls_die_advance(last, &child))
+            return false;
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) == 1) {
             *call = child;
             return true;
         }
-        if (tag == DW_TAG_lexical_block && find_call(&child, address, depth + 1, call))
+        if (tag == DW_TAG_lexical_block && find_call(&child, address, depth + 1, last, call))
             return true;
     } while (dwarf_siblingof(&child, &child) == 0);
     return false;
@@ -53,7 +56,8 @@ bool ls_inlines_find(struct ls_inlines *inlines, struct ls_debug_info *info, uns
     Dwarf_Die scope;
     if (!ls_debug_info_function(info, worker, address, &scope))
         return true;
-    while (inlines->calls.count < LS_MAX_DIE_DEPTH && find_call(&scope, address, 0, &scope))
+    const void *last = nullptr;
+    while (inlines->calls.count < LS_MAX_DIE_DEPTH && find_call(&scope, address, 0, &last, &scope))
         if (!LS_PUSH(&inlines->calls,
                      (struct ls_inlined_call){name_of(&scope), site_of(info, &scope)}))
             return false;

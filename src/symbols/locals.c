@@ -1,6 +1,7 @@
 #include "symbols/locals.h"
 
-#include <dwarf.h>
+#include "symbols/dies.h"
+
 #include <limits.h>
 
 enum {
@@ -14,6 +15,7 @@ struct reader {
     unsigned worker;
     struct ls_locals *locals;
     uint8_t frame_base; /* a register */
+    const void *last;   /* see ls_die_advance */
 };
 
 struct scope {
@@ -166,7 +168,7 @@ static void consider_for_cast(const struct reader *reader, Dwarf_Die *variable,
     search->ruled_out |= search->locals++;
 }
 
-static bool add_scope(const struct reader *reader, Dwarf_Die *entry, struct scope scope)
+static bool add_scope(struct reader *reader, Dwarf_Die *entry, struct scope scope)
 {
     if (dwarf_hasattr(entry, DW_AT_low_pc) || dwarf_hasattr(entry, DW_AT_ranges))
         scope.code = entry;
@@ -176,6 +178,8 @@ static bool add_scope(const struct reader *reader, Dwarf_Die *entry, struct scop
         return true;
     struct cast_search cast = {.first_placed_line = INT_MAX};
     do {
+        if (!ls_die_advance(&reader->last, &child))
+            return true;
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
             if (!add_variable(reader, &child, &child, scope))

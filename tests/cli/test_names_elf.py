@@ -124,6 +124,8 @@ def test_cpp_and_rust_names_are_demangled(linesight, encode, compile_c):
         "_ZNK1n1SIiE1fEii": "n::S<int>::f(int, int) const",
         "_ZN4core3ptr13drop_in_place17h0123456789abcdefE": "core::ptr::drop_in_place",
         "_RNvNtCs1234_7mycrate5queue4push": "mycrate::queue::push",
+        "_RNvC7mycrate11CFGBuilder_": "mycrate::CFGBuilder_",
+        "_RNvC1a1bINvC1a1bFGzzzzzzzzz_EuE": "_RNvC1a1bINvC1a1bFGzzzzzzzzz_EuE",
         "_Znot_mangled": "_Znot_mangled",
         "_Z1fI6aQueueXX": "_Z1fI6aQueueXX",
         "f": "f",
