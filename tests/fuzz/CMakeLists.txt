@@ -18,6 +18,8 @@ foreach(source ${targets})
   add_dependencies(fuzzers ${name})
 endforeach()
 
+target_link_options(fuzz_binary PRIVATE -Wl,--wrap=elf_begin)
+
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
 target_sources(fuzz_report PRIVATE ${cli_sources})
 target_compile_definitions(fuzz_report PRIVATE LINESIGHT_VERSION="${PROJECT_VERSION}")

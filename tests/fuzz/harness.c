@@ -70,9 +70,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 /*
  * Half the time, puts an extreme value in one field, or in the same field of several records.
- * Fields are aligned from the end, as an input starts with its choices.
+ * Fields are aligned from the end, as an input starts with its choices. A target may define its
+ * own.
  */
-size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size, unsigned seed)
+[[gnu::weak]] size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t max_size,
+                                             unsigned seed)
 {
     static const uint64_t extremes[] = {
         0, 1, INT32_MAX, LS_BIT(31), UINT32_MAX, LS_BIT(62), INT64_MAX, LS_BIT(63), -4096, -64, -1,

@@ -15,6 +15,7 @@ import test_ibs as ibs  # noqa: E402
 import test_raw_pebs as pebs  # noqa: E402
 import test_sample_parts as parts  # noqa: E402
 import test_timer as timer  # noqa: E402
+from binaries import binaries  # noqa: E402
 from containers import (AUXTRACE, COMPRESSED, COMPRESSED2, PEBS, SIDE_BAND, SPE,  # noqa: E402
                         Capture, kind_of, record, words)
 
@@ -144,7 +145,7 @@ def instructions(path):
 
 TARGETS = {
     "container": containers, "spe": spe, "pebs_ibs": pebs_and_ibs, "instructions": instructions,
-    "listings": lambda _: map(str.encode, LISTINGS), "report": reports,
+    "listings": lambda _: map(str.encode, LISTINGS), "report": reports, "binary": binaries,
 }
 
 if __name__ == "__main__":
