@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Capture, Cost, median, read_seconds, run
+from measure import Capture, Cost, medians, read_seconds, run
 from shapes import SHAPES, Store
 
 Rows = Iterator[list[str]]
@@ -57,14 +57,19 @@ class Bench:
     def capture(self, shape: str, name: str, times: int = 1) -> Capture:
         return self.store.capture(shape, int(self.options.records * CASES[name].share) * times)
 
-    def ours(self, name: str, capture: Capture, more: str = "") -> Cost:
+    def variants(self, name: str, capture: Capture, options: list[str]) -> list[Cost]:
         case = CASES[name]
         read_seconds(capture.path)  # brings it into the page cache
-        cost = median(f"{case.command} {more}", str(self.store.build / case.program), capture,
-                      self.options.runs)
-        if cost.failure:
-            sys.exit(f"{case.command} failed on {capture.path}: {cost.failure}")
-        return cost
+        program = str(self.store.build / case.program)
+        costs = medians([(f"{case.command} {more}", program) for more in options], capture,
+                        self.options.runs)
+        for cost in costs:
+            if cost.failure:
+                sys.exit(f"{case.command} failed on {capture.path}: {cost.failure}")
+        return costs
+
+    def ours(self, name: str, capture: Capture) -> Cost:
+        return self.variants(name, capture, [""])[0]
 
     def theirs(self, name: str, capture: Capture, ours: Cost) -> Cost:
         """perf is stopped when it has taken --patience times as long as linesight."""
@@ -120,8 +125,9 @@ def shapes(bench: Bench) -> Rows:
 
 def small(bench: Bench) -> Rows:
     def cell(capture: Capture, name: str) -> str:
-        ours, theirs = (median(CASES[name].command, tool, capture, 7, memory=False)
-                        for tool in (str(bench.store.build / "linesight"), bench.perf))
+        tools = (str(bench.store.build / "linesight"), bench.perf)
+        ours, theirs = medians([(CASES[name].command, tool) for tool in tools], capture, 7,
+                               memory=False)
         return "refused" if ours.failure else f"{ours.seconds * 1e3:.1f} ms, {ratio(ours, theirs)}"
 
     names = bench.cases(ON_ANY_CAPTURE)
@@ -138,8 +144,8 @@ def threads(bench: Bench) -> Rows:
            "Estimate for 64 cores"]
     for name in bench.cases(HEADLINE):
         for shape in bench.shapes():
-            one, two, many = (bench.ours(name, bench.capture(shape, name), f"-j{count}")
-                              for count in (1, 2, 64))
+            one, two, many = bench.variants(name, bench.capture(shape, name),
+                                            ["-j1", "-j2", "-j64"])
             serial = max(0, 2 * two.seconds - two.cpu_seconds)
             estimate = serial + (many.cpu_seconds - serial) / 64
             yield [name, shape, f"{one.seconds:.3f} s", f"{two.seconds:.3f} s",

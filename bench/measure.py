@@ -73,6 +73,8 @@ def run(command: str, tool: str, capture: Capture, limit: float | None = None,
     return Cost(seconds, children_cpu_seconds() - cpu_start, peak)
 
 
-def median(command: str, tool: str, capture: Capture, runs: int, memory: bool = True) -> Cost:
-    costs = [run(command, tool, capture, memory=memory) for _ in range(runs)]
-    return sorted(costs, key=lambda cost: cost.seconds)[runs // 2]
+def medians(jobs: list[tuple[str, str]], capture: Capture, runs: int,
+            memory: bool = True) -> list[Cost]:
+    """For each command and tool. They take turns, so that a slow minute slows them all."""
+    rounds = [[run(*job, capture, memory=memory) for job in jobs] for _ in range(runs)]
+    return [sorted(costs, key=lambda cost: cost.seconds)[runs // 2] for costs in zip(*rounds)]
