@@ -144,8 +144,9 @@ def threads(bench: Bench) -> Rows:
            "Estimate for 64 cores"]
     for name in bench.cases(HEADLINE):
         for shape in bench.shapes():
-            one, two, many = bench.variants(name, bench.capture(shape, name),
-                                            ["-j1", "-j2", "-j64"])
+            capture = bench.capture(shape, name)
+            one, two = bench.variants(name, capture, ["-j1", "-j2"])
+            [many] = bench.variants(name, capture, ["-j64"])
             serial = max(0, 2 * two.seconds - two.cpu_seconds)
             estimate = serial + (many.cpu_seconds - serial) / 64
             yield [name, shape, f"{one.seconds:.3f} s", f"{two.seconds:.3f} s",
