@@ -77,4 +77,5 @@ def medians(jobs: list[tuple[str, str]], capture: Capture, runs: int,
             memory: bool = True) -> list[Cost]:
     """For each command and tool. They take turns, so that a slow minute slows them all."""
     rounds = [[run(*job, capture, memory=memory) for job in jobs] for _ in range(runs)]
-    return [sorted(costs, key=lambda cost: cost.seconds)[runs // 2] for costs in zip(*rounds)]
+    return [sorted((costs[job] for costs in rounds), key=lambda cost: cost.seconds)[runs // 2]
+            for job in range(len(jobs))]
