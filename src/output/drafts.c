@@ -58,7 +58,7 @@ struct ls_error *ls_drafts_write(const struct ls_drafting *drafting, struct ls_s
         tasks++;
 
     for (unsigned i = 0; i < threads; i++)
-        drafts[i] = (struct ls_draft){.worker = i};
+        drafts[i].worker = i;
     struct ls_error *error =
         ls_parallel_ordered(threads, tasks, format_draft, write_draft, &writer);
 

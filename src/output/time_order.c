@@ -180,10 +180,8 @@ struct ls_error *ls_time_order_write(struct ls_session *session, const struct ls
     ls_auto_free struct page *pages = ls_calloc_apart(count, sizeof(*pages));
     ls_auto_free struct page **queue = calloc(count, sizeof(*queue));
     LS_NEED(pages && queue);
-    for (size_t i = 0; i < count; i++) {
-        pages[i] = (struct page){};
+    for (size_t i = 0; i < count; i++)
         queue[i] = &pages[i];
-    }
     struct writer writer = {
         .session = session,
         .order = order,
